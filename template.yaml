@@ -64,8 +64,10 @@ Parameters:
     Type: String
     Default: ""
     AllowedPattern: '^$|[\w.-]+(,[\w.-]+){0,9}'
+    # TopicOrder keeps the list in its id, which holds 1 KB.
+    MaxLength: 1000
     ConstraintDescription: must be up to ten topics, separated by commas alone
-    Description: Turns on the Kafka function. Up to ten topics, comma-separated. Once deployed, never move or rename one. Put - in its place, and add at the end.
+    Description: Turns on the Kafka function. Up to ten topics, comma-separated. A deployed topic keeps its place, so add at the end, and remove one by putting - in its place.
   KafkaCluster:
     Type: String
     Default: ""
@@ -103,11 +105,11 @@ Parameters:
     MinValue: 0
     MaxValue: 200
     Description: Pollers kept ready for each topic, billed extra. 0 means on demand.
-  KafkaDiscardQueue:
+  KafkaSizeCheck:
     Type: String
-    Default: "false"
+    Default: "true"
     AllowedValues: ["true", "false"]
-    Description: Reports records over 6 MB, but gives up on a batch after 10,000 tries. Needs provisioned pollers.
+    Description: Reads each topic a second time, to report the records over 6 MB that Lambda drops.
 
   S3Bucket:
     Type: String
@@ -229,11 +231,6 @@ Rules:
     Assertions:
       - Assert: !Not [!Equals [!Ref KafkaSecurityGroupId, ""]]
         AssertDescription: Set KafkaSecurityGroupId together with KafkaSubnetIds.
-  DiscardQueueNeedsProvisionedPollers:
-    RuleCondition: !Equals [!Ref KafkaDiscardQueue, "true"]
-    Assertions:
-      - Assert: !Not [!Equals [!Ref KafkaProvisionedPollers, "0"]]
-        AssertDescription: Set KafkaProvisionedPollers. On demand, Lambda may give up on a batch after ten tries.
   OneWarehouse:
     RuleCondition: !Not [!Equals [!Ref RedshiftWorkgroup, ""]]
     Assertions:
@@ -273,7 +270,7 @@ Conditions:
   HasKafkaAccess: !Or [!Condition HasKafkaSecret, !Condition HasKafkaRootCa, !Condition HasKafkaSubnet1]
   PollersInVpc: !Or [!Condition IsMsk, !Condition HasKafkaSubnet1]
   PollersProvisioned: !Not [!Equals [!Ref KafkaProvisionedPollers, "0"]]
-  UseDiscardQueue: !And [!Condition UseKafka, !Equals [!Ref KafkaDiscardQueue, "true"]]
+  ChecksSizes: !And [!Condition UseKafka, !Equals [!Ref KafkaSizeCheck, "true"]]
   HasTopic1: !And [!Condition UseKafka, !Not [!Equals [!Select [0, &topics !Split [",", !Sub "${KafkaTopics},-,-,-,-,-,-,-,-,-"]], "-"]]]
   HasTopic2: !And [!Condition UseKafka, !Not [!Equals [!Select [1, *topics], "-"]]]
   HasTopic3: !And [!Condition UseKafka, !Not [!Equals [!Select [2, *topics], "-"]]]
@@ -418,7 +415,7 @@ Resources:
       Policies:
         - !Ref DestinationAccess
         # Lambda's pollers act under the function's role.
-        - !If
+        - &poller-network !If
           - PollersInVpc
           - Statement:
               - Effect: Allow
@@ -431,7 +428,7 @@ Resources:
                   - ec2:DescribeVpcs
                 Resource: "*"
           - !Ref AWS::NoValue
-        - !If
+        - &poller-cluster !If
           - IsMsk
           - Statement:
               - Effect: Allow
@@ -441,7 +438,7 @@ Resources:
                 Action: kafka:GetBootstrapBrokers
                 Resource: "*"
           - !Ref AWS::NoValue
-        - !If
+        - &poller-iam-login !If
           - KafkaLogsInByIam
           - Statement:
               - Effect: Allow
@@ -454,30 +451,49 @@ Resources:
                 Action: ["kafka-cluster:DescribeTopic", "kafka-cluster:ReadData"]
                 Resource: !Join [":topic/", !Split [":cluster/", !Sub "${KafkaCluster}/*"]]
           - !Ref AWS::NoValue
-        - !If
+        - &poller-secret !If
           - HasKafkaSecret
           - Statement: [{Effect: Allow, Action: "secretsmanager:GetSecretValue", Resource: !Ref KafkaSecretArn}]
           - !Ref AWS::NoValue
-        - !If
+        - &poller-root-ca !If
           - HasKafkaRootCa
           - Statement: [{Effect: Allow, Action: "secretsmanager:GetSecretValue", Resource: !Ref KafkaRootCaSecretArn}]
           - !Ref AWS::NoValue
-        - !If
-          - UseDiscardQueue
-          - Statement: [{Effect: Allow, Action: "sqs:SendMessage", Resource: !GetAtt KafkaDiscards.Arn}]
-          - !Ref AWS::NoValue
 
-  KafkaDiscards:
-    Type: AWS::SQS::Queue
-    Condition: UseDiscardQueue
+  TopicOrderLogs:
+    Type: AWS::Logs::LogGroup
+    Condition: UseKafka
     DeletionPolicy: Delete
     UpdateReplacePolicy: Delete
-    Properties: &fortnight-queue
-      MessageRetentionPeriod: 1209600
-      SqsManagedSseEnabled: true
+    Properties:
+      LogGroupName: !Sub /aws/lambda/${AWS::StackName}-topic-order
+      RetentionInDays: 30
 
-  # A trigger reads one topic. These are written out because many releases of the SAM CLI fail on
-  # Fn::ForEach.
+  TopicOrderFunction:
+    Type: AWS::Serverless::Function
+    Condition: UseKafka
+    Metadata: {SkipBuild: true}
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}-topic-order
+      CodeUri: functions/lambda/target/tailrace-lambda.jar
+      Handler: io.tailrace.lambda.TopicOrderHandler::handleRequest
+      LoggingConfig: {LogGroup: !Ref TopicOrderLogs}
+      Timeout: 60
+      MemorySize: 512
+
+  # A trigger cannot change its topic, yet CloudFormation reports such a change as done. This fails
+  # the deployment instead.
+  TopicOrder:
+    Type: Custom::TopicOrder
+    Condition: UseKafka
+    Properties:
+      ServiceToken: !GetAtt TopicOrderFunction.Arn
+      ServiceTimeout: 300
+      Topics: !Ref KafkaTopics
+
+  # A trigger reads one topic. These are written out because the SAM CLI fails on Fn::ForEach unless
+  # given a flag, and some of its commands even then. None has an on-failure destination: with one,
+  # "retry forever" means ten times.
   KafkaTrigger1:
     Type: AWS::Lambda::EventSourceMapping
     Condition: HasTopic1
@@ -501,10 +517,6 @@ Resources:
         StartingPosition: TRIM_HORIZON
         BatchSize: 10000
         ProvisionedPollerConfig: !If [PollersProvisioned, {MinimumPollers: !Ref KafkaProvisionedPollers}, !Ref AWS::NoValue]
-        # With no destination, a failed batch is retried for as long as Kafka keeps it. With one,
-        # "retry forever" means ten times, so the limit is set as high as it goes.
-        DestinationConfig: !If [UseDiscardQueue, {OnFailure: {Destination: !GetAtt KafkaDiscards.Arn}}, !Ref AWS::NoValue]
-        MaximumRetryAttempts: !If [UseDiscardQueue, 10000, !Ref AWS::NoValue]
       Topics: [&topic1 !Select [0, *topics]]
       AmazonManagedKafkaEventSourceConfig: !If [IsMsk, &group1 {ConsumerGroupId: !Join ["-", [!Ref AWS::StackName, *topic1]]}, !Ref AWS::NoValue]
       SelfManagedKafkaEventSourceConfig: !If [IsMsk, !Ref AWS::NoValue, *group1]
@@ -589,6 +601,146 @@ Resources:
       Topics: [&topic10 !Select [9, *topics]]
       AmazonManagedKafkaEventSourceConfig: !If [IsMsk, &group10 {ConsumerGroupId: !Join ["-", [!Ref AWS::StackName, *topic10]]}, !Ref AWS::NoValue]
       SelfManagedKafkaEventSourceConfig: !If [IsMsk, !Ref AWS::NoValue, *group10]
+
+  # ---- Kafka records that are too large ----
+  # Lambda drops a record over 6 MB and has no metric for it. It tells only an on-failure
+  # destination, which would cap the retries of the triggers above. So each topic has a second
+  # trigger that has a destination, on a function with nothing to fail at.
+
+  SizeCheckLogs:
+    Type: AWS::Logs::LogGroup
+    Condition: UseKafka
+    DeletionPolicy: Delete
+    UpdateReplacePolicy: Delete
+    Properties:
+      LogGroupName: !Sub /aws/lambda/${AWS::StackName}-size-check
+      RetentionInDays: 30
+
+  SizeCheckFunction:
+    Type: AWS::Serverless::Function
+    Condition: UseKafka
+    Metadata: {SkipBuild: true}
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}-size-check
+      CodeUri: functions/lambda/target/tailrace-lambda.jar
+      Handler: io.tailrace.lambda.SizeCheckHandler::handleRequest
+      LoggingConfig: {LogGroup: !Ref SizeCheckLogs}
+      Timeout: 60
+      MemorySize: 256
+      Policies:
+        - *poller-network
+        - *poller-cluster
+        - *poller-iam-login
+        - *poller-secret
+        - *poller-root-ca
+        - Statement:
+            - {Effect: Allow, Action: "sqs:SendMessage", Resource: !GetAtt KafkaDiscards.Arn}
+            - *decrypt
+
+  KafkaDiscards:
+    Type: AWS::SQS::Queue
+    Condition: UseKafka
+    DeletionPolicy: Delete
+    UpdateReplacePolicy: Delete
+    Properties: &fortnight-queue
+      MessageRetentionPeriod: 1209600
+      SqsManagedSseEnabled: true
+
+  SizeCheckTrigger1:
+    Type: AWS::Lambda::EventSourceMapping
+    Condition: HasTopic1
+    Properties:
+      <<: &size-check-trigger
+        <<: *kafka-trigger
+        FunctionName: !Ref SizeCheckFunction
+        Enabled: !Ref KafkaSizeCheck
+        MaximumBatchingWindowInSeconds: 60
+        ProvisionedPollerConfig: !If [PollersProvisioned, {MinimumPollers: 1}, !Ref AWS::NoValue]
+        DestinationConfig: {OnFailure: {Destination: !GetAtt KafkaDiscards.Arn}}
+      Topics: [*topic1]
+      AmazonManagedKafkaEventSourceConfig: !If [IsMsk, &sizes1 {ConsumerGroupId: !Join ["-", [!Ref AWS::StackName, *topic1, sizes]]}, !Ref AWS::NoValue]
+      SelfManagedKafkaEventSourceConfig: !If [IsMsk, !Ref AWS::NoValue, *sizes1]
+
+  SizeCheckTrigger2:
+    Type: AWS::Lambda::EventSourceMapping
+    Condition: HasTopic2
+    Properties:
+      <<: *size-check-trigger
+      Topics: [*topic2]
+      AmazonManagedKafkaEventSourceConfig: !If [IsMsk, &sizes2 {ConsumerGroupId: !Join ["-", [!Ref AWS::StackName, *topic2, sizes]]}, !Ref AWS::NoValue]
+      SelfManagedKafkaEventSourceConfig: !If [IsMsk, !Ref AWS::NoValue, *sizes2]
+
+  SizeCheckTrigger3:
+    Type: AWS::Lambda::EventSourceMapping
+    Condition: HasTopic3
+    Properties:
+      <<: *size-check-trigger
+      Topics: [*topic3]
+      AmazonManagedKafkaEventSourceConfig: !If [IsMsk, &sizes3 {ConsumerGroupId: !Join ["-", [!Ref AWS::StackName, *topic3, sizes]]}, !Ref AWS::NoValue]
+      SelfManagedKafkaEventSourceConfig: !If [IsMsk, !Ref AWS::NoValue, *sizes3]
+
+  SizeCheckTrigger4:
+    Type: AWS::Lambda::EventSourceMapping
+    Condition: HasTopic4
+    Properties:
+      <<: *size-check-trigger
+      Topics: [*topic4]
+      AmazonManagedKafkaEventSourceConfig: !If [IsMsk, &sizes4 {ConsumerGroupId: !Join ["-", [!Ref AWS::StackName, *topic4, sizes]]}, !Ref AWS::NoValue]
+      SelfManagedKafkaEventSourceConfig: !If [IsMsk, !Ref AWS::NoValue, *sizes4]
+
+  SizeCheckTrigger5:
+    Type: AWS::Lambda::EventSourceMapping
+    Condition: HasTopic5
+    Properties:
+      <<: *size-check-trigger
+      Topics: [*topic5]
+      AmazonManagedKafkaEventSourceConfig: !If [IsMsk, &sizes5 {ConsumerGroupId: !Join ["-", [!Ref AWS::StackName, *topic5, sizes]]}, !Ref AWS::NoValue]
+      SelfManagedKafkaEventSourceConfig: !If [IsMsk, !Ref AWS::NoValue, *sizes5]
+
+  SizeCheckTrigger6:
+    Type: AWS::Lambda::EventSourceMapping
+    Condition: HasTopic6
+    Properties:
+      <<: *size-check-trigger
+      Topics: [*topic6]
+      AmazonManagedKafkaEventSourceConfig: !If [IsMsk, &sizes6 {ConsumerGroupId: !Join ["-", [!Ref AWS::StackName, *topic6, sizes]]}, !Ref AWS::NoValue]
+      SelfManagedKafkaEventSourceConfig: !If [IsMsk, !Ref AWS::NoValue, *sizes6]
+
+  SizeCheckTrigger7:
+    Type: AWS::Lambda::EventSourceMapping
+    Condition: HasTopic7
+    Properties:
+      <<: *size-check-trigger
+      Topics: [*topic7]
+      AmazonManagedKafkaEventSourceConfig: !If [IsMsk, &sizes7 {ConsumerGroupId: !Join ["-", [!Ref AWS::StackName, *topic7, sizes]]}, !Ref AWS::NoValue]
+      SelfManagedKafkaEventSourceConfig: !If [IsMsk, !Ref AWS::NoValue, *sizes7]
+
+  SizeCheckTrigger8:
+    Type: AWS::Lambda::EventSourceMapping
+    Condition: HasTopic8
+    Properties:
+      <<: *size-check-trigger
+      Topics: [*topic8]
+      AmazonManagedKafkaEventSourceConfig: !If [IsMsk, &sizes8 {ConsumerGroupId: !Join ["-", [!Ref AWS::StackName, *topic8, sizes]]}, !Ref AWS::NoValue]
+      SelfManagedKafkaEventSourceConfig: !If [IsMsk, !Ref AWS::NoValue, *sizes8]
+
+  SizeCheckTrigger9:
+    Type: AWS::Lambda::EventSourceMapping
+    Condition: HasTopic9
+    Properties:
+      <<: *size-check-trigger
+      Topics: [*topic9]
+      AmazonManagedKafkaEventSourceConfig: !If [IsMsk, &sizes9 {ConsumerGroupId: !Join ["-", [!Ref AWS::StackName, *topic9, sizes]]}, !Ref AWS::NoValue]
+      SelfManagedKafkaEventSourceConfig: !If [IsMsk, !Ref AWS::NoValue, *sizes9]
+
+  SizeCheckTrigger10:
+    Type: AWS::Lambda::EventSourceMapping
+    Condition: HasTopic10
+    Properties:
+      <<: *size-check-trigger
+      Topics: [*topic10]
+      AmazonManagedKafkaEventSourceConfig: !If [IsMsk, &sizes10 {ConsumerGroupId: !Join ["-", [!Ref AWS::StackName, *topic10, sizes]]}, !Ref AWS::NoValue]
+      SelfManagedKafkaEventSourceConfig: !If [IsMsk, !Ref AWS::NoValue, *sizes10]
 
   # ---- S3 ----
 
@@ -996,13 +1148,48 @@ Resources:
 
   KafkaDiscardsAlarm:
     Type: AWS::CloudWatch::Alarm
-    Condition: UseDiscardQueue
+    Condition: UseKafka
     Properties:
       <<: *above-zero
-      AlarmDescription: Lambda discarded Kafka records, so the copy lacks changes.
+      AlarmDescription: Lambda dropped a Kafka record over 6 MB, so the copy lacks a change.
       Namespace: AWS/SQS
       MetricName: ApproximateNumberOfMessagesVisible
       Dimensions: [{Name: QueueName, Value: !GetAtt KafkaDiscards.QueueName}]
+
+  KafkaDiscardsUnsentAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Condition: UseKafka
+    Properties:
+      <<: *above-zero
+      AlarmDescription: Lambda dropped a Kafka record over 6 MB, and could not queue its offset.
+      Namespace: AWS/Lambda
+      MetricName: DestinationDeliveryFailures
+      Dimensions: [{Name: FunctionName, Value: !Ref SizeCheckFunction}]
+
+  SizeCheckIdleAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Condition: ChecksSizes
+    Properties:
+      AlarmActions: [!Ref AlarmTopic]
+      AlarmDescription: For an hour, Kafka records have been applied but none has been checked for size.
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      EvaluationPeriods: 4
+      TreatMissingData: notBreaching
+      Metrics:
+        - {Id: idle, Expression: "IF(FILL(checks, 0) == 0, batches, 0)"}
+        - Id: batches
+          ReturnData: false
+          MetricStat:
+            Metric: {Namespace: Tailrace, MetricName: Inserts, Dimensions: [{Name: Function, Value: !Ref KafkaFunction}]}
+            Period: 900
+            Stat: SampleCount
+        - Id: checks
+          ReturnData: false
+          MetricStat:
+            Metric: {Namespace: AWS/Lambda, MetricName: Invocations, Dimensions: [{Name: FunctionName, Value: !Ref SizeCheckFunction}]}
+            Period: 900
+            Stat: Sum
 
   S3ErrorsAlarm:
     Type: AWS::CloudWatch::Alarm
@@ -1300,8 +1487,8 @@ Outputs:
     Description: TAILRACE_DEAD_LETTER_QUEUE_URL, for `tailrace replay`.
     Value: !Ref DeadLetterQueue
   DiscardQueueUrl:
-    Condition: UseDiscardQueue
-    Description: Names the offsets of the Kafka records that Lambda discarded.
+    Condition: UseKafka
+    Description: Names the offsets of the Kafka records that Lambda dropped for their size.
     Value: !Ref KafkaDiscards
   SpectrumReports:
     Condition: UseSpectrum

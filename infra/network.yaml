@@ -22,7 +22,7 @@ Parameters:
     Type: String
     Default: "true"
     AllowedValues: ["true", "false"]
-    Description: Lambda and STS, which an on-demand Kafka trigger calls from the brokers' VPC.
+    Description: Lambda, STS and SQS, which an on-demand Kafka trigger calls from the brokers' VPC.
   FileEndpoints:
     Type: String
     Default: "true"
@@ -33,6 +33,7 @@ Conditions:
   HasPeer: !Not [!Equals [!Ref PeerCidr, ""]]
   ForKafka: !Equals [!Ref KafkaEndpoints, "true"]
   ForFiles: !Equals [!Ref FileEndpoints, "true"]
+  ForQueues: !Or [!Condition ForKafka, !Condition ForFiles]
 
 Resources:
   Vpc:
@@ -163,7 +164,7 @@ Resources:
 
   SqsEndpoint:
     Type: AWS::EC2::VPCEndpoint
-    Condition: ForFiles
+    Condition: ForQueues
     Properties:
       VpcId: !Ref Vpc
       ServiceName: !Sub com.amazonaws.${AWS::Region}.sqs

@@ -19,6 +19,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 
 /** Holds template.yaml to the code, in both directions. */
@@ -88,13 +89,15 @@ class TemplateTest {
             .map(JsonNode::asString)
             .collect(toSet());
 
-    assertThat(called).isNotEmpty().isSubsetOf(allowed);
-    assertThat(allowed).filteredOn(action -> !action.matches(INDIRECT_ACTIONS)).isSubsetOf(called);
+    assertThat(allowed).containsAll(called);
+    assertThat(allowed)
+        .allMatch(action -> called.contains(action) || action.matches(INDIRECT_ACTIONS));
   }
 
   @Test
   void eachAlarmReadsAMetricThatItsFunctionEmits() {
     assertThat(ALARMS.values())
+        .flatMap(alarm -> alarm.has("Metrics") ? alarm.findValues("Metric") : List.of(alarm))
         .filteredOn(alarm -> !alarm.path("Namespace").asString().startsWith("AWS/"))
         .isNotEmpty()
         .allSatisfy(
@@ -138,19 +141,26 @@ class TemplateTest {
                     metric.get(3).asString().replaceAll("[${}]", "")));
   }
 
-  @Test
-  void kafkaTriggersDiscardNothingByDefault() {
-    assertThat(TEMPLATE.root().at("/Parameters/KafkaDiscardQueue/Default").asString())
-        .isEqualTo("false");
-    for (int i = 0; i < 10; i++) {
-      JsonNode trigger = TEMPLATE.properties("KafkaTrigger" + (i + 1));
-      assertThat(trigger.at("/Topics/0/!Select/0").asInt()).isEqualTo(i);
-      assertThat(trigger.path("StartingPosition").asString()).isEqualTo("TRIM_HORIZON");
-      assertThat(trigger.has("MaximumRecordAgeInSeconds")).isFalse();
-      for (String limit : List.of("DestinationConfig", "MaximumRetryAttempts")) {
-        assertThat(trigger.path(limit).at("/!If/0").asString()).isEqualTo("UseDiscardQueue");
-        assertThat(trigger.path(limit).at("/!If/2/!Ref").asString()).isEqualTo("AWS::NoValue");
-      }
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10})
+  void aTopicIsRetriedWithoutEndAndCheckedForSizeInAnotherGroup(int place) {
+    JsonNode trigger = TEMPLATE.properties("KafkaTrigger" + place);
+    JsonNode check = TEMPLATE.properties("SizeCheckTrigger" + place);
+
+    assertThat(trigger.propertyNames())
+        .doesNotContain("DestinationConfig", "MaximumRetryAttempts", "MaximumRecordAgeInSeconds");
+    assertThat(check.at("/FunctionName/!Ref").asString()).isEqualTo("SizeCheckFunction");
+    assertThat(check.at("/DestinationConfig/OnFailure/Destination/!GetAtt").asString())
+        .isEqualTo("KafkaDiscards.Arn");
+    // Two triggers in one group would each get only some of the records.
+    assertThat(check.findValues("ConsumerGroupId"))
+        .doesNotContainAnyElementsOf(trigger.findValues("ConsumerGroupId"));
+    for (JsonNode each : List.of(trigger, check)) {
+      assertThat(each.path("StartingPosition").asString()).isEqualTo("TRIM_HORIZON");
+      assertThat(each.at("/Topics/0/!Select/0").asInt()).isEqualTo(place - 1);
+      assertThat(each.findValues("ConsumerGroupId"))
+          .hasSize(2)
+          .allMatch(group -> group.at("/!Join/1/1").equals(each.at("/Topics/0")));
     }
   }
 
