@@ -1,8 +1,10 @@
 package io.tailrace.lambda;
 
+import io.tailrace.apply.DeliveryFailed;
 import io.tailrace.apply.Vault;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.NoSuchKeyException;
@@ -21,9 +23,13 @@ final class S3Vault implements Vault {
   @Override
   public String put(String id, byte[] content) {
     S3Location object = folder.resolve(id);
-    s3().putObject(
-            request -> request.bucket(object.bucket()).key(object.key()),
-            RequestBody.fromBytes(content));
+    try {
+      s3().putObject(
+              request -> request.bucket(object.bucket()).key(object.key()),
+              RequestBody.fromBytes(content));
+    } catch (SdkException e) {
+      throw failure(e, "s3:PutObject");
+    }
     return object.toString();
   }
 
@@ -36,7 +42,15 @@ final class S3Vault implements Vault {
               .asByteArray());
     } catch (NoSuchKeyException e) {
       return Optional.empty();
+    } catch (SdkException e) {
+      throw failure(e, "s3:GetObject and s3:ListBucket");
     }
+  }
+
+  private DeliveryFailed failure(SdkException cause, String permissions) {
+    return new DeliveryFailed(
+        "Cannot use the vault %s: %s. This needs %s and, in a VPC, a route to S3."
+            .formatted(folder, cause.getMessage(), permissions));
   }
 
   private synchronized S3Client s3() {

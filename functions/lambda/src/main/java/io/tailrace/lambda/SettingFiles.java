@@ -2,6 +2,7 @@ package io.tailrace.lambda;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.tailrace.apply.DeliveryFailed;
 import io.tailrace.config.InvalidSetting;
 import io.tailrace.config.Settings;
 import io.tailrace.rules.Rules;
@@ -10,6 +11,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.NoSuchBucketException;
 import software.amazon.awssdk.services.s3.model.NoSuchKeyException;
@@ -54,6 +56,12 @@ public final class SettingFiles {
       throw new InvalidSetting("Cannot read the %s %s.".formatted(what, e.getMessage()));
     } catch (NoSuchKeyException | NoSuchBucketException e) {
       throw new InvalidSetting("The %s %s does not exist.".formatted(what, source));
+    } catch (SdkException e) {
+      // A role that may not list the bucket, as in the template, is denied a missing key too.
+      throw new DeliveryFailed(
+          ("Cannot read the %s %s: %s. Check that it exists. This needs s3:GetObject and, in a VPC,"
+                  + " a route to S3.")
+              .formatted(what, source, e.getMessage()));
     }
   }
 

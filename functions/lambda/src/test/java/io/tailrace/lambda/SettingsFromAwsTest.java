@@ -1,6 +1,9 @@
 package io.tailrace.lambda;
 
+import static com.github.tomakehurst.wiremock.client.WireMock.any;
+import static com.github.tomakehurst.wiremock.client.WireMock.anyUrl;
 import static com.github.tomakehurst.wiremock.client.WireMock.containing;
+import static com.github.tomakehurst.wiremock.client.WireMock.forbidden;
 import static com.github.tomakehurst.wiremock.client.WireMock.get;
 import static com.github.tomakehurst.wiremock.client.WireMock.notFound;
 import static com.github.tomakehurst.wiremock.client.WireMock.ok;
@@ -15,6 +18,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.github.tomakehurst.wiremock.junit5.WireMockExtension;
+import io.tailrace.apply.DeliveryFailed;
 import io.tailrace.apply.Secrecy;
 import io.tailrace.apply.Vault;
 import io.tailrace.config.InvalidSetting;
@@ -62,6 +66,20 @@ class SettingsFromAwsTest {
           .isInstanceOf(InvalidSetting.class)
           .hasMessageContaining(source);
     }
+  }
+
+  @Test
+  void namesTheRulesFileOrVaultThatIsDeniedAndThePermission() {
+    AWS.stubFor(any(anyUrl()).willReturn(forbidden()));
+    Vault vault = SecrecySettings.read(settings(Map.of("TAILRACE_VAULT", "s3://kept/"))).vault();
+
+    assertThatThrownBy(() -> rules("s3://config/rules.yaml"))
+        .isInstanceOf(DeliveryFailed.class)
+        .hasMessageContainingAll("s3://config/rules.yaml", "s3:GetObject");
+    assertThatThrownBy(() -> vault.put("1f", new byte[1]))
+        .isInstanceOf(DeliveryFailed.class)
+        .hasMessageContainingAll("s3://kept/", "s3:PutObject");
+    assertThatThrownBy(() -> vault.get("1f")).hasMessageContainingAll("s3://kept/", "s3:GetObject");
   }
 
   @Test
