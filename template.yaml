@@ -124,7 +124,9 @@ Parameters:
   S3Prefix:
     Type: String
     Default: ""
-    AllowedPattern: ^$|[^/].*
+    # Notifications match the encoded key, so any other character could silently match nothing.
+    AllowedPattern: '^$|[\w.-][\w./-]*'
+    ConstraintDescription: must hold only letters, digits and _ . - / and not start with /
     Description: Only keys that start with this are read, such as dms/.
   S3Concurrency:
     Type: Number

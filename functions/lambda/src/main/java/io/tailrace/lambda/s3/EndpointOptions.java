@@ -58,7 +58,11 @@ final class EndpointOptions {
         endpoint.text("CsvNullValue").orElse(null),
         endpoint.isOn("UseCsvNoSupValue") ? endpoint.text("CsvNoSupValue").orElse(null) : null,
         endpoint.text("BucketFolder").orElse(""),
-        endpoint.text("DatePartitionTimezone").map(ZoneId::of).orElse(null),
+        endpoint
+            .text("DatePartitionTimezone")
+            .filter(zone -> !zone.isEmpty())
+            .map(ZoneId::of)
+            .orElse(null),
         endpoint.isOn("AddColumnName") ? true : null,
         opInLoad ? true : null,
         (endpoint.isOn("CdcInsertsOnly") && !opInLoad) ? false : null,

@@ -113,14 +113,17 @@ public final class FileInvocation {
   }
 
   private boolean finish(Notice notice) {
-    DataFile file = files.find(notice).orElse(null);
-    if (file == null) {
+    List<DataFile> found = files.find(notice);
+    if (found.isEmpty()) {
       log.accept(
           ("%s no longer exists and was skipped. DMS removes a table's files when it is truncated"
                   + " or reloaded; if something else removed it, reload the table.")
               .formatted(notice));
-      return true;
     }
+    return found.stream().allMatch(this::finish);
+  }
+
+  private boolean finish(DataFile file) {
     AtomicBoolean finished = new AtomicBoolean();
     delivery.deliver(
         context, sink -> finished.set(files.decoder().resume(file, this::timeIsUp, sink)));

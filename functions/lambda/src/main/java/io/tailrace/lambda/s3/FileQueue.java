@@ -2,6 +2,7 @@ package io.tailrace.lambda.s3;
 
 import dev.failsafe.Failsafe;
 import dev.failsafe.RetryPolicy;
+import io.tailrace.apply.DeliveryFailed;
 import io.tailrace.config.InvalidSetting;
 import io.tailrace.config.Settings;
 import io.tailrace.decode.file.DataFile;
@@ -131,8 +132,9 @@ public final class FileQueue implements AutoCloseable {
                   return failed;
                 });
     if (!refused.isEmpty()) {
-      throw new IllegalStateException(
-          "%s refused %d messages: %s.".formatted(url, refused.size(), refused.get(0).code()));
+      throw new DeliveryFailed(
+          "The queue %s refused %d message(s) with %s. Trying again is safe."
+              .formatted(url, refused.size(), refused.get(0).code()));
     }
   }
 

@@ -106,12 +106,16 @@ public final class FileSource implements AutoCloseable {
     return !NOT_DATA.matcher(notice.keys().get(0)).matches();
   }
 
-  /** Without a version, this is what the key holds now, even if it was overwritten since. */
-  Optional<DataFile> find(Notice notice) {
+  /**
+   * The object under each reading of the key. Without a version, that is what the key holds now,
+   * even if it was overwritten since. A version belongs to one key alone.
+   */
+  List<DataFile> find(Notice notice) {
     return notice.keys().stream()
         .map(key -> S3File.find(s3(), new S3Location(notice.bucket(), key), notice.versionId()))
         .flatMap(Optional::stream)
-        .findFirst();
+        .limit(notice.versionId() == null ? notice.keys().size() : 1)
+        .toList();
   }
 
   FileDecoder decoder() {

@@ -17,7 +17,7 @@ import tools.jackson.databind.node.ObjectNode;
 /**
  * Word that an object was created, in whichever envelope it came.
  *
- * @param keys the readings of its key, of which the first that exists counts
+ * @param keys the readings of its key, each of which may be the object that is meant
  */
 record Notice(String bucket, List<String> keys, @Nullable String versionId) {
   static final String SQS = "aws:sqs";
@@ -86,7 +86,7 @@ record Notice(String bucket, List<String> keys, @Nullable String versionId) {
     }
   }
 
-  /** AWS does not document whether EventBridge encodes the key, so both readings are tried. */
+  /** AWS does not document whether EventBridge encodes the key, so both readings count. */
   private static Notice fromEventBridge(JsonNode detail) {
     String key = text(detail.path("object"), "key");
     return notice(

@@ -59,12 +59,12 @@ class S3HandlerTest {
     db.close();
   }
 
-  private static String created(String key) {
+  static String created(String key) {
     return Notice.of(new S3Location("lake", key)).toMessage();
   }
 
   /** The messages are numbered from 0. */
-  private static String batch(String... bodies) {
+  static String batch(String... bodies) {
     ObjectNode event = Json.MAPPER.createObjectNode();
     for (int i = 0; i < bodies.length; i++) {
       event
@@ -140,6 +140,17 @@ class S3HandlerTest {
   }
 
   @Test
+  void anEventBridgeKeyThatCouldMeanTwoObjectsLoadsBoth() throws IOException {
+    aws.objects.put("shop/a+b/20260301-080100000.csv", "I,1,a");
+    aws.objects.put("shop/a b/20260301-080100000.csv", "I,2,b");
+    failuresOf(
+        """
+        {"source":"aws.s3","detail-type":"Object Created","detail":{"bucket":{"name":"lake"},
+         "object":{"key":"shop/a+b/20260301-080100000.csv"}}}""");
+    assertThat(notes()).containsExactly("a", "b");
+  }
+
+  @Test
   void onlyTheMessagesThatFailedComeAgain() throws IOException {
     aws.objects.put(LOAD, "1,a");
     String event =
@@ -207,7 +218,8 @@ class S3HandlerTest {
     aws.endpoints =
         """
         [{"EngineName":"s3","ExtraConnectionAttributes":"csvNullValue=~;rfc4180=false",
-          "S3Settings":{"CsvDelimiter":"\\\\t","CsvRowDelimiter":"\\\\n","BucketFolder":"dms"}}]""";
+          "S3Settings":{"CsvDelimiter":"\\\\t","CsvRowDelimiter":"\\\\n","BucketFolder":"dms",
+                        "DatePartitionTimezone":""}}]""";
     failuresOf(created(key));
     assertThat(notes()).containsExactly(null, "\"a");
   }

@@ -186,6 +186,14 @@ class TemplateTest {
         .noneMatch(url -> url.matches(pattern));
   }
 
+  @Test
+  void aPrefixThatNotificationsWouldEncodeIsRefused() {
+    String pattern = TEMPLATE.root().at("/Parameters/S3Prefix/AllowedPattern").asString();
+
+    assertThat(List.of("", "dms/", "lake_1/cdc-v2.0/")).allMatch(prefix -> prefix.matches(pattern));
+    assertThat(List.of("/dms", "env=prod/", "a b/")).noneMatch(prefix -> prefix.matches(pattern));
+  }
+
   private static void assertEmitted(
       String namespace, String metric, String dimension, String function) {
     assertThat(namespace).isEqualTo(MetricLine.NAMESPACE);
