@@ -1,12 +1,16 @@
 package io.tailrace.lambda.spectrum;
 
+import dev.failsafe.Failsafe;
+import dev.failsafe.RetryPolicy;
 import io.tailrace.lambda.spectrum.SpectrumSettings.Login;
 import io.tailrace.spectrum.SpectrumFailed;
 import io.tailrace.spectrum.Warehouse;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.services.redshiftdata.RedshiftDataClient;
@@ -14,11 +18,12 @@ import software.amazon.awssdk.services.redshiftdata.model.DescribeStatementRespo
 import software.amazon.awssdk.services.redshiftdata.model.ExecuteStatementRequest;
 import software.amazon.awssdk.services.redshiftdata.model.Field;
 import software.amazon.awssdk.services.redshiftdata.model.SqlParameter;
+import software.amazon.awssdk.services.redshiftdata.model.StatusString;
 
 /** Runs statements through the Redshift Data API, which needs no route to the cluster. */
 final class DataApi implements Warehouse {
-  private static final long FIRST_PAUSE_MILLIS = 25;
-  private static final long LONGEST_PAUSE_MILLIS = 2000;
+  private static final Set<StatusString> ENDS =
+      EnumSet.of(StatusString.FINISHED, StatusString.FAILED, StatusString.ABORTED);
 
   private final RedshiftDataClient client;
   private final Login login;
@@ -67,31 +72,28 @@ final class DataApi implements Warehouse {
 
   /** An error in the SQL or the login shows only here, never when the statement is submitted. */
   private void await(String id) {
-    for (long pause = FIRST_PAUSE_MILLIS; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MILLIS)) {
-      DescribeStatementResponse state = client.describeStatement(request -> request.id(id));
-      switch (state.status()) {
-        case FINISHED -> {
-          return;
-        }
-        case FAILED ->
-            throw failure(id, "failed: %s. Check the login and the view".formatted(state.error()));
-        case ABORTED -> throw failure(id, "was cancelled. Run the report again");
-        default -> waitOrCancel(id, Duration.ofMillis(pause));
+    RetryPolicy<DescribeStatementResponse> untilItEnds =
+        RetryPolicy.<DescribeStatementResponse>builder()
+            .handleIf(
+                (state, failure) ->
+                    failure == null
+                        && !ENDS.contains(state.status())
+                        && Instant.now().isBefore(deadline))
+            .withBackoff(Duration.ofMillis(25), Duration.ofSeconds(2))
+            .withMaxRetries(-1)
+            .build();
+    DescribeStatementResponse state =
+        Failsafe.with(untilItEnds).get(() -> client.describeStatement(request -> request.id(id)));
+    switch (state.status()) {
+      case FINISHED -> {}
+      case FAILED ->
+          throw failure(id, "failed: %s. Check the login and the view".formatted(state.error()));
+      case ABORTED -> throw failure(id, "was cancelled. Run the report again");
+      default -> {
+        // Left alone, it would hold a slot on the cluster for up to a day.
+        client.cancelStatement(request -> request.id(id));
+        throw failure(id, "did not finish in time and was cancelled. The next run catches up");
       }
-    }
-  }
-
-  private void waitOrCancel(String id, Duration pause) {
-    if (Instant.now().plus(pause).isAfter(deadline)) {
-      // Left alone, it would hold a slot on the cluster for up to a day.
-      client.cancelStatement(request -> request.id(id));
-      throw failure(id, "did not finish in time and was cancelled. The next run catches up");
-    }
-    try {
-      Thread.sleep(pause.toMillis());
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw failure(id, "was interrupted");
     }
   }
 
