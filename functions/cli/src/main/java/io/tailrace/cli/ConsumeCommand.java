@@ -41,7 +41,7 @@ final class ConsumeCommand implements Callable<Integer> {
   private List<String> topics;
 
   @Option(
-      names = {"--bootstrap-servers", "--brokers"},
+      names = "--bootstrap-servers",
       paramLabel = "HOST:PORT",
       description = "Default: those of --consumer-config, else localhost:9092.")
   private @Nullable String brokers;

@@ -1,7 +1,7 @@
 package io.tailrace.cli;
 
 import io.tailrace.config.InvalidSetting;
-import io.tailrace.lambda.Connectors;
+import io.tailrace.source.Source;
 import io.tailrace.source.SourceCatalog;
 import io.tailrace.source.SourceCatalog.Table;
 import io.tailrace.source.SourceRules;
@@ -16,7 +16,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Properties;
 import java.util.concurrent.Callable;
-import org.apache.commons.io.FilenameUtils;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -28,23 +27,10 @@ import picocli.CommandLine.Parameters;
     name = "init",
     description = "Writes rules with the keys, columns and types of a source, for DMS files.")
 public final class InitCommand implements Callable<Integer> {
-  @Option(
-      names = "--source",
-      required = true,
-      paramLabel = "JDBC_URL",
-      description = "The MySQL or PostgreSQL source. Only its catalog is read.")
-  private String sourceUrl;
-
-  @Option(
-      names = "--source-secret",
-      paramLabel = "SECRET",
-      description = "A secret in Secrets Manager that holds the source's login.")
-  private @Nullable String sourceSecret;
-
   @Parameters(
       paramLabel = "TABLE",
       description = "Names such as orders, shop.orders or 'shop.*'. Default: all.")
-  private List<String> patterns = new ArrayList<>();
+  private List<String> patterns = new ArrayList<>(List.of("*"));
 
   @Option(
       names = {"-o", "--output"},
@@ -52,6 +38,7 @@ public final class InitCommand implements Callable<Integer> {
       description = "A new file for the rules. Default: standard output.")
   private @Nullable Path output;
 
+  @Mixin private SourceOptions source;
   @Mixin private Terminal terminal;
 
   @Override
@@ -83,26 +70,17 @@ public final class InitCommand implements Callable<Integer> {
 
   private List<Table> chosenTables() throws SQLException {
     List<Table> tables;
-    try (Connection source =
-        new Connectors(terminal.settings()).of(sourceUrl, sourceSecret).open(new Properties())) {
-      tables =
-          SourceCatalog.read(source).stream()
-              .filter(table -> !table.name().name().startsWith("tailrace_"))
-              .toList();
+    try (Connection catalog = source.source().connector().open(new Properties())) {
+      tables = SourceCatalog.read(catalog);
     }
-    for (String pattern : patterns.isEmpty() ? List.of("*") : patterns) {
-      if (tables.stream().noneMatch(table -> matches(table, pattern))) {
+    for (String pattern : patterns) {
+      if (tables.stream().noneMatch(table -> Source.matches(table.name(), pattern))) {
         throw new InvalidSetting(
             "The source shows this login no table that matches %s.".formatted(pattern));
       }
     }
     return tables.stream()
-        .filter(table -> patterns.isEmpty() || patterns.stream().anyMatch(it -> matches(table, it)))
+        .filter(table -> patterns.stream().anyMatch(it -> Source.matches(table.name(), it)))
         .toList();
-  }
-
-  private static boolean matches(Table table, String pattern) {
-    return FilenameUtils.wildcardMatch(table.name().toString(), pattern)
-        || FilenameUtils.wildcardMatch(table.name().name(), pattern);
   }
 }

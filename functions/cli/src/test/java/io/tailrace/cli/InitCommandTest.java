@@ -53,12 +53,17 @@ class InitCommandTest {
     Path rules = Files.writeString(folder.resolve("rules.yaml"), "# mine");
     try (TestDatabase source = Server.mysqlFamily().newDatabase()) {
       source.execute("CREATE TABLE items (id int PRIMARY KEY)");
-      var unknown = new Cli(folder).run("init", "--source", source.url(), "itmes");
+      var unknown = new Cli(folder).run("init", "--source", source.url(), "items", "itmes");
       var existing = new Cli(folder).run("init", "--source", source.url(), "-o", rules.toString());
       assertThat(unknown.status()).isEqualTo(ExitStatus.WRONG_USAGE);
       assertThat(unknown.err()).contains("itmes");
       assertThat(existing.status()).isEqualTo(ExitStatus.WRONG_USAGE);
       assertThat(rules).hasContent("# mine");
+
+      source.execute("CREATE TABLE others (id int PRIMARY KEY)");
+      assertThat(new Cli(folder).run("init", "--source", source.url(), "items").out())
+          .contains("items")
+          .doesNotContain("others");
     }
   }
 }
