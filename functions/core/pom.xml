@@ -60,6 +60,17 @@
       <groupId>blue.strategic.parquet</groupId>
       <artifactId>parquet-floor</artifactId>
       <version>2.3</version>
+      <exclusions>
+        <!-- Native codecs. Pages are expanded in Java, by aircompressor. -->
+        <exclusion>
+          <groupId>com.github.luben</groupId>
+          <artifactId>zstd-jni</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.xerial.snappy</groupId>
+          <artifactId>snappy-java</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>com.samskivert</groupId>

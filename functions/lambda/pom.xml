@@ -189,6 +189,7 @@
                 <configuration>
                   <outputFile>${project.build.directory}/tailrace-lambda.jar</outputFile>
                   <createDependencyReducedPom>false</createDependencyReducedPom>
+                  <minimizeJar>true</minimizeJar>
                   <filters>
                     <filter>
                       <artifact>*:*</artifact>
@@ -203,25 +204,21 @@
                         <exclude>com/mysql/cj/x/**</exclude>
                         <exclude>com/mysql/cj/xdevapi/**</exclude>
                         <exclude>com/mysql/cj/protocol/x/**</exclude>
+                        <exclude>org/apache/commons/codec/language/**</exclude>
                       </excludes>
                     </filter>
-                    <!-- Of the native code, Lambda can run only these. -->
+                    <!-- These load classes by name, which minimizeJar cannot follow, so they stay whole. -->
                     <filter>
-                      <artifact>com.github.luben:zstd-jni</artifact>
+                      <artifact>*:*</artifact>
+                      <excludeDefaults>false</excludeDefaults>
                       <includes>
-                        <include>com/**</include>
-                        <include>linux/amd64/**</include>
-                        <include>linux/aarch64/**</include>
-                      </includes>
-                    </filter>
-                    <filter>
-                      <artifact>org.xerial.snappy:snappy-java</artifact>
-                      <includes>
-                        <include>org/xerial/snappy/*</include>
-                        <include>org/xerial/snappy/buffer/**</include>
-                        <include>org/xerial/snappy/pool/**</include>
-                        <include>org/xerial/snappy/native/Linux/x86_64/**</include>
-                        <include>org/xerial/snappy/native/Linux/aarch64/**</include>
+                        <include>com/amazonaws/**</include>
+                        <include>com/mysql/**</include>
+                        <include>org/apache/parquet/column/values/bitpacking/**</include>
+                        <include>org/crac/**</include>
+                        <include>org/postgresql/**</include>
+                        <include>org/slf4j/**</include>
+                        <include>tools/jackson/**</include>
                       </includes>
                     </filter>
                   </filters>

@@ -1,5 +1,6 @@
 package io.tailrace.lambda.s3;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.HttpExchange;
@@ -19,7 +20,9 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** As much of S3, SQS and DMS as the handler calls, with faults that a test can switch on. */
 final class AwsStandIn implements AutoCloseable {
-  /** By key, or by key and {@code ?versionId=}, in the bucket {@code lake}. */
+  /**
+   * By key, or by key and {@code ?versionId=}, in the bucket {@code lake}. A character is a byte.
+   */
   final Map<String, String> objects = new ConcurrentHashMap<>();
 
   final List<String> queued = new CopyOnWriteArrayList<>();
@@ -59,7 +62,7 @@ final class AwsStandIn implements AutoCloseable {
       exchange.sendResponseHeaders(key.startsWith("denied/") ? 403 : 404, -1);
       return;
     }
-    byte[] bytes = content.getBytes(UTF_8);
+    byte[] bytes = content.getBytes(ISO_8859_1);
     String tag = "\"" + DigestUtils.sha256Hex(bytes) + "\"";
     exchange.getResponseHeaders().add("ETag", tag);
     exchange.getResponseHeaders().add("Last-Modified", "Sun, 01 Mar 2026 08:00:00 GMT");
@@ -70,6 +73,7 @@ final class AwsStandIn implements AutoCloseable {
     } else if (!tag.equals(exchange.getRequestHeaders().getFirst("If-Match"))) {
       exchange.sendResponseHeaders(412, -1);
     } else if (range == null) {
+      afterEachRead.run();
       send(exchange, 200, bytes);
     } else {
       String[] ends = range.split("[=-]", -1);
