@@ -76,7 +76,9 @@ final class DemoCommand implements Callable<Integer> {
     }
     terminal
         .out()
-        .println("The tables are still there. Try: tailrace sql \"SELECT * FROM products\"");
+        .printf(
+            "The tables are still there. Try: %s sql \"SELECT * FROM products\"%n",
+            System.getProperty("tailrace.command", "tailrace"));
     return ExitStatus.OK;
   }
 

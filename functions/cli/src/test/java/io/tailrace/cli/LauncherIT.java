@@ -40,7 +40,9 @@ class LauncherIT {
                 .formatted(Repository.file("functions/cli/target")));
 
     assertThat(demo.err()).isEmpty();
-    assertThat(demo.out()).contains("CREATE TABLE", "Sencha");
+    assertThat(demo.out())
+        .contains("CREATE TABLE", "Sencha")
+        .containsPattern("Try: tailrace-.*/tailrace sql");
     assertThat(demo.status()).isZero();
   }
 
