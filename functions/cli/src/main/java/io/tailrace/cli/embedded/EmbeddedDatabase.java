@@ -4,6 +4,7 @@ import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import io.tailrace.cli.CommandFailed;
 import io.tailrace.config.Settings;
 import io.tailrace.lambda.PrivateFolder;
 import java.io.IOException;
@@ -11,6 +12,7 @@ import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileLock;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -40,6 +42,11 @@ public final class EmbeddedDatabase implements AutoCloseable {
       Path folder = PrivateFolder.create(stateFolder.resolve("postgres"));
       Files.writeString(stateFolder.resolve(".gitignore"), "*\n");
       return new EmbeddedDatabase(folder, settings);
+    } catch (AccessDeniedException e) {
+      throw new CommandFailed(
+          ("The embedded database has no permission to use %s. Run the command from a folder of"
+                  + " your own, or name a database with --to.")
+              .formatted(e.getFile()));
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot open the embedded database in " + stateFolder, e);
     }
