@@ -10,16 +10,18 @@ import org.jspecify.annotations.Nullable;
  * What happens to a table's columns, by their source names.
  *
  * @param included the only columns to keep beside the key, or null to keep all
+ * @param binaryText null when the rule does not say
  */
 public record ColumnRules(
     @Nullable List<String> included,
     List<String> excluded,
     Map<String, String> renames,
     Map<String, Mask> masks,
-    Map<String, Fallback> unstorable) {
+    Map<String, Fallback> unstorable,
+    @Nullable BinaryText binaryText) {
 
   public static final ColumnRules NONE =
-      new ColumnRules(null, List.of(), Map.of(), Map.of(), Map.of());
+      new ColumnRules(null, List.of(), Map.of(), Map.of(), Map.of(), null);
 
   /** What is stored in place of a secret value. */
   public enum Mask {

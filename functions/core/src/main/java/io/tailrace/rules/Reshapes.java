@@ -34,9 +34,12 @@ final class Reshapes {
   static Reshape typed(Schema schema, TableRule rule) {
     List<Column> columns = new ArrayList<>();
     List<Cell> cells = new ArrayList<>();
-    for (Column column : schema.columns()) {
+    BinaryText stated = rule.columnRules().binaryText();
+    for (Column sent : schema.columns()) {
+      boolean binary = BinaryText.isTypeOf(sent);
+      Column column = binary ? asBinary(sent, stated) : sent;
+      Cell cell = binary ? binaryAt(columns.size(), sent, stated) : Cell.at(columns.size());
       ColumnType type = rule.columns().getOrDefault(column.name(), column.type());
-      Cell cell = Cell.at(columns.size());
       if (type.equals(column.type())) {
         columns.add(column);
         cells.add(cell);
@@ -53,6 +56,19 @@ final class Reshapes {
     }
     Schema typed = new Schema(columns, key, schema.absent());
     return new Reshape(typed, typed.equals(schema) ? null : cells);
+  }
+
+  private static Column asBinary(Column sent, @Nullable BinaryText stated) {
+    Object fill =
+        sent.fill() instanceof String text ? BinaryText.read(sent, text, stated, null) : null;
+    return new Column(sent.name(), sent.type().items(), fill);
+  }
+
+  private static Cell binaryAt(int index, Column sent, @Nullable BinaryText stated) {
+    return row ->
+        row.value(index) instanceof String text
+            ? BinaryText.read(sent, text, stated, row)
+            : row.value(index);
   }
 
   private static @Nullable Object declared(

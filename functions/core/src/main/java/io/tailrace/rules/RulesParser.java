@@ -70,6 +70,7 @@ final class RulesParser {
         "rename",
         "mask",
         "unstorable",
+        "binary_text",
         "where",
         "routes",
         "origin",
@@ -104,7 +105,8 @@ final class RulesParser {
         rule.find("exclude_columns").map(YamlNode::texts).orElse(List.of()),
         rule.find("rename").map(node -> node.mapping(RulesParser::name)).orElse(Map.of()),
         choices(rule, "mask", Mask.class),
-        choices(rule, "unstorable", Fallback.class));
+        choices(rule, "unstorable", Fallback.class),
+        rule.find("binary_text").map(node -> node.choice(BinaryText.class)).orElse(null));
   }
 
   private static <E extends Enum<E>> Map<String, E> choices(
@@ -113,7 +115,7 @@ final class RulesParser {
   }
 
   private static String name(YamlNode node) {
-    if (node.text().isBlank()) {
+    if (node.isNull() || node.text().isBlank()) {
       throw node.error("expected a name here.");
     }
     return node.text();

@@ -77,6 +77,10 @@ record YamlNode(Node node, String file) {
     if (isNull() && text().isEmpty()) {
       throw error("expected a name or a list of names here. Write [] for none.");
     }
+    // As one name, `exclude_columns: ssn, pin` would hide neither.
+    if (node instanceof ScalarNode scalar && scalar.isPlain() && text().contains(",")) {
+      throw error("put a list in brackets, as in [%s].".formatted(text()));
+    }
     return items().stream().map(YamlNode::text).toList();
   }
 

@@ -32,9 +32,6 @@ class ConnectTypesTest {
           'type':'array','items':{'type':'string'},'parameters':{'@type':'_NUMERIC'} | ['1.50',null] | decimal[] | [1.50,null]
           'type':'string','parameters':{'@type':'VARCHAR','@length':'30'} | 'cafe' | varchar(30) | cafe
           'type':'string','parameters':{'@type':'VARCHAR','@length':'2147483647'} | 'a' | text | a
-          'type':'string','parameters':{'@type':'BLOB'} | 'deadbeef' | bytea | deadbeef
-          'type':'string','parameters':{'@type':'BYTEA'} | '3q2-7w==' | bytea | deadbeef
-          'type':'string','parameters':{'@type':'BINARY','@length':'3'} | 'abcd' | varbinary(3) | 69b71d
           'type':'int32','name':'~time.Date' | -354285 | date | 1000-01-01
           'type':'int32','name':'~time.Date' | -2147472692 | date | infinity
           'type':'int64','name':'~time.MicroTime' | -3020399000000 | time | -838:59:59

@@ -58,6 +58,8 @@ class RulesTest {
         "destinaton: x | unknown key `destinaton`",
         "mode: mirrored | `mirrored` is not one of [mirror, soft_delete, change_log, history]",
         "columns: {a: money4} | `money4` is not a known type",
+        "exclude_columns: ssn, pin | put a list in brackets, as in [ssn, pin]",
+        "destination: null | expected a name",
         "source: b | `source` is given twice",
         "origin: x | `origin` needs a `destination`",
         "destination: {table} | Put it in quotes",

@@ -5,10 +5,9 @@ import io.tailrace.decode.read.JsonValues;
 import io.tailrace.model.ColumnType;
 import io.tailrace.model.ColumnType.Kind;
 import io.tailrace.model.ValueParser;
+import io.tailrace.rules.BinaryText;
 import java.math.BigDecimal;
-import java.util.HexFormat;
 import java.util.Locale;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Restores what a plain Connect type hides, from the source type that Debezium can pass on. */
@@ -54,9 +53,16 @@ final class PropagatedTypes {
       case "MONEY", "SMALLMONEY" -> decimalText(ColumnType.DECIMAL);
       case "CHAR", "VARCHAR", "BPCHAR", "NCHAR", "NVARCHAR", "VARCHAR2", "NVARCHAR2" ->
           new ConnectType(ColumnType.sized(Kind.TEXT, length), JsonValues::text);
-      case "BINARY" -> new ConnectType(binary, new BinaryText(length));
-      case "VARBINARY", "TINYBLOB", "BLOB", "MEDIUMBLOB", "LONGBLOB", "BYTEA", "RAW", "IMAGE" ->
-          new ConnectType(binary, new BinaryText(0));
+      case "BINARY",
+          "VARBINARY",
+          "TINYBLOB",
+          "BLOB",
+          "MEDIUMBLOB",
+          "LONGBLOB",
+          "BYTEA",
+          "RAW",
+          "IMAGE" ->
+          new ConnectType(BinaryText.standingFor(binary), JsonValues::text);
       default -> null;
     };
   }
@@ -76,34 +82,5 @@ final class PropagatedTypes {
               case "NEGATIVE_INFINITY" -> Double.NEGATIVE_INFINITY;
               default -> ValueParser.parse(JsonValues.text(json), type);
             });
-  }
-
-  /** The schema does not say whether binary is hex or base64, so the column's values must. */
-  private static final class BinaryText implements Function<Object, Object> {
-    private final int fixedLength;
-    private boolean base64;
-
-    BinaryText(int fixedLength) {
-      this.fixedLength = fixedLength;
-    }
-
-    @Override
-    public Object apply(Object json) {
-      String text = JsonValues.text(json);
-      if (!base64 && mayBeHex(text)) {
-        return HexFormat.of().parseHex(text);
-      }
-      byte[] bytes = JsonValues.base64(text.replace('-', '+').replace('_', '/'));
-      base64 = true;
-      return bytes;
-    }
-
-    private boolean mayBeHex(String text) {
-      int length = text.length();
-      boolean sizedAsBase64 = fixedLength > 2 && length * 3L == fixedLength * 4L;
-      return length % 2 == 0
-          && !sizedAsBase64
-          && text.chars().allMatch(c -> (c >= '0' && c <= '9') || (c >= 'a' && c <= 'f'));
-    }
   }
 }
