@@ -26,6 +26,9 @@ record FileRecord(
 
   static Place partOf(Place whole, Progress progress, Supplier<byte[]> json) {
     Origin parent = whole.origin();
+    if (parent instanceof Reference) {
+      return whole;
+    }
     boolean replayed = parent instanceof FileRecord kept && kept.where() instanceof KeptName;
     Supplier<String> where =
         replayed ? parent::describe : () -> parent.describe() + " change " + (progress.index() + 1);
@@ -37,8 +40,15 @@ record FileRecord(
   /** The description that a record had when it was set aside, which is complete. */
   private record KeptName(String get) implements Supplier<String> {}
 
+  /** A record that is too long to keep, as its changes may be too. */
+  private record Reference(String describe, KeptRecord keep) implements Origin {}
+
   Place place() {
     return new Place(this, stream, offset, sent, 0, table);
+  }
+
+  Place keptAs(KeptRecord reference) {
+    return new Place(new Reference(describe(), reference), stream, offset, sent, 0, table);
   }
 
   @Override

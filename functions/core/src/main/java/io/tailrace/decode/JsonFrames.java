@@ -20,9 +20,15 @@ import org.jspecify.annotations.Nullable;
  * long wal2json transaction comes out as several short ones.
  */
 final class JsonFrames {
-  /** Reading and keeping a record take many times its size, so a small heap has a lower limit. */
-  static final int MAX_BYTES =
-      (int) Math.min(Json.MAX_TEXT_LENGTH / 2, Runtime.getRuntime().maxMemory() / 24);
+  /** Reading a record takes many times its size. */
+  static final int HEAP_PER_BYTE = 24;
+
+  /** The longest record that this heap can read. */
+  static final int MAX_READABLE_BYTES =
+      (int) Math.min(1 << 29, Runtime.getRuntime().maxMemory() / HEAP_PER_BYTE);
+
+  /** The longest record that can also be kept whole. */
+  static final int MAX_BYTES = Math.min(Json.MAX_TEXT_LENGTH / 2, MAX_READABLE_BYTES);
 
   private static final int PIECE_BYTES = 1 << 16;
   private static final int MAX_HEAD_BYTES = 512;
@@ -32,11 +38,16 @@ final class JsonFrames {
    * The text of what should be one value.
    *
    * @param firstChange how many changes of its transaction came in earlier frames
-   * @param cut whether it was too long, so that this is only its start
+   * @param size its whole length, of which a value that was too long has only the start
    */
-  record Frame(byte[] json, long line, long firstChange, boolean cut) {}
+  record Frame(byte[] json, long line, long firstChange, long size) {
+    boolean isCut() {
+      return size > json.length;
+    }
+  }
 
   private final InputStream in;
+  private final int maxBytes;
   private final byte[] input = new byte[1 << 16];
   private int at;
   private int limit;
@@ -45,13 +56,14 @@ final class JsonFrames {
 
   private byte[] text = new byte[1 << 12];
   private int length;
-  private boolean cut;
+  private long dropped;
 
   // While a transaction is open, the text starts with its head, up to the bracket of its changes.
   private int headLength;
   private long changes;
 
-  JsonFrames(InputStream source) throws IOException {
+  JsonFrames(InputStream source, int maxBytes) throws IOException {
+    this.maxBytes = maxBytes;
     BOMInputStream marked =
         BOMInputStream.builder()
             .setInputStream(source)
@@ -68,7 +80,7 @@ final class JsonFrames {
   }
 
   @Nullable Frame next() throws IOException {
-    cut = false;
+    dropped = 0;
     length = headLength;
     if (headLength > 0) {
       return readObject(2);
@@ -194,8 +206,8 @@ final class JsonFrames {
   }
 
   private Frame frame(long startLine, long firstChange) {
-    byte[] json = Arrays.copyOf(text, cut ? PIECE_BYTES : length);
-    return new Frame(json, startLine, firstChange, cut);
+    byte[] json = Arrays.copyOf(text, dropped > 0 ? PIECE_BYTES : length);
+    return new Frame(json, startLine, firstChange, length + dropped);
   }
 
   private void append(int next) {
@@ -212,11 +224,12 @@ final class JsonFrames {
   }
 
   private boolean makeRoom(int more) {
-    cut |= length + more > MAX_BYTES;
-    if (!cut) {
-      text = Arrays.copyOf(text, Math.min(MAX_BYTES, 2 * (length + more)));
+    if (dropped > 0 || length + more > maxBytes) {
+      dropped += more;
+      return false;
     }
-    return !cut;
+    text = Arrays.copyOf(text, Math.min(maxBytes, 2 * (length + more)));
+    return true;
   }
 
   private int peek() throws IOException {

@@ -11,6 +11,8 @@ import io.tailrace.decode.read.Unreadable;
 import io.tailrace.decode.wal2json.OpenTransaction;
 import io.tailrace.decode.wal2json.Progress;
 import io.tailrace.model.ChangeSink;
+import io.tailrace.model.KeptRecord;
+import io.tailrace.model.Origin;
 import io.tailrace.model.Position;
 import io.tailrace.model.Rejection.Reason;
 import io.tailrace.model.SourceTable;
@@ -23,6 +25,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Decodes a stream of JSON records of any size. It is for one thread at a time. */
 public final class JsonLines {
+  /** Stands for a record that is too long to keep, by the record's number in its file. */
+  public interface References {
+    KeptRecord to(long number);
+  }
+
   private final ContentReader contents = new ContentReader();
   private final Formats formats;
   private final MessageDecoder messages;
@@ -41,6 +48,12 @@ public final class JsonLines {
     decode(in, new JsonFile(name, name, table, null), 0, done -> true, sink);
   }
 
+  /** Decodes a stream that cannot be read again, so nothing can refer to its records. */
+  public boolean decode(
+      InputStream in, JsonFile file, long skip, LongPredicate goOn, ChangeSink sink) {
+    return decode(in, file, null, skip, goOn, sink);
+  }
+
   /**
    * Decodes the stream from where an earlier call stopped, and leaves it open.
    *
@@ -51,71 +64,123 @@ public final class JsonLines {
    * @throws UncheckedIOException if the stream fails
    */
   public boolean decode(
-      InputStream in, JsonFile file, long skip, LongPredicate goOn, ChangeSink sink) {
-    formats.begin();
-    try {
-      JsonFrames frames = new JsonFrames(in);
-      OpenTransaction transaction = new OpenTransaction();
-      long done = 0;
-      Frame frame = frames.next();
-      for (; frame != null && (done <= skip || goOn.test(done)); frame = frames.next()) {
-        Progress progress =
-            frame.firstChange() > 0
-                ? new Progress(0, frame.firstChange())
-                : transaction.advance(frame.json());
-        if (++done > skip) {
-          read(frame, record(file, frame, done, progress), sink);
-        }
-      }
-      formats.finish(sink);
-      return frame == null;
-    } catch (IOException e) {
-      throw new UncheckedIOException("Cannot read " + file.name() + ": " + e.getMessage(), e);
-    }
+      InputStream in,
+      JsonFile file,
+      @Nullable References references,
+      long skip,
+      LongPredicate goOn,
+      ChangeSink sink) {
+    return new Pass(file, references, JsonFrames.MAX_BYTES, sink).decode(in, skip, goOn);
   }
 
-  private static FileRecord record(JsonFile file, Frame frame, long number, Progress progress) {
-    long millis = file.written() == null ? 0 : file.written().toEpochMilli();
-    return new FileRecord(
-        () -> file.name() + " line " + frame.line(),
-        Position.id(file.identity()),
-        number,
-        Place.scaled(millis, 1_000_000),
-        file.table(),
-        progress,
-        frame::json);
-  }
-
-  private void read(Frame frame, FileRecord record, ChangeSink sink) {
-    if (frame.cut()) {
-      new Unreadable(
-              Reason.UNREADABLE,
-              "it is longer than "
-                  + (JsonFrames.MAX_BYTES >> 20)
-                  + " MB, so only its start is kept",
-              "Keep the file, and split the record or leave its largest column out")
-          .setAside(record, record.table(), sink);
-    } else {
-      read(record, sink);
-    }
+  /** Decodes one record that was too long to keep, with as much memory as there is. */
+  public void decodeLong(
+      InputStream in, JsonFile file, References references, long number, ChangeSink sink) {
+    new Pass(file, references, JsonFrames.MAX_READABLE_BYTES, sink)
+        .decode(in, number - 1, done -> false);
   }
 
   void read(FileRecord record, ChangeSink sink) {
+    read(record, record.place(), sink);
+  }
+
+  private void read(FileRecord record, Place place, ChangeSink sink) {
+    Origin origin = place.origin();
     Content value =
-        Unreadable.attempt(record, record.table(), sink, () -> contents.read(record.json().get()));
+        Unreadable.attempt(origin, record.table(), sink, () -> contents.read(record.json().get()));
     if (value == null) {
       return;
     }
     if (value.payload() instanceof Fields dump && Message.isDump(dump)) {
-      Message message = Unreadable.attempt(record, null, sink, () -> Message.fromDump(dump));
+      Message message = Unreadable.attempt(origin, null, sink, () -> Message.fromDump(dump));
       if (message != null) {
         messages.read(message, sink);
       }
+    } else if (value.payload() instanceof Fields event && LambdaEvents.isEvent(event)) {
+      new Unreadable(
+              Reason.UNREADABLE,
+              "it is a Lambda event, and no change record",
+              "Save it as a file of its own with nothing around it, such as a Markdown fence, and"
+                  + " give that to `tailrace apply`")
+          .setAside(origin, null, sink);
     } else {
       formats.read(
-          new ConnectRecord(record.place(), Content.NULL, value, Headers.NONE),
-          record.progress(),
-          sink);
+          new ConnectRecord(place, Content.NULL, value, Headers.NONE), record.progress(), sink);
+    }
+  }
+
+  /** One reading of a stream. */
+  private final class Pass {
+    private final JsonFile file;
+    private final @Nullable References references;
+    private final int maxBytes;
+    private final ChangeSink sink;
+
+    Pass(JsonFile file, @Nullable References references, int maxBytes, ChangeSink sink) {
+      this.file = file;
+      this.references = references;
+      this.maxBytes = maxBytes;
+      this.sink = sink;
+    }
+
+    boolean decode(InputStream in, long skip, LongPredicate goOn) {
+      formats.begin();
+      try {
+        JsonFrames frames = new JsonFrames(in, maxBytes);
+        OpenTransaction transaction = new OpenTransaction();
+        long done = 0;
+        Frame frame = frames.next();
+        for (; frame != null && (done <= skip || goOn.test(done)); frame = frames.next()) {
+          Progress progress =
+              frame.firstChange() > 0
+                  ? new Progress(0, frame.firstChange())
+                  : transaction.advance(frame.json());
+          if (++done > skip) {
+            take(frame, done, progress);
+          }
+        }
+        formats.finish(sink);
+        return frame == null;
+      } catch (IOException e) {
+        throw new UncheckedIOException("Cannot read " + file.name() + ": " + e.getMessage(), e);
+      }
+    }
+
+    private void take(Frame frame, long number, Progress progress) {
+      long millis = file.written() == null ? 0 : file.written().toEpochMilli();
+      FileRecord record =
+          new FileRecord(
+              () -> file.name() + " line " + frame.line(),
+              Position.id(file.identity()),
+              number,
+              Place.scaled(millis, 1_000_000),
+              file.table(),
+              progress,
+              frame::json);
+      Place place =
+          references != null && frame.size() > JsonFrames.MAX_BYTES
+              ? record.keptAs(references.to(number))
+              : record.place();
+      if (frame.isCut()) {
+        tooLong(frame).setAside(place.origin(), file.table(), sink);
+      } else {
+        read(record, place, sink);
+      }
+    }
+
+    private Unreadable tooLong(Frame frame) {
+      String why = "it is longer than %d MB".formatted(maxBytes >> 20);
+      long heapGigabytes = 1 + (frame.size() * (JsonFrames.HEAP_PER_BYTE + 2) >> 30);
+      return references == null
+          ? new Unreadable(
+              Reason.UNREADABLE,
+              why + " and came from a pipe, so only its start is kept",
+              "Write the stream to a file and apply that")
+          : new Unreadable(
+              Reason.UNREADABLE,
+              why + ", so only its place is kept",
+              "Leave the file where it is, and run `JAVA_OPTS=-Xmx%dg tailrace replay`"
+                  .formatted(heapGigabytes));
     }
   }
 }

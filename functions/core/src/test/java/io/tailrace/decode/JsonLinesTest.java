@@ -8,10 +8,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tailrace.model.Precedence;
 import io.tailrace.rules.Rules;
 import io.tailrace.testing.Recording;
+import io.tailrace.testing.Repository;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.SequenceInputStream;
+import java.nio.file.Files;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
@@ -65,6 +67,33 @@ class JsonLinesTest {
 
     assertThat(decoded.lines()).containsExactly("INSERT a=1", "INSERT a=3");
     assertThat(decoded.messages()).singleElement().asString().contains("f.jsonl line 2:");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "kafka-first-row",
+        "kafka-msk",
+        "s3-direct",
+        "s3-sqs",
+        "s3-sns-sqs",
+        "s3-eventbridge",
+        "capture-schedule"
+      })
+  void aLambdaEventInAMarkdownFenceIsNoRow(String name) throws IOException {
+    String event = Files.readString(Repository.file("events/" + name + ".json"));
+
+    Decoded decoded = Decoded.ofFile(("```json\n" + event + "```\n").getBytes(UTF_8));
+
+    assertThat(decoded.changes).isEmpty();
+    assertThat(decoded.messages().get(1)).contains("line 2: it is a Lambda event");
+  }
+
+  @Test
+  void aRowMayHaveTheFieldNamesOfAnEvent() {
+    Decoded decoded = Decoded.ofFile("{'records':{'a':1},'Records':[{'eventSource':'web'}]}");
+
+    assertThat(decoded.row().schema().columns()).hasSize(2);
   }
 
   @Test

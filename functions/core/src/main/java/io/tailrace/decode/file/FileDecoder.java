@@ -13,6 +13,7 @@ import io.tailrace.model.ColumnType;
 import io.tailrace.model.KeptRecord;
 import io.tailrace.model.Origin;
 import io.tailrace.model.Rejection.Reason;
+import io.tailrace.model.SourceTable;
 import io.tailrace.rules.DmsOptions;
 import io.tailrace.rules.Rules;
 import java.io.BufferedInputStream;
@@ -23,6 +24,7 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -31,11 +33,16 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.zip.ZipException;
 import org.apache.commons.io.FilenameUtils;
+import org.jspecify.annotations.Nullable;
 
 /** Reads any data file: CSV, Parquet or JSON lines, plain or gzipped. One thread at a time. */
 public final class FileDecoder {
   private static final Set<String> KEPT_FORMATS =
-      Set.of(OpenFile.KEPT_WHOLE, OpenFile.KEPT_REFERENCE, RowFile.KEPT_LINE);
+      Set.of(
+          OpenFile.KEPT_WHOLE,
+          OpenFile.KEPT_REFERENCE,
+          OpenFile.KEPT_RECORD_REFERENCE,
+          RowFile.KEPT_LINE);
   private static final Set<String> JSON_EXTENSIONS = Set.of("json", "jsonl", "ndjson");
   private static final int START_SIZE = 256;
 
@@ -77,11 +84,12 @@ public final class FileDecoder {
     return KEPT_FORMATS.contains(kept.format());
   }
 
-  /** Reads a set-aside file or line again. */
+  /** Reads a set-aside file, line or long record again. */
   public void replay(KeptRecord kept, ChangeSink sink) {
     switch (kept.format()) {
       case RowFile.KEPT_LINE -> RowFile.replay(kept, rules, endpoint, sink);
       case OpenFile.KEPT_WHOLE -> read(OpenFile.restore(kept), sink);
+      case OpenFile.KEPT_RECORD_REFERENCE -> replayLongRecord(kept, sink);
       default -> {
         FileStamp stamp = OpenFile.stampOf(kept);
         store
@@ -91,6 +99,30 @@ public final class FileDecoder {
     }
   }
 
+  /** Its number means nothing in a file with other content. */
+  private void replayLongRecord(KeptRecord kept, ChangeSink sink) {
+    FileStamp stamp = OpenFile.stampOf(kept);
+    OpenFile file = store.find(stamp.location()).map(OpenFile::new).orElse(null);
+    if (file == null || !file.version().equals(stamp.contentName())) {
+      keepMissing(kept, stamp, sink);
+      return;
+    }
+    try (InputStream content = file.content()) {
+      JsonFile json = jsonFile(stamp, rowFile(stamp));
+      jsonLines.decodeLong(content, json, number -> kept, OpenFile.recordNumberOf(kept), sink);
+    } catch (IOException | UncheckedIOException e) {
+      setAside(new KeptOrigin(stamp.location(), kept), null, rowFile(stamp), e, sink);
+    }
+  }
+
+  private static JsonFile jsonFile(FileStamp stamp, RowFile rows) {
+    return new JsonFile(
+        stamp.location(),
+        stamp.contentName(),
+        rows.table(),
+        Instant.ofEpochMilli(stamp.modified()));
+  }
+
   private void keepMissing(KeptRecord kept, FileStamp stamp, ChangeSink sink) {
     RowFile rows = rowFile(stamp);
     UnreadableFile gone =
@@ -98,10 +130,10 @@ public final class FileDecoder {
             Reason.UNREADABLE,
             "it was too large to keep, and is no longer there. Put it back and run `tailrace"
                 + " replay`, or discard this record.");
-    sink.reject(new MissingFile(stamp.location(), kept), rows.table(), rows.rejection(gone));
+    sink.reject(new KeptOrigin(stamp.location(), kept), rows.table(), rows.rejection(gone));
   }
 
-  private record MissingFile(String describe, KeptRecord keep) implements Origin {}
+  private record KeptOrigin(String describe, KeptRecord keep) implements Origin {}
 
   private RowFile rowFile(FileStamp stamp) {
     return new RowFile(
@@ -129,9 +161,13 @@ public final class FileDecoder {
           extension.equals("parquet") || (start.startsWith(ParquetLines.MAGIC) && !isCsv);
       isJson |= !isCsv && start.matches("(?s)(\u00ef\u00bb\u00bf)?\\s*[{\\[].*");
       if (isJson) {
-        JsonFile json =
-            new JsonFile(file.location(), file.version(), rows.table(), file.modified());
-        jsonLines.decode(content, json, progress.resumeAt(), progress::mayGoOnAfter, sink);
+        jsonLines.decode(
+            content,
+            jsonFile(file.stamp(), rows),
+            file::referenceTo,
+            progress.resumeAt(),
+            progress::mayGoOnAfter,
+            sink);
       } else if (start.isEmpty() || rows.isExcluded()) {
         return;
       } else if (isParquet) {
@@ -141,12 +177,18 @@ public final class FileDecoder {
         readLines(new CsvLines(content, rows.options(), delimiter), file, rows, progress, sink);
       }
     } catch (IOException | UncheckedIOException | UnreadableFile e) {
-      RuntimeException fault = Faults.explain(e, "it is damaged. Deliver a whole copy.");
-      if (!(fault instanceof UnreadableFile unreadable)) {
-        throw fault;
-      }
-      sink.reject(file, isJson ? null : rows.table(), rows.rejection(unreadable));
+      setAside(file, isJson ? null : rows.table(), rows, e, sink);
     }
+  }
+
+  /** A failure of the store is thrown on, since the file itself may be sound. */
+  private static void setAside(
+      Origin origin, @Nullable SourceTable table, RowFile rows, Exception thrown, ChangeSink sink) {
+    RuntimeException fault = Faults.explain(thrown, "it is damaged. Deliver a whole copy.");
+    if (!(fault instanceof UnreadableFile unreadable)) {
+      throw fault;
+    }
+    sink.reject(origin, table, rows.rejection(unreadable));
   }
 
   private static void readParquet(

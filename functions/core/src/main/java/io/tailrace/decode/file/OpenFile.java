@@ -1,5 +1,7 @@
 package io.tailrace.decode.file;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.tailrace.decode.dms.FileStamp;
 import io.tailrace.model.Json;
 import io.tailrace.model.KeptRecord;
@@ -19,6 +21,9 @@ final class OpenFile implements DataFile, Origin {
 
   /** The format of a file that is too large to keep: its stamp alone. */
   static final String KEPT_REFERENCE = "file-reference";
+
+  /** The format of a record that is too long to keep: its file's stamp, then its number. */
+  static final String KEPT_RECORD_REFERENCE = "file-record-reference";
 
   // Stored samples cover this many bytes, so it must not change.
   private static final int HEAD_SIZE = 1 << 20;
@@ -41,16 +46,23 @@ final class OpenFile implements DataFile, Origin {
             isSmall() ? "" : file.version());
   }
 
-  /** The stamp at the start of a kept file of either format. */
+  /** The stamp at the start of a kept record of any of these formats. */
   static FileStamp stampOf(KeptRecord kept) {
     return Json.MAPPER.readValue(kept.content(), 0, endOfStamp(kept), FileStamp.class);
   }
 
   /** The file inside a record of the format {@link #KEPT_WHOLE}. */
   static DataFile restore(KeptRecord kept) {
-    byte[] content = kept.content();
-    return new InMemory(
-        stampOf(kept), Arrays.copyOfRange(content, endOfStamp(kept) + 1, content.length));
+    return new InMemory(stampOf(kept), afterStamp(kept));
+  }
+
+  /** The number inside a record of the format {@link #KEPT_RECORD_REFERENCE}. */
+  static long recordNumberOf(KeptRecord kept) {
+    return Long.parseLong(new String(afterStamp(kept), UTF_8));
+  }
+
+  private static byte[] afterStamp(KeptRecord kept) {
+    return Arrays.copyOfRange(kept.content(), endOfStamp(kept) + 1, kept.content().length);
   }
 
   private static int endOfStamp(KeptRecord kept) {
@@ -116,6 +128,11 @@ final class OpenFile implements DataFile, Origin {
       kept.writeBytes(head);
     }
     return new KeptRecord(isSmall() ? KEPT_WHOLE : KEPT_REFERENCE, kept.toByteArray());
+  }
+
+  KeptRecord referenceTo(long number) {
+    String kept = Json.MAPPER.writeValueAsString(stamp) + "\n" + number;
+    return new KeptRecord(KEPT_RECORD_REFERENCE, kept.getBytes(UTF_8));
   }
 
   private boolean isSmall() {

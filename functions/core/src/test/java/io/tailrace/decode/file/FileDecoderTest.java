@@ -13,6 +13,7 @@ import io.tailrace.testing.Server;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -97,6 +98,42 @@ class FileDecoderTest {
       Files.move(away, file);
       lake.replayWith(Lake.ITEMS);
       assertThat(lake.rows("SELECT count(*) FROM items")).containsExactly("300");
+      assertThat(lake.rejected()).isEmpty();
+    }
+  }
+
+  @Test
+  void aLongRecordIsKeptByItsPlaceAndReplayedAtItsPosition() throws IOException {
+    int length = 33 << 20;
+    String change =
+        "{'kind':'insert','schema':'shop','table':'items','columnnames':['id','note'],"
+            + "'columnvalues':[%d,'%s']}";
+    String content =
+        Stream.of(
+                change.formatted(1, "a"),
+                change.formatted(2, "overtaken") + "," + change.formatted(3, "x".repeat(length)),
+                change.formatted(2, "bb"))
+            .map(changes -> "{'change':[" + changes + "]}")
+            .collect(joining("\n"))
+            .replace('\'', '"');
+    String lengths = "SELECT id, length(note) FROM items ORDER BY id";
+    try (Lake lake = lake(Lake.ITEMS)) {
+      Path file = lake.write("changes.jsonl", content);
+      lake.apply(file);
+      assertThat(lake.rows(lengths)).containsExactly("1|1", "2|2");
+      assertThat(lake.reasons()).singleElement().asString().contains("line 2", "tailrace replay");
+
+      Path away = Files.move(file, folder.resolve("away"));
+      lake.write("changes.jsonl", "{}", "{}");
+      lake.replayWith(Lake.ITEMS);
+      assertThat(lake.reasons()).singleElement().asString().contains("no longer there");
+
+      Files.move(away, file, StandardCopyOption.REPLACE_EXISTING);
+      lake.replayWith(Lake.items("where: {absent: 1}"));
+      assertThat(lake.rejected()).map(RejectedRecord::format).containsOnly("file-record-reference");
+
+      lake.replayWith(Lake.ITEMS);
+      assertThat(lake.rows(lengths)).containsExactly("1|1", "2|2", "3|" + length);
       assertThat(lake.rejected()).isEmpty();
     }
   }
