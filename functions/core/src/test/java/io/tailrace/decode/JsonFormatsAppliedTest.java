@@ -169,6 +169,40 @@ class JsonFormatsAppliedTest {
   }
 
   @OnEachServer
+  void aDmsNumberIsNotRoundedIntoAColumnThatBeganAsAFloat(Server server) {
+    String exact = "12345678901234567890.12345";
+    try (TestDatabase database = server.newDatabase();
+        Engine engine = engine(database, rules("tables: [{source: items, key: [id]}]"))) {
+      deliver(
+          engine,
+          List.of(
+              KafkaRecord.event(List.of(dms(0, "insert", "'data':{'id':1,'price':19.5}"))),
+              KafkaRecord.event(
+                  List.of(dms(1, "insert", "'data':{'id':2,'price':" + exact + "}")))));
+
+      assertThat(database.values("select price from items order by id"))
+          .map(BigDecimal::new)
+          .usingElementComparator(BigDecimal::compareTo)
+          .containsExactly(new BigDecimal("19.5"), new BigDecimal(exact));
+    }
+  }
+
+  @OnEachServer
+  void aDmsColumnOperationWithoutTheKeyMakesNoKeylessTable(Server server) {
+    List<KafkaRecord> records =
+        List.of(
+            dms(0, "add-column", "'control':{'table-def':{'columns':{'code':{'type':'STRING'}}}}"),
+            dms(1, "create-table", ITEMS),
+            dms(2, "insert", "'data':{'id':1,'code':'a'}"),
+            dms(3, "update", "'data':{'id':1,'code':'b'}"));
+    try (TestDatabase database = server.newDatabase();
+        Engine engine = engine(database, Rules.NONE)) {
+      assertThat(deliver(engine, List.of(KafkaRecord.event(records))).rejections()).isEmpty();
+      assertThat(database.values("select code from items")).containsExactly("b");
+    }
+  }
+
+  @OnEachServer
   void dmsDocumentsAreKeyedByTheirId(Server server) {
     List<KafkaRecord> records =
         List.of(

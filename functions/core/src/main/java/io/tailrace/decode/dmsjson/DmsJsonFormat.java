@@ -92,7 +92,10 @@ public final class DmsJsonFormat {
     }
     List<String> key =
         JsonValues.items(definition.value("primary-key")).stream().map(String::valueOf).toList();
-    if (!key.stream().allMatch(columns::has)) {
+    if (key.isEmpty() && !operation.equals("create-table")) {
+      // AWS does not say that a column operation repeats the key, and rows bring its column anyway.
+      return null;
+    } else if (!key.stream().allMatch(columns::has)) {
       throw new InvalidValue("its primary key names a column that it does not define");
     }
     Schema schema = tables.row(table, draft, key, Absent.NULL).schema();

@@ -6,10 +6,13 @@ import io.tailrace.decode.read.Numeral;
 import io.tailrace.decode.read.RowDraft;
 import io.tailrace.model.ColumnType;
 import io.tailrace.model.ColumnType.Kind;
+import io.tailrace.model.Conversion;
 import io.tailrace.model.InvalidValue;
 import io.tailrace.model.Json;
 import io.tailrace.model.ValueParser;
+import io.tailrace.model.ValueText;
 import java.math.BigDecimal;
+import java.math.MathContext;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -68,22 +71,20 @@ final class DmsTypes {
     String text = JsonValues.text(json);
     try {
       Object value = ValueParser.parse(text, type);
-      return fits(value, type) ? value : null;
+      return Conversion.fits(value, type) && keepsDigits(value, text) ? value : null;
     } catch (InvalidValue e) {
       return null;
     }
   }
 
-  private static boolean fits(Object value, ColumnType type) {
-    if (value instanceof Long number) {
-      return type.kind() == Kind.INT64
-          || number == (type.kind() == Kind.INT32 ? number.intValue() : number.shortValue());
-    } else if (value instanceof BigDecimal number && type.precision() > 0) {
-      BigDecimal digits = number.stripTrailingZeros();
-      return number.signum() == 0
-          || (digits.scale() <= type.scale()
-              && digits.precision() - digits.scale() <= type.precision() - type.scale());
+  /** A column may be a float only because its first values fitted one. */
+  private static boolean keepsDigits(Object value, String text) {
+    if (!(value instanceof Float || value instanceof Double) || !ValueText.isFinite(value)) {
+      return true;
     }
-    return true;
+    BigDecimal sent =
+        ((BigDecimal) ValueParser.parse(text, ColumnType.DECIMAL)).stripTrailingZeros();
+    BigDecimal held = new BigDecimal(((Number) value).doubleValue());
+    return held.round(new MathContext(sent.precision())).compareTo(sent) == 0;
   }
 }
