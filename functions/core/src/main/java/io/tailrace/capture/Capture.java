@@ -30,7 +30,7 @@ public final class Capture {
   /**
    * What a run has to say beside its counts.
    *
-   * @param notes why it is not up to date yet, which later runs put right
+   * @param notes what it put right, and why it is not up to date yet
    * @param problems what someone must put right
    */
   public record Outcome(List<String> notes, List<String> problems) {}
@@ -55,14 +55,14 @@ public final class Capture {
     Outcome outcome = new Outcome(new ArrayList<>(), new ArrayList<>());
     try (Database database = source.open(deadline::remaining)) {
       Run run = new Run(database, SourceSql.of(database), rules, sink, hasTime);
-      if (!whileLocked(database, run.dialect(), () -> catchUp(run, outcome))) {
+      if (!whileLocked(database, run.dialect(), () -> catchUp(run, deadline, outcome))) {
         outcome.notes().add("Another run is at work in this source, so this one did nothing.");
       }
     }
     return outcome;
   }
 
-  private void catchUp(Run run, Outcome outcome) {
+  private void catchUp(Run run, Deadline deadline, Outcome outcome) {
     OwnTables own = new OwnTables(run.database(), source.name());
     List<Captured> captured = own.captured();
     if (captured.isEmpty() && polled.isEmpty()) {
@@ -72,7 +72,9 @@ public final class Capture {
     }
     captured.forEach(table -> Source.checkNamed(table.table(), rules));
     poll(run, polls(run, captured), outcome);
-    if (!captured.isEmpty() && !new Drain(run, own, outcome.problems()::add).proceed(captured)) {
+    TriggerCheck triggers =
+        new TriggerCheck(run, own, () -> source.open(deadline::remaining), outcome);
+    if (!captured.isEmpty() && !new Drain(run, own, triggers).proceed(captured)) {
       outcome.notes().add("Time ran out. The next run goes on from here.");
     }
     // Before the lock is released, so that the next run starts from these checkpoints.

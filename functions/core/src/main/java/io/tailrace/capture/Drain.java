@@ -16,7 +16,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
@@ -26,7 +25,7 @@ import tools.jackson.databind.JsonNode;
  * Applies and prunes what the triggers have recorded. There is no watermark to pass a late commit
  * by: a change stays in the table until it has been applied.
  */
-record Drain(Run run, OwnTables own, Consumer<String> problems) {
+record Drain(Run run, OwnTables own, TriggerCheck triggers) {
   private static final int LOG = Position.id("capture triggers");
 
   /** Says whether it took all that was committed when it began. */
@@ -37,44 +36,41 @@ record Drain(Run run, OwnTables own, Consumer<String> problems) {
     Map<SourceTable, RowImages> ready = new HashMap<>();
     for (Captured table : captured) {
       Optional<Selection> found = run.database().describe(table.table());
-      check(table, found);
-      if (found.isEmpty() || isCopied(found.get(), table)) {
-        Schema schema = found.map(Selection::schema).orElse(new Schema(List.of(), null));
-        ready.put(table.table(), new RowImages(schema, run.database().flavor()));
+      Schema schema = found.map(Selection::schema).orElse(new Schema(List.of(), null));
+      RowImages images = new RowImages(schema, run.database().flavor());
+      if (found.isEmpty()) {
+        triggers.reportGone(table);
+      }
+      if (found.isEmpty() || isCopied(found.get(), triggers.check(found.get(), table), images)) {
+        ready.put(table.table(), images);
       }
     }
-    boolean drained =
-        !ready.isEmpty()
-            && run.hasTime().getAsBoolean()
-            && own.readPages(
-                OwnTables.changesOf(ready.keySet()).and(Filter.of("id <= ?", lastId)),
-                change -> emit(change, Objects.requireNonNull(ready.get(change.table()))),
-                ids -> {
-                  run.sink().flush();
-                  own.prune(ids);
-                  return run.hasTime().getAsBoolean();
-                });
-    return drained && ready.size() == captured.size();
+    return !ready.isEmpty()
+        && run.hasTime().getAsBoolean()
+        && apply(ready, Filter.of("id <= ?", lastId))
+        && ready.size() == captured.size();
   }
 
-  private void check(Captured table, Optional<Selection> found) {
-    if (found.isEmpty()) {
-      problems.accept(
-          "%s is gone, or this login cannot see it. To forget it, run `tailrace capture remove %<s`."
-              .formatted(table.table()));
-    } else if (!run.database()
-        .transaction(sql -> run.dialect().triggersFit(sql, found.get(), table.layout()))) {
-      problems.accept(
-          ("The triggers of %s are missing, hidden from this login or made for other columns, so"
-                  + " changes are being lost. Run `tailrace capture install %<s`.")
-              .formatted(table.table()));
+  private boolean apply(Map<SourceTable, RowImages> tables, Filter filter) {
+    return own.readPages(
+        OwnTables.changesOf(tables.keySet()).and(filter),
+        change -> emit(change, Objects.requireNonNull(tables.get(change.table()))),
+        ids -> {
+          run.sink().flush();
+          own.prune(ids);
+          return run.hasTime().getAsBoolean();
+        });
+  }
+
+  private boolean isCopied(Selection table, Captured captured, RowImages images) {
+    FirstCopy copy = new FirstCopy(run, table, Run.micros(captured.installed()));
+    if (run.rules().forTable(table.table()).excluded() || copy.isDone()) {
+      return true;
     }
-  }
-
-  private boolean isCopied(Selection table, Captured captured) {
-    return run.rules().forTable(table.table()).excluded()
-        || new FirstCopy(run, table, Run.micros(captured.installed()))
-            .proceed(() -> dropVisibleChanges(table.table()));
+    // What earlier triggers recorded would otherwise be dropped, and be missing from a change log.
+    Filter earlier = Filter.of("changed_at < ?", captured.installed());
+    return (!run.isKeyless(table) || apply(Map.of(table.table(), images), earlier))
+        && copy.proceed(() -> dropVisibleChanges(table.table()));
   }
 
   /** Without a key, a change that the copy's snapshot already shows would be taken twice. */

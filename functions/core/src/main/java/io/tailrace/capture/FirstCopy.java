@@ -8,6 +8,7 @@ import io.tailrace.model.Row;
 import io.tailrace.source.Filter;
 import io.tailrace.source.Selection;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Copies the rows that a table had before capture began. They all get a time from before any change
@@ -27,6 +28,7 @@ final class FirstCopy {
   private final Run run;
   private final Selection table;
   private final long time;
+  private final Progress saved;
   private long attempt;
   private long rows;
 
@@ -35,6 +37,14 @@ final class FirstCopy {
     this.run = run;
     this.table = table;
     this.time = time;
+    Progress last =
+        run.load(STEP, table.table(), Progress.class)
+            .orElse(new Progress(time, 0, 0, List.of(), false));
+    saved = last.time() == time ? last : new Progress(time, last.attempt(), 0, List.of(), false);
+  }
+
+  boolean isDone() {
+    return saved.done();
   }
 
   /**
@@ -44,10 +54,6 @@ final class FirstCopy {
    *     them
    */
   boolean proceed(Runnable keylessDone) {
-    Progress saved =
-        run.load(STEP, table.table(), Progress.class)
-            .filter(progress -> progress.time() == time)
-            .orElse(new Progress(time, 0, 0, List.of(), false));
     if (saved.done()) {
       return true;
     }
@@ -68,6 +74,10 @@ final class FirstCopy {
   private boolean readKeyless(Runnable whenCommitted) {
     boolean done = read(List.of());
     if (done) {
+      if (rows == 0 && attempt > 1) {
+        // It takes a first row to replace those of an earlier copy, and there is none.
+        emit("the empty first copy", Operation.TRUNCATE, Grade.UNIQUE, null);
+      }
       run.sink().flush();
       whenCommitted.run();
     }
@@ -89,16 +99,14 @@ final class FirstCopy {
   }
 
   private void emit(Row row) {
-    Log log = new Log(LOG, 0, time, attempt, 0, rows == 0 ? Grade.SNAPSHOT_START : Grade.SNAPSHOT);
-    Position position = new Position(log, time, LOG, ++rows, Position.UNKNOWN, 0);
-    new CapturedRow(
-            "row " + rows + " of the first copy",
-            table.table(),
-            table.schema(),
-            position,
-            Operation.SNAPSHOT,
-            null,
-            row)
+    Grade grade = rows++ == 0 ? Grade.SNAPSHOT_START : Grade.SNAPSHOT;
+    emit("row " + rows + " of the first copy", Operation.SNAPSHOT, grade, row);
+  }
+
+  private void emit(String place, Operation operation, Grade grade, @Nullable Row row) {
+    Log log = new Log(LOG, 0, time, attempt, 0, grade);
+    Position position = new Position(log, time, LOG, rows, Position.UNKNOWN, 0);
+    new CapturedRow(place, table.table(), table.schema(), position, operation, null, row)
         .emit(run.sink());
   }
 }

@@ -13,11 +13,23 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 
 /** Writes and runs the scripts that prepare a source for capture, and lists what it records. */
 public final class Installer implements AutoCloseable {
   /** Statements to print or run, and the tables that they are about. */
-  public record Script(List<SourceTable> tables, List<String> statements) {}
+  public record Script(List<SourceTable> tables, List<String> statements) {
+    /** As a command-line client takes it. MySQL's would end a trigger at its first semicolon. */
+    public String text() {
+      return statements.stream()
+          .map(
+              sql ->
+                  sql.matches("(?s)CREATE TRIGGER .*;.*")
+                      ? "DELIMITER //\n" + sql + "//\nDELIMITER ;\n"
+                      : sql + ";\n")
+          .collect(Collectors.joining());
+    }
+  }
 
   private final Source source;
   private final Database database;
@@ -72,7 +84,7 @@ public final class Installer implements AutoCloseable {
 
   /** Whether any of these captured tables has changes that are not applied yet. */
   public boolean hasChanges(List<SourceTable> tables) {
-    return !own.read(OwnTables.changesOf(tables), 1, change -> {}).isEmpty();
+    return own.hasChanges(OwnTables.changesOf(tables));
   }
 
   /** Lists the changes that wait to be applied, in the order of their ids. */

@@ -1,8 +1,11 @@
 package io.tailrace.capture;
 
+import io.tailrace.capture.OwnTables.Captured;
 import io.tailrace.dialect.Sql;
+import io.tailrace.model.Column;
 import io.tailrace.model.ColumnType;
 import io.tailrace.model.Digest;
+import io.tailrace.model.Json;
 import io.tailrace.model.SourceTable;
 import io.tailrace.source.Database;
 import io.tailrace.source.MySqlFlavor;
@@ -10,14 +13,19 @@ import io.tailrace.source.Selection;
 import io.tailrace.source.SourceFailed;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.stream.Collectors;
 
 /** Capture in MySQL and MariaDB. */
 record MySqlSource(MySqlFlavor flavor, String schema) implements SourceSql {
   private static final List<String> EVENTS = List.of("insert", "update", "delete");
+  private static final String TRIAL = "trial";
   private static final int MOST_LOOKS = 30;
 
   /** The clock in UTC. NOW is the statement's start, from before any wait for the row's lock. */
@@ -60,27 +68,16 @@ record MySqlSource(MySqlFlavor flavor, String schema) implements SourceSql {
     SourceTable table = selection.table();
     String names = literal(table.schema()) + ", " + literal(table.name());
     List<String> script = new ArrayList<>();
+    // The triggers write as this login. One that could not must fail here, before it breaks the
+    // application's writes, and so must one that could drop the old triggers but not make new ones.
+    script.add("INSERT INTO %s SELECT * FROM %<s WHERE FALSE".formatted(own(CHANGES)));
     script.add("LOCK TABLES %s WRITE, %s WRITE".formatted(flavor.quote(table), own(CAPTURED)));
+    script.add(dropTrigger(table, TRIAL));
+    script.add(createTrigger(table, TRIAL, "insert", "BEGIN END"));
+    script.add(dropTrigger(table, TRIAL));
     for (String event : EVENTS) {
       script.add(dropTrigger(table, event));
-      script.add(
-          """
-          CREATE TRIGGER %s AFTER %s ON %s FOR EACH ROW
-            INSERT INTO %s (changed_at, table_schema, table_name, operation, old_row, new_row)
-            VALUES (%s,
-              %s, '%s',
-              %s,
-              %s)"""
-              .formatted(
-                  trigger(table, event),
-                  event.toUpperCase(Locale.ROOT),
-                  flavor.quote(table),
-                  own(CHANGES),
-                  CLOCK,
-                  names,
-                  event,
-                  event.equals("insert") ? "NULL" : image(selection, "OLD"),
-                  event.equals("delete") ? "NULL" : image(selection, "NEW")));
+      script.add(createTrigger(table, event, event, body(selection, names, event)));
     }
     script.add(
         "REPLACE INTO %s VALUES (%s, utc_timestamp(6), '%s')"
@@ -89,13 +86,64 @@ record MySqlSource(MySqlFlavor flavor, String schema) implements SourceSql {
     return script;
   }
 
-  private String image(Selection table, String row) {
-    return "json_object(%s)"
+  private String createTrigger(SourceTable table, String name, String event, String body) {
+    return "CREATE TRIGGER %s AFTER %s ON %s FOR EACH ROW %s"
+        .formatted(trigger(table, name), event.toUpperCase(Locale.ROOT), flavor.quote(table), body);
+  }
+
+  /**
+   * A trigger must name each column, and would fail the application's write once one is dropped or
+   * renamed. So each is read by a statement of its own, and one that fails is left out of the
+   * image.
+   */
+  private String body(Selection table, String names, String event) {
+    Map<String, String> before = event.equals("insert") ? Map.of() : members(table, "OLD");
+    Map<String, String> after = event.equals("delete") ? Map.of() : members(table, "NEW");
+    Map<String, String> all = new LinkedHashMap<>(before);
+    all.putAll(after);
+    return """
+        BEGIN
+          DECLARE %s longtext CHARACTER SET utf8mb4
+          ; BEGIN
+            DECLARE CONTINUE HANDLER FOR SQLEXCEPTION BEGIN END%s
+          ; END
+          ; INSERT INTO %s (changed_at, table_schema, table_name, operation, old_row, new_row)
+            VALUES (%s,
+              %s, '%s',
+              %s,
+              %s)
+        ; END"""
         .formatted(
-            Sql.list(
-                table.schema().columns(),
-                c ->
-                    literal(c.name()) + ", " + text(row + "." + flavor.quote(c.name()), c.type())));
+            String.join(", ", all.keySet()),
+            all.entrySet().stream()
+                .map(member -> "\n    ; SET " + member.getKey() + " = " + member.getValue())
+                .collect(Collectors.joining()),
+            own(CHANGES),
+            CLOCK,
+            names,
+            event,
+            image(before.keySet()),
+            image(after.keySet()));
+  }
+
+  /** A variable for each column of the OLD or NEW row, with the SQL of its {@code "name":value}. */
+  private Map<String, String> members(Selection table, String row) {
+    Map<String, String> members = new LinkedHashMap<>();
+    for (Column column : table.schema().columns()) {
+      members.put(
+          row.toLowerCase(Locale.ROOT) + "_" + (members.size() + 1),
+          "concat(%s, coalesce(json_quote(%s), 'null'))"
+              .formatted(
+                  literal(Json.MAPPER.writeValueAsString(column.name()) + ": "),
+                  text(row + "." + flavor.quote(column.name()), column.type())));
+    }
+    return members;
+  }
+
+  private static String image(Collection<String> variables) {
+    return variables.isEmpty()
+        ? "NULL"
+        : "concat('{', concat_ws(', ', %s), '}')".formatted(String.join(", ", variables));
   }
 
   private String text(String column, ColumnType type) {
@@ -117,7 +165,7 @@ record MySqlSource(MySqlFlavor flavor, String schema) implements SourceSql {
   }
 
   private String layout(Selection table) {
-    return new Digest().add(image(table, "")).hex(16);
+    return new Digest().add(String.join(", ", members(table, "NEW").values())).hex(16);
   }
 
   @Override
@@ -139,8 +187,7 @@ record MySqlSource(MySqlFlavor flavor, String schema) implements SourceSql {
   }
 
   @Override
-  public boolean triggersFit(Sql sql, Selection selection, String installedLayout)
-      throws SQLException {
+  public Fit fitOfTriggers(Sql sql, Selection selection, Captured captured) throws SQLException {
     SourceTable table = selection.table();
     List<String> present =
         sql.query(
@@ -148,8 +195,25 @@ record MySqlSource(MySqlFlavor flavor, String schema) implements SourceSql {
                 + " WHERE event_object_schema = ? AND event_object_table = ?",
             List.of(table.schema(), table.name()),
             row -> row.getString(1));
-    return layout(selection).equals(installedLayout)
-        && EVENTS.stream().allMatch(event -> present.contains(SourceSql.objectName(table, event)));
+    if (!EVENTS.stream().allMatch(event -> present.contains(SourceSql.objectName(table, event)))) {
+      return Fit.MISSING;
+    }
+    return layout(selection).equals(captured.layout()) && !leftColumnsOut(sql, selection, captured)
+        ? Fit.FITTING
+        : Fit.OUTDATED;
+  }
+
+  /** The only trace of an ALTER TABLE that has since been undone. */
+  private boolean leftColumnsOut(Sql sql, Selection table, Captured captured) throws SQLException {
+    String query =
+        """
+        SELECT id FROM %s WHERE table_schema = ? AND table_name = ? AND changed_at >= ?
+          AND (json_length(old_row) < %d OR json_length(new_row) < %<d) LIMIT 1"""
+            .formatted(own(CHANGES), table.schema().columns().size());
+    List<Object> values =
+        List.of(
+            table.table().schema(), table.table().name(), flavor.parameter(captured.installed()));
+    return !sql.query(query, values, row -> row.getLong(1)).isEmpty();
   }
 
   /** An InnoDB index ends with the primary key in any case. */

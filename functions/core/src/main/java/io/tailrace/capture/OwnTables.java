@@ -89,8 +89,12 @@ final class OwnTables {
     return database.transaction(sql -> sql.query(query, row -> row.getLong(1)).get(0));
   }
 
+  boolean hasChanges(Filter filter) {
+    return !read(filter, 1, change -> {}).isEmpty();
+  }
+
   /** Hands over the first matching changes, and returns their ids. */
-  List<Long> read(Filter filter, int limit, Consumer<RecordedChange> each) {
+  private List<Long> read(Filter filter, int limit, Consumer<RecordedChange> each) {
     List<Long> ids = new ArrayList<>();
     database.readPage(
         changes,

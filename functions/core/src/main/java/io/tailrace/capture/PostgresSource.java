@@ -1,5 +1,6 @@
 package io.tailrace.capture;
 
+import io.tailrace.capture.OwnTables.Captured;
 import io.tailrace.config.InvalidSetting;
 import io.tailrace.dialect.Sql;
 import io.tailrace.model.Position;
@@ -119,12 +120,12 @@ record PostgresSource(Flavor flavor, String schema) implements SourceSql {
   }
 
   @Override
-  public boolean triggersFit(Sql sql, Selection table, String installedLayout) throws SQLException {
+  public Fit fitOfTriggers(Sql sql, Selection table, Captured captured) throws SQLException {
     return sql.query(
             "SELECT count(*) = 2 FROM pg_trigger"
                 + " WHERE tgrelid = ?::regclass AND tgname IN (?, ?) AND tgenabled IN ('O', 'A')",
             List.of(flavor.quote(table.table()), ROW_TRIGGER, TRUNCATE_TRIGGER),
-            row -> row.getBoolean(1))
+            row -> row.getBoolean(1) ? Fit.FITTING : Fit.MISSING)
         .get(0);
   }
 

@@ -1,5 +1,6 @@
 package io.tailrace.capture;
 
+import io.tailrace.capture.OwnTables.Captured;
 import io.tailrace.config.InvalidSetting;
 import io.tailrace.dialect.Sql;
 import io.tailrace.model.Digest;
@@ -15,6 +16,14 @@ import java.util.stream.Stream;
 sealed interface SourceSql permits MySqlSource, PostgresSource {
   String CHANGES = "tailrace_changes";
   String CAPTURED = "tailrace_captured";
+
+  /** How a table's triggers stand to its present columns. */
+  enum Fit {
+    FITTING,
+    /** They record every change, but some without all its columns. */
+    OUTDATED,
+    MISSING
+  }
 
   /**
    * Capture's own tables live in the schema that the URL leads to.
@@ -45,8 +54,7 @@ sealed interface SourceSql permits MySqlSource, PostgresSource {
   /** Takes the triggers off, and forgets the table and its changes. */
   List<String> dropTriggers(SourceTable table);
 
-  /** Whether the table's triggers are there, and record its present columns. */
-  boolean triggersFit(Sql sql, Selection table, String installedLayout) throws SQLException;
+  Fit fitOfTriggers(Sql sql, Selection table, Captured captured) throws SQLException;
 
   List<String> addTimestamp(Selection table, String column);
 
