@@ -2,11 +2,13 @@ package io.tailrace.apply;
 
 import io.tailrace.apply.Preparer.Prepared;
 import io.tailrace.apply.Preparer.Step;
+import io.tailrace.catalog.Progress;
 import io.tailrace.dialect.Dialect;
 import io.tailrace.dialect.Statements.Locking;
 import io.tailrace.evolve.Capabilities;
 import io.tailrace.evolve.Table;
 import io.tailrace.jdbc.Connector;
+import io.tailrace.model.Position;
 import io.tailrace.model.Refusal;
 import io.tailrace.model.Rejection;
 import io.tailrace.model.Rejection.Reason;
@@ -75,6 +77,15 @@ public final class Repairs {
    */
   public Table tableOf(Target target) {
     return destination.run(Deadline.NONE, session -> tables.find(session, target).table());
+  }
+
+  /** The source's time of the newest change that a table has taken, in epoch microseconds. */
+  public long appliedUpTo(Table table) {
+    Progress progress =
+        destination.run(
+            Deadline.NONE,
+            s -> s.catalog().progress().read(List.of(table.id()), Locking.NONE).get(table.id()));
+    return progress == null ? Position.UNKNOWN : progress.mark().time();
   }
 
   /** Makes or grows the table of a routed definition, and returns why not, if it cannot. */

@@ -22,8 +22,10 @@ final class TableCheck implements AutoCloseable {
   private final Findings findings;
   private final @Nullable Mender mender;
   private final boolean firstLoad;
+  private @Nullable InFlight inFlight;
   private Spool suspects;
   private int looks;
+  private int extraWaits;
 
   /** Reads both tables. Without a mender, nothing is repaired. */
   TableCheck(TablePair pair, Findings findings, @Nullable Mender mender) {
@@ -36,16 +38,27 @@ final class TableCheck implements AutoCloseable {
     firstLoad = mender != null && survey.copyRows() == 0;
   }
 
+  /** Call it after each reading of the source, whose changes so far the next look waits for. */
+  void watchChangesInFlight() {
+    if (mender != null && pair.key().isEmpty() && isOpen()) {
+      inFlight = new InFlight(pair, mender.repairs());
+    }
+  }
+
   boolean isOpen() {
     return suspects.count() > 0;
   }
 
   /** Whether the suspects may be changes in flight, which are worth waiting for. */
   boolean deservesWait() {
-    return isOpen() && !firstLoad;
+    return isOpen() && (!firstLoad || extraWaits > 0);
   }
 
   void lookAgain() {
+    if (inFlight != null && inFlight.remains()) {
+      waitOrGiveUp();
+      return;
+    }
     looks++;
     try (Spool earlier = suspects) {
       suspects = new Spool();
@@ -55,6 +68,17 @@ final class TableCheck implements AutoCloseable {
               : Pages.ofRows(trace -> trace, this::lookAtKeys);
       earlier.forEach(pages::add);
       pages.flush();
+    }
+    watchChangesInFlight();
+  }
+
+  private void waitOrGiveUp() {
+    if (++extraWaits == LOOKS) {
+      findings.problem(
+          "Not repaired: it has no key, and earlier changes are still on their way to it, so rows"
+              + " could be added or removed twice. Let them arrive, or raise --wait.");
+      suspects.close();
+      suspects = new Spool();
     }
   }
 

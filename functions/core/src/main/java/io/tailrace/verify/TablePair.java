@@ -94,6 +94,10 @@ final class TablePair {
         own.isEmpty() ? Objects.requireNonNullElse(table.sourceSchema().key(), own) : own);
   }
 
+  Database source() {
+    return source;
+  }
+
   Table table() {
     return table;
   }

@@ -107,7 +107,11 @@ public final class Verifier {
       for (Job job : jobs.values()) {
         listener.accept(job.table);
         if (!job.feeds.isEmpty()) {
-          job.attempt(() -> job.check = survey(job, from, to));
+          job.attempt(
+              () -> {
+                job.check = survey(job, from, to);
+                job.check.watchChangesInFlight();
+              });
         }
       }
       settle(jobs.values());
