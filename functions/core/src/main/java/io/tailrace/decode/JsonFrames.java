@@ -8,6 +8,9 @@ import io.tailrace.model.Json;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
+import java.nio.charset.Charset;
+import java.nio.charset.CharsetDecoder;
+import java.nio.charset.CodingErrorAction;
 import java.util.Arrays;
 import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.io.input.BOMInputStream;
@@ -74,9 +77,17 @@ final class JsonFrames {
         mark == null || mark.equals(ByteOrderMark.UTF_8)
             ? marked
             : ReaderInputStream.builder()
-                .setReader(new InputStreamReader(marked, mark.getCharsetName()))
+                .setReader(new InputStreamReader(marked, decoder(mark)))
                 .setCharset(UTF_8)
                 .get();
+  }
+
+  /** JSON allows no NUL, so a record with a broken character is set aside and not altered. */
+  private static CharsetDecoder decoder(ByteOrderMark mark) {
+    return Charset.forName(mark.getCharsetName())
+        .newDecoder()
+        .onMalformedInput(CodingErrorAction.REPLACE)
+        .replaceWith("\0");
   }
 
   @Nullable Frame next() throws IOException {

@@ -21,6 +21,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.function.LongPredicate;
+import org.apache.commons.io.FileUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Decodes a stream of JSON records of any size. It is for one thread at a time. */
@@ -170,7 +171,8 @@ public final class JsonLines {
 
     private Unreadable tooLong(Frame frame) {
       String why = "it is longer than %d MB".formatted(maxBytes >> 20);
-      long heapGigabytes = 1 + (frame.size() * (JsonFrames.HEAP_PER_BYTE + 2) >> 30);
+      // The JVM does not let a program use quite all of its heap.
+      long heapGigabytes = 1 + frame.size() * (JsonFrames.HEAP_PER_BYTE + 2) / FileUtils.ONE_GB;
       return references == null
           ? new Unreadable(
               Reason.UNREADABLE,

@@ -50,6 +50,17 @@ class JsonLinesTest {
         .containsExactly("INSERT a=é");
   }
 
+  @Test
+  void halfACharacterInUtf16IsNotReplaced() {
+    byte[] file = json("{'a':'x'}\n{'a':2}").getBytes(UTF_16);
+    file[2 + 2 * "{'a':'".length()] = (byte) 0xDC;
+
+    Decoded decoded = Decoded.ofFile(file);
+
+    assertThat(decoded.lines()).containsExactly("INSERT a=2");
+    assertThat(decoded.messages()).singleElement().asString().contains("line 1:");
+  }
+
   @ParameterizedTest
   @ValueSource(
       strings = {

@@ -1,13 +1,8 @@
 package io.tailrace.decode.dms;
 
+import io.tailrace.decode.read.Place;
 import io.tailrace.model.Change.Operation;
-import io.tailrace.model.ColumnType;
-import io.tailrace.model.InvalidValue;
-import io.tailrace.model.Position;
-import io.tailrace.model.ValueParser;
-import java.time.Instant;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -36,12 +31,7 @@ final class Marks {
 
   /** Epoch microseconds. A timestamp that cannot be read only costs the lag metric a reading. */
   static long micros(String field) {
-    try {
-      Instant time = (Instant) ValueParser.parse(field, ColumnType.INSTANT);
-      return TimeUnit.SECONDS.toMicros(time.getEpochSecond()) + time.getNano() / 1000;
-    } catch (InvalidValue e) {
-      return Position.UNKNOWN;
-    }
+    return Place.micros(field);
   }
 
   /** A time of this century to the hundredth of a second, then a counter of 19 digits. */
