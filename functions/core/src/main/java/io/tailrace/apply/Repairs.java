@@ -82,9 +82,9 @@ public final class Repairs {
   /** The source's time of the newest change that a table has taken, in epoch microseconds. */
   public long appliedUpTo(Table table) {
     Progress progress =
-        destination.run(
-            Deadline.NONE,
-            s -> s.catalog().progress().read(List.of(table.id()), Locking.NONE).get(table.id()));
+        destination
+            .run(Deadline.NONE, s -> s.catalog().progress().read(List.of(table.id()), Locking.NONE))
+            .get(table.id());
     return progress == null ? Position.UNKNOWN : progress.mark().time();
   }
 

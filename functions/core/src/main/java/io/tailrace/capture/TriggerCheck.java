@@ -28,7 +28,8 @@ record TriggerCheck(Run run, OwnTables own, Supplier<Database> spare, Outcome ou
     return switch (run.database()
         .transaction(sql -> run.dialect().fitOfTriggers(sql, table, captured))) {
       case FITTING -> captured;
-      case OUTDATED -> renew(table, captured);
+      // A script that the deadline cuts off could leave the table without a trigger.
+      case OUTDATED -> run.hasTime().getAsBoolean() ? renew(table, captured) : captured;
       case MISSING -> {
         outcome
             .problems()

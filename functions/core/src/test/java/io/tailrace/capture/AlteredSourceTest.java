@@ -122,6 +122,15 @@ class AlteredSourceTest {
     }
   }
 
+  @Test
+  void aPrintedTriggerHasADelimiterOfItsOwn() {
+    List<String> statements = List.of("UNLOCK TABLES", "CREATE TRIGGER t BEGIN DO 1; END");
+
+    assertThat(new Installer.Script(List.of(), statements).text())
+        .isEqualTo(
+            "UNLOCK TABLES;\nDELIMITER //\nCREATE TRIGGER t BEGIN DO 1; END//\nDELIMITER ;\n");
+  }
+
   private static void install(String url) {
     try (Installer installer = new Installer(new Source(Connector.of(url), ""))) {
       installer.run(installer.triggers(List.of("t")));
