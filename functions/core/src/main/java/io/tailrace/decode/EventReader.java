@@ -6,6 +6,7 @@ import io.tailrace.decode.connect.ContentReader;
 import io.tailrace.decode.read.Fields;
 import io.tailrace.decode.read.JsonValues;
 import io.tailrace.model.InvalidValue;
+import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -31,23 +32,20 @@ final class EventReader {
           .toArray(byte[][]::new);
   private static final byte[][] RECORDS = {"records".getBytes(UTF_8)};
 
-  /** A value and where its JSON lies. The next record nearly always repeats it. */
-  private record Seen<T>(T value, int from, int to) {}
+  /** A value and its JSON. The next record nearly always repeats it. */
+  private record Seen<T>(T value, byte[] json) {}
 
-  private final byte[] event;
-  private final int length;
   private final EventScanner scanner;
   private final ContentReader keys;
   private final ContentReader values;
-  private Seen<String> topic = new Seen<>("", 0, 0);
-  private Seen<List<Message.Header>> headers = new Seen<>(List.of(), 0, 0);
+  private Seen<String> topic = new Seen<>("", new byte[0]);
+  private Seen<List<Message.Header>> headers = new Seen<>(List.of(), new byte[0]);
 
-  EventReader(byte[] event, int length, ContentReader keys, ContentReader values) {
-    this.event = event;
-    this.length = length;
+  EventReader(InputStream event, ContentReader keys, ContentReader values) {
+
     this.keys = keys;
     this.values = values;
-    scanner = new EventScanner(event, length);
+    scanner = new EventScanner(event);
   }
 
   void forEachRecord(Consumer<EventRecord> action) {
@@ -79,7 +77,9 @@ final class EventReader {
   }
 
   EventRecord readRecord() {
-    EventRecord record = new EventRecord(event, scanner.position());
+    scanner.forgetPassed();
+    int from = scanner.position();
+    EventRecord record = new EventRecord(scanner.placeInEvent());
     if (scanner.isAt('{')) {
       for (boolean more = scanner.enter('{', '}'); more; more = scanner.next('}')) {
         int member = scanner.name(MEMBER_NAMES);
@@ -92,10 +92,11 @@ final class EventReader {
     } else {
       scanner.skipValue();
     }
-    record.to = scanner.end();
+
     if (record.fault == null && (record.offset < 0 || record.topic.isEmpty())) {
       record.fault = new InvalidValue("it lacks a topic or an offset");
     }
+    record.verbatim = record.fault == null ? null : scanner.copy(from, scanner.end());
     return record;
   }
 
@@ -106,8 +107,8 @@ final class EventReader {
         case PARTITION -> record.partition = (int) JsonValues.count(scanner.value());
         case OFFSET -> record.offset = offset(scanner.value());
         case TIMESTAMP -> record.timestamp = JsonValues.count(scanner.value());
-        case KEY -> record.key = EncodedContent.scan(scanner, event, length, keys);
-        case VALUE -> record.value = EncodedContent.scan(scanner, event, length, values);
+        case KEY -> record.key = RawContent.scan(scanner, keys);
+        case VALUE -> record.value = RawContent.scan(scanner, values);
         case HEADERS -> record.headers = readHeaders();
       }
     } catch (InvalidValue e) {
@@ -122,15 +123,18 @@ final class EventReader {
 
   private String readTopic() {
     int from = scanner.position();
-    if (!scanner.skipRepeat(topic.from(), topic.to())) {
-      topic = new Seen<>(scanner.value() instanceof String name ? name : "", from, scanner.end());
+    if (!scanner.skipRepeat(topic.json())) {
+      topic =
+          new Seen<>(
+              scanner.value() instanceof String name ? name : "",
+              scanner.copy(from, scanner.end()));
     }
     return topic.value();
   }
 
   private List<Message.Header> readHeaders() {
     int from = scanner.position();
-    if (!scanner.skipRepeat(headers.from(), headers.to())) {
+    if (!scanner.skipRepeat(headers.json())) {
       List<Message.Header> read = new ArrayList<>();
       for (Object entry : JsonValues.items(scanner.value())) {
         if (entry instanceof Fields named) {
@@ -139,7 +143,7 @@ final class EventReader {
           }
         }
       }
-      headers = new Seen<>(read, from, scanner.end());
+      headers = new Seen<>(read, scanner.copy(from, scanner.end()));
     }
     return headers.value();
   }

@@ -3,60 +3,51 @@ package io.tailrace.decode;
 import io.tailrace.model.InvalidValue;
 import io.tailrace.model.KeptRecord;
 import io.tailrace.model.Origin;
-import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One record of a Lambda event, filled in while it is scanned. It points into the event. */
+/** One record of a Lambda event, filled in while it is scanned. */
 final class EventRecord implements Origin {
   /** For a record that is too broken to be a {@link Message}, kept as the event had it. */
   static final String FORMAT = "kafka-event-record";
 
-  private final byte[] event;
-  private final int from;
-  int to;
+  private final int place;
   String topic = "";
   int partition;
   long offset = -1;
   long timestamp;
-  @Nullable EncodedContent key;
-  @Nullable EncodedContent value;
+  @Nullable RawContent key;
+  @Nullable RawContent value;
   List<Message.Header> headers = List.of();
   @Nullable InvalidValue fault;
 
-  EventRecord(byte[] event, int from) {
-    this.event = event;
-    this.from = from;
+  /** The record's JSON, if it has a fault. */
+  byte @Nullable [] verbatim;
+
+  EventRecord(int place) {
+    this.place = place;
   }
 
   @Override
   public String describe() {
     return offset < 0 || topic.isEmpty()
-        ? "the record at byte " + from + " of the event"
+        ? "the record at byte " + place + " of the event"
         : Message.describe(topic, partition, offset);
   }
 
   @Override
   public KeptRecord keep() {
-    try {
-      return fault == null ? message().keep() : verbatim();
-    } catch (InvalidValue notBase64) {
-      return verbatim();
+    if (verbatim != null) {
+      return new KeptRecord(FORMAT, verbatim);
     }
-  }
-
-  private Message message() {
     return new Message(
-        topic,
-        partition,
-        offset,
-        timestamp,
-        key == null ? null : key.decode(),
-        value == null ? null : value.decode(),
-        headers);
-  }
-
-  private KeptRecord verbatim() {
-    return new KeptRecord(FORMAT, Arrays.copyOfRange(event, from, to));
+            topic,
+            partition,
+            offset,
+            timestamp,
+            key == null ? null : key.whole(),
+            value == null ? null : value.whole(),
+            headers)
+        .keep();
   }
 }

@@ -1,6 +1,9 @@
 package io.tailrace.decode;
 
 import io.tailrace.decode.read.JsonValues;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
@@ -17,24 +20,87 @@ final class EventScanner {
   private static final long EACH_BYTE = 0x0101010101010101L;
   private static final int MAX_PLAIN_DIGITS = 18;
 
-  private final byte[] bytes;
-  private final int limit;
+  /** Small enough to stay in the processor's cache, which a whole event is not. */
+  private static final int WINDOW = 128 << 10;
+
+  private static final byte[] BYTE_ORDER_MARK = {(byte) 0xEF, (byte) 0xBB, (byte) 0xBF};
+
+  private final InputStream event;
+  private byte[] bytes = new byte[WINDOW];
+  private int forgotten;
+  private int limit;
   private int at;
   private boolean escaped;
 
-  EventScanner(byte[] bytes, int limit) {
-    this.bytes = bytes;
-    this.limit = limit;
-    boolean byteOrderMark = limit > 2 && bytes[0] == (byte) 0xEF && bytes[1] == (byte) 0xBB;
-    at = byteOrderMark ? 3 : 0;
+  EventScanner(InputStream event) {
+    this.event = event;
+    at = continuesWith(0, BYTE_ORDER_MARK) ? BYTE_ORDER_MARK.length : 0;
+  }
+
+  /** Makes room for more of the event. Positions from before no longer hold. */
+  void forgetPassed() {
+    if (at > bytes.length / 2) {
+      System.arraycopy(bytes, at, bytes, 0, limit - at);
+      forgotten += at;
+      limit -= at;
+      at = 0;
+    }
+  }
+
+  /** Whether the event has a byte at this position, which is then in the window. */
+  private boolean has(int position) {
+    return position < limit || readUpTo(position);
+  }
+
+  private boolean readUpTo(int position) {
+    try {
+      while (limit <= position) {
+        if (forgotten + limit >= KafkaEvents.MAX_EVENT_BYTES) {
+          throw new NotAKafkaEvent(
+              "it is larger than " + (KafkaEvents.MAX_EVENT_BYTES >> 20) + " MB");
+        }
+        bytes = limit < bytes.length ? bytes : Arrays.copyOf(bytes, 2 * limit);
+        int read = event.read(bytes, limit, Math.min(bytes.length - limit, WINDOW / 4));
+        if (read < 0) {
+          return false;
+        }
+        limit += read;
+      }
+      return true;
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot read the event", e);
+    }
+  }
+
+  private boolean continuesWith(int from, byte[] expected) {
+    int to = from + expected.length;
+    return has(to - 1) && Arrays.equals(bytes, from, to, expected, 0, expected.length);
   }
 
   /** Where the next token starts. */
   int position() {
-    while (at < limit && bytes[at] >= 0 && bytes[at] <= ' ') {
+    while (has(at) && bytes[at] >= 0 && bytes[at] <= ' ') {
       at++;
     }
     return at;
+  }
+
+  int placeInEvent() {
+    return forgotten + at;
+  }
+
+  byte[] copy(int from, int to) {
+    return Arrays.copyOfRange(bytes, from, to);
+  }
+
+  /** Reads the value that was passed since this position. */
+  @Nullable Object parseSince(int from) {
+    return JsonValues.parse(bytes, from, at);
+  }
+
+  /** Whether the string that comes next starts with these characters. */
+  boolean continuesString(byte[] start) {
+    return continuesWith(at + 1, start);
   }
 
   /** Where the last token ended. */
@@ -43,7 +109,7 @@ final class EventScanner {
   }
 
   boolean isAt(char token) {
-    return position() < limit && bytes[at] == token;
+    return has(position()) && bytes[at] == token;
   }
 
   /** Enters an object or array, and tells whether it has a first member. */
@@ -92,15 +158,11 @@ final class EventScanner {
     return escaped;
   }
 
-  /** Passes the next string, object or array if it repeats the one in the given range. */
-  boolean skipRepeat(int from, int to) {
-    int end = position() + to - from;
+  /** Passes the next value if it repeats this string or array. */
+  boolean skipRepeat(byte[] json) {
     boolean same =
-        to > from
-            && end <= limit
-            && (bytes[from] == '"' || bytes[from] == '[')
-            && Arrays.equals(bytes, from, to, bytes, at, end);
-    at = same ? end : at;
+        json.length > 0 && (json[0] == '"' || json[0] == '[') && continuesWith(position(), json);
+    at += same ? json.length : 0;
     return same;
   }
 
@@ -128,7 +190,7 @@ final class EventScanner {
     for (int i = from; i < at; i++) {
       int digit = bytes[i] - '0';
       if (digit < 0 || digit > 9 || at - from > MAX_PLAIN_DIGITS) {
-        return JsonValues.parse(bytes, from, at);
+        return parseSince(from);
       }
       number = number * 10 + digit;
     }
@@ -136,14 +198,14 @@ final class EventScanner {
   }
 
   void expectEnd() {
-    if (position() < limit) {
+    if (has(position())) {
       throw malformed();
     }
   }
 
   private void skipLiteral() {
     int from = at;
-    while (at < limit && (Character.isLetterOrDigit(bytes[at]) || "+-.".indexOf(bytes[at]) >= 0)) {
+    while (has(at) && (Character.isLetterOrDigit(bytes[at]) || "+-.".indexOf(bytes[at]) >= 0)) {
       at++;
     }
     if (at == from) {
@@ -153,11 +215,14 @@ final class EventScanner {
 
   private int nextQuoteOrEscape(int from) {
     int i = from;
-    for (; i <= limit - Long.BYTES; i += Long.BYTES) {
-      long word = (long) WORDS.get(bytes, i);
-      long hits = zeroBytes(word ^ ('"' * EACH_BYTE)) | zeroBytes(word ^ ('\\' * EACH_BYTE));
-      if (hits != 0) {
-        return i + Long.numberOfTrailingZeros(hits) / Byte.SIZE;
+    while (has(i + Long.BYTES - 1)) {
+      byte[] window = bytes;
+      for (int last = limit - Long.BYTES; i <= last; i += Long.BYTES) {
+        long word = (long) WORDS.get(window, i);
+        long hits = zeroBytes(word ^ ('"' * EACH_BYTE)) | zeroBytes(word ^ ('\\' * EACH_BYTE));
+        if (hits != 0) {
+          return i + Long.numberOfTrailingZeros(hits) / Byte.SIZE;
+        }
       }
     }
     for (; i < limit; i++) {
@@ -188,6 +253,8 @@ final class EventScanner {
 
   private NotAKafkaEvent malformed() {
     return new NotAKafkaEvent(
-        at >= limit ? "its JSON ends too early" : "its JSON has the wrong form at byte " + at);
+        has(at)
+            ? "its JSON has the wrong form at byte " + placeInEvent()
+            : "its JSON ends too early");
   }
 }

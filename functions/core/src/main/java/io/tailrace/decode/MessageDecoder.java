@@ -15,6 +15,8 @@ import io.tailrace.model.Origin;
 import io.tailrace.model.Position;
 import io.tailrace.model.SourceTable;
 import io.tailrace.rules.Rules;
+import java.io.ByteArrayInputStream;
+import java.io.InputStream;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Supplier;
@@ -50,14 +52,14 @@ public final class MessageDecoder {
     formats.finish(sink);
   }
 
-  void decodeEvent(byte[] event, int length, ChangeSink sink) {
+  void decodeEvent(InputStream event, ChangeSink sink) {
     formats.begin();
-    new EventReader(event, length, keys, values).forEachRecord(record -> read(record, sink));
+    new EventReader(event, keys, values).forEachRecord(record -> read(record, sink));
     formats.finish(sink);
   }
 
   void readEventRecord(byte[] json, ChangeSink sink) {
-    read(new EventReader(json, json.length, keys, values).readRecord(), sink);
+    read(new EventReader(new ByteArrayInputStream(json), keys, values).readRecord(), sink);
   }
 
   void read(Message message, ChangeSink sink) {
@@ -77,8 +79,8 @@ public final class MessageDecoder {
       new Unreadable(record.fault).setAside(record, partition.table(), sink);
       return;
     }
-    EncodedContent key = record.key;
-    EncodedContent value = record.value;
+    RawContent key = record.key;
+    RawContent value = record.value;
     read(
         place(record, record.offset, record.timestamp),
         () -> key == null ? Content.NULL : key.read(keys::readKey),

@@ -3,7 +3,9 @@ package io.tailrace.model;
 import tools.jackson.core.StreamReadConstraints;
 import tools.jackson.core.StreamReadFeature;
 import tools.jackson.core.StreamWriteFeature;
+import tools.jackson.core.TokenStreamFactory;
 import tools.jackson.core.json.JsonFactory;
+import tools.jackson.core.util.JsonRecyclerPools;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.cfg.JsonNodeFeature;
 import tools.jackson.databind.json.JsonMapper;
@@ -23,6 +25,8 @@ public final class Json {
                           .maxNumberLength(MAX_NUMBER_DIGITS)
                           .maxStringLength(MAX_TEXT_LENGTH)
                           .build())
+                  .recyclerPool(JsonRecyclerPools.threadLocalPool())
+                  .enable(TokenStreamFactory.Feature.INTERN_PROPERTY_NAMES)
                   .enable(StreamReadFeature.USE_FAST_DOUBLE_PARSER)
                   .enable(StreamWriteFeature.USE_FAST_DOUBLE_WRITER)
                   .build())

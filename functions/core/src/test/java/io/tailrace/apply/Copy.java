@@ -56,8 +56,7 @@ final class Copy implements AutoCloseable {
 
   static Report apply(Engine engine, Deadline deadline, List<KafkaRecord> batch) {
     byte[] event = KafkaRecord.event(batch);
-    return engine.deliver(
-        deadline, sink -> new KafkaEvents(engine.rules()).decode(event, event.length, sink));
+    return engine.deliver(deadline, sink -> new KafkaEvents(engine.rules()).decode(event, sink));
   }
 
   /** Delivers each record as a batch of its own. */

@@ -95,7 +95,7 @@ class LargeBatchTest {
                       .deliver(
                           Deadline.NONE,
                           sink -> {
-                            new KafkaEvents(Rules.NONE).decode(event, event.length, sink);
+                            new KafkaEvents(Rules.NONE).decode(event, sink);
                             throw new IllegalStateException("cut off");
                           }))
           .hasMessage("cut off");

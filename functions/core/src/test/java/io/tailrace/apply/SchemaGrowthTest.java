@@ -211,7 +211,7 @@ class SchemaGrowthTest {
         byte[] event = KafkaRecord.event(List.of(record));
         statements.addAll(
             copy.engine()
-                .dryRun(sink -> new KafkaEvents(Rules.NONE).decode(event, event.length, sink))
+                .dryRun(sink -> new KafkaEvents(Rules.NONE).decode(event, sink))
                 .schemaChanges());
       }
       assertThat(statements).map(sql -> sql.substring(0, 6)).containsExactly("CREATE", "ALTER ");

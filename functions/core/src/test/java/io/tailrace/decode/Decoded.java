@@ -56,7 +56,7 @@ final class Decoded implements ChangeSink {
   static Decoded ofEvents(List<byte[]> events) {
     Decoded decoded = new Decoded();
     KafkaEvents decoder = new KafkaEvents(Rules.NONE);
-    events.forEach(event -> decoder.decode(event, event.length, decoded));
+    events.forEach(event -> decoder.decode(event, decoded));
     return decoded;
   }
 

@@ -267,7 +267,7 @@ class JsonFormatsAppliedTest {
     KafkaEvents decoder = new KafkaEvents(engine.rules());
     Report report = new Report();
     for (byte[] event : events) {
-      report.add(engine.deliver(Deadline.NONE, sink -> decoder.decode(event, event.length, sink)));
+      report.add(engine.deliver(Deadline.NONE, sink -> decoder.decode(event, sink)));
     }
     return report;
   }

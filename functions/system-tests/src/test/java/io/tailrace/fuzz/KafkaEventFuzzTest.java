@@ -23,7 +23,7 @@ class KafkaEventFuzzTest {
       return;
     }
     try {
-      new KafkaEvents(Rules.NONE).decode(event, event.length, new KeepingSink());
+      new KafkaEvents(Rules.NONE).decode(event, new KeepingSink());
     } catch (NotAKafkaEvent refused) {
       assertThat(refused).hasMessageContaining("Expected");
     }

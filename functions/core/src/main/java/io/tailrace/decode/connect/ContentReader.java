@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.tailrace.decode.read.Fields;
 import io.tailrace.decode.read.JsonValues;
 import io.tailrace.decode.read.Memo;
+import io.tailrace.decode.read.Outline;
 import io.tailrace.model.InvalidValue;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -20,11 +21,13 @@ public final class ContentReader {
 
   private final Memo<Fields, ConnectSchema> schemas = new Memo<>();
   private final List<SchemaPrefix> prefixes = new ArrayList<>();
+  private final Outline records = new Outline();
+  private final Outline payloads = new Outline();
   private long prefixBytes;
   private int lastUsed;
 
   public Content read(byte[] json) {
-    SchemaPrefix known = find(prefix -> prefix.starts(json));
+    SchemaPrefix known = findPrefix(prefix -> prefix.starts(json));
     if (known != null) {
       return known.read(json);
     }
@@ -33,7 +36,7 @@ public final class ContentReader {
           "it starts with a zero byte, as the Avro and Protobuf of a schema registry do, and only"
               + " JsonConverter's output can be read");
     }
-    Object whole = JsonValues.parse(json);
+    Object whole = JsonValues.parse(json, 0, json.length, records);
     if (!(whole instanceof Fields wrapper) || !isWrapper(wrapper)) {
       return new Content(ConnectSchema.NONE, whole);
     }
@@ -63,11 +66,6 @@ public final class ContentReader {
     return text.equals("null") ? Content.NULL : new Content(ConnectSchema.NONE, text);
   }
 
-  /** The known prefix with which the base64 text starts, if any. */
-  public @Nullable SchemaPrefix findEncoded(byte[] text, int from, int limit) {
-    return find(prefix -> prefix.startsEncoded(text, from, limit));
-  }
-
   /** The payload of a value that has its schema beside it, or else the value itself. */
   public static @Nullable Object unwrap(@Nullable Object json) {
     return json instanceof Fields wrapper && isWrapper(wrapper) ? wrapper.value("payload") : json;
@@ -85,7 +83,8 @@ public final class ContentReader {
             && (json.value("schema") == null || json.object("schema") != null));
   }
 
-  private @Nullable SchemaPrefix find(Predicate<SchemaPrefix> matches) {
+  /** The known prefix that passes a test, if any. */
+  public @Nullable SchemaPrefix findPrefix(Predicate<SchemaPrefix> matches) {
     int count = prefixes.size();
     for (int step = 0; step < count; step++) {
       int index = (lastUsed + step) % count;
@@ -118,6 +117,6 @@ public final class ContentReader {
       prefixBytes = length;
     }
     lastUsed = prefixes.size();
-    prefixes.add(new SchemaPrefix(schema, Arrays.copyOf(json, (int) length)));
+    prefixes.add(new SchemaPrefix(schema, Arrays.copyOf(json, (int) length), payloads));
   }
 }

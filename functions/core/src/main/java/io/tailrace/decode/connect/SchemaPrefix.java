@@ -1,6 +1,7 @@
 package io.tailrace.decode.connect;
 
 import io.tailrace.decode.read.JsonValues;
+import io.tailrace.decode.read.Outline;
 import io.tailrace.model.InvalidValue;
 import java.util.Arrays;
 import java.util.Base64;
@@ -14,70 +15,66 @@ public final class SchemaPrefix {
   private final ConnectSchema schema;
   private final byte[] plain;
   private final byte[] encoded;
+  private final Outline outline;
 
   /** Base64 works in threes, so up to two bytes of the prefix are encoded with the payload. */
   private final int leftOver;
 
-  SchemaPrefix(ConnectSchema schema, byte[] plain) {
+  SchemaPrefix(ConnectSchema schema, byte[] plain, Outline outline) {
+    this.outline = outline;
     this.schema = schema;
     this.plain = plain;
     leftOver = plain.length % 3;
     encoded = Base64.getEncoder().encode(Arrays.copyOf(plain, plain.length - leftOver));
   }
 
-  public int encodedLength() {
-    return encoded.length;
+  /** The prefix in base64, as far as that does not depend on what follows. */
+  public byte[] encoded() {
+    return encoded;
   }
 
   boolean starts(byte[] json) {
-    return startsWith(json, 0, json.length, plain);
-  }
-
-  boolean startsEncoded(byte[] text, int from, int limit) {
-    return startsWith(text, from, limit, encoded);
-  }
-
-  private static boolean startsWith(byte[] bytes, int from, int limit, byte[] prefix) {
-    return limit - from >= prefix.length
-        && Arrays.equals(bytes, from, from + prefix.length, prefix, 0, prefix.length);
+    return json.length >= plain.length
+        && Arrays.equals(json, 0, plain.length, plain, 0, plain.length);
   }
 
   Content read(byte[] json) {
-    return new Content(schema, payload(json, plain.length, json.length));
+    return new Content(schema, payload(json, plain.length));
   }
 
-  /** The content of base64 text that starts with this prefix, or null if it only seemed to. */
-  public @Nullable Content readEncoded(byte[] text, int from, int to) {
-    byte[] rest = decode(text, from + encoded.length, to);
+  /** The content, given what follows the {@link #encoded} part. Null if the rest does not match. */
+  public @Nullable Content readRest(byte[] rest) {
     int shared = Math.min(leftOver, rest.length);
     return Arrays.equals(rest, 0, shared, plain, plain.length - leftOver, plain.length)
-        ? new Content(schema, payload(rest, leftOver, rest.length))
+        ? new Content(schema, payload(rest, leftOver))
         : null;
   }
 
-  public static byte[] decode(byte[] text, int from, int to) {
-    try {
-      return Base64.getDecoder().decode(Arrays.copyOfRange(text, from, to));
-    } catch (IllegalArgumentException e) {
-      throw new InvalidValue("its key or value is not in base64");
-    }
+  /** The whole key or value, given what follows the {@link #encoded} part. */
+  public byte[] followedBy(byte[] rest) {
+    return joined(plain.length - leftOver, rest, 0);
   }
 
-  private @Nullable Object payload(byte[] json, int from, int to) {
-    if (to > from && json[to - 1] == '}') {
+  private byte[] joined(int length, byte[] rest, int from) {
+    byte[] whole = Arrays.copyOf(plain, length + rest.length - from);
+    System.arraycopy(rest, from, whole, length, rest.length - from);
+    return whole;
+  }
+
+  private @Nullable Object payload(byte[] json, int from) {
+    int last = json.length - 1;
+    if (last >= from && json[last] == '}') {
       try {
-        return JsonValues.parse(json, from, to - 1);
+        return JsonValues.parse(json, from, last, outline);
       } catch (InvalidValue e) {
-        return parseWhole(json, from, to);
+        return parseWhole(json, from);
       }
     }
-    return parseWhole(json, from, to);
+    return parseWhole(json, from);
   }
 
   /** For a record in which more than a brace follows the payload. */
-  private @Nullable Object parseWhole(byte[] json, int from, int to) {
-    byte[] whole = Arrays.copyOf(plain, plain.length + to - from);
-    System.arraycopy(json, from, whole, plain.length, to - from);
-    return ContentReader.unwrap(JsonValues.parse(whole));
+  private @Nullable Object parseWhole(byte[] json, int from) {
+    return ContentReader.unwrap(JsonValues.parse(joined(plain.length, json, from)));
   }
 }

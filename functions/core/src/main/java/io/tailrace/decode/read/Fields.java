@@ -12,9 +12,20 @@ public final class Fields {
   private static final String[] NO_NAMES = {};
   private static final int FIRST_CAPACITY = 8;
 
-  private String[] names = NO_NAMES;
-  private @Nullable Object[] values = NO_NAMES;
+  private String[] names;
+  private @Nullable Object[] values;
   private int size;
+
+  public Fields() {
+    this(NO_NAMES, NO_NAMES);
+  }
+
+  /** The arrays may be shared: they are full, so {@link #add} copies them first. */
+  Fields(String[] names, @Nullable Object[] values) {
+    this.names = names;
+    this.values = values;
+    size = names.length;
+  }
 
   public Fields add(String name, @Nullable Object value) {
     if (size == names.length) {
@@ -97,6 +108,6 @@ public final class Fields {
 
   @Override
   public int hashCode() {
-    return 31 * Arrays.hashCode(names) + Arrays.hashCode(values);
+    return Arrays.hashCode(Arrays.copyOf(values, size));
   }
 }

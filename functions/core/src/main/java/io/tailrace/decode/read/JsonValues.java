@@ -8,6 +8,7 @@ import io.tailrace.model.Json;
 import io.tailrace.model.ValueParser;
 import java.io.StringWriter;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -39,8 +40,12 @@ public final class JsonValues {
     return parse(json.getBytes(UTF_8));
   }
 
+  public static @Nullable Object parse(byte[] json, int from, int to) {
+    return parse(json, from, to, null);
+  }
+
   public static @Nullable Object parse(byte[] json) {
-    return parse(json, 0, json.length);
+    return parse(json, 0, json.length, null);
   }
 
   /**
@@ -48,9 +53,9 @@ public final class JsonValues {
    *
    * @throws InvalidValue without the parser's own message, which quotes the input
    */
-  public static @Nullable Object parse(byte[] json, int from, int to) {
+  public static @Nullable Object parse(byte[] json, int from, int to, @Nullable Outline outline) {
     try (JsonParser parser = open(json, from, to)) {
-      Object value = new JsonValues(parser).read(parser.nextToken());
+      Object value = new JsonValues(parser).read(parser.nextToken(), outline);
       if (parser.nextToken() != null) {
         throw new InvalidValue("more text follows its JSON value");
       }
@@ -80,7 +85,7 @@ public final class JsonValues {
         .createParser(ObjectReadContext.empty(), json, from, to - from);
   }
 
-  private @Nullable Object read(@Nullable JsonToken token) {
+  private @Nullable Object read(@Nullable JsonToken token, @Nullable Outline outline) {
     if (token == null) {
       throw new InvalidValue("it is empty");
     }
@@ -96,16 +101,33 @@ public final class JsonValues {
       case VALUE_NUMBER_FLOAT -> new Numeral(parser.getString());
       case VALUE_TRUE -> true;
       case VALUE_FALSE -> false;
-      case START_OBJECT -> readObject();
+      case START_OBJECT ->
+          outline == null ? readRest(new Fields(), parser.nextToken()) : readLike(outline);
       case START_ARRAY -> readArray();
       default -> null;
     };
   }
 
-  private Fields readObject() {
-    Fields object = new Fields();
-    for (String name = parser.nextName(); name != null; name = parser.nextName()) {
-      object.add(name, read(parser.nextToken()));
+  private Fields readLike(Outline outline) {
+    String[] names = outline.names;
+    @Nullable Object[] members = new Object[names.length];
+    int same = 0;
+    for (; same < names.length && parser.nextName(outline.spellings[same]); same++) {
+      members[same] = read(parser.nextToken(), outline.members[same]);
+    }
+    JsonToken next = same == names.length ? parser.nextToken() : parser.currentToken();
+    if (same == names.length && next == JsonToken.END_OBJECT) {
+      return new Fields(names, members);
+    }
+    Fields object =
+        readRest(new Fields(Arrays.copyOf(names, same), Arrays.copyOf(members, same)), next);
+    outline.learn(object);
+    return object;
+  }
+
+  private Fields readRest(Fields object, JsonToken first) {
+    for (JsonToken next = first; next == JsonToken.PROPERTY_NAME; next = parser.nextToken()) {
+      object.add(parser.currentName(), read(parser.nextToken(), null));
     }
     return object;
   }
@@ -115,7 +137,7 @@ public final class JsonValues {
     for (JsonToken next = parser.nextToken();
         next != JsonToken.END_ARRAY;
         next = parser.nextToken()) {
-      items.add(read(next));
+      items.add(read(next, null));
     }
     return items;
   }

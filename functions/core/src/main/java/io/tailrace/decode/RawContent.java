@@ -1,0 +1,54 @@
+package io.tailrace.decode;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tailrace.decode.connect.Content;
+import io.tailrace.decode.connect.ContentReader;
+import io.tailrace.decode.connect.SchemaPrefix;
+import io.tailrace.model.InvalidValue;
+import java.util.Base64;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The bytes of a key or value in a Lambda event.
+ *
+ * @param rest those after the prefix, or all of them if it has no known one
+ */
+record RawContent(@Nullable SchemaPrefix prefix, byte[] rest) {
+  /** Passes the key or value at which the scanner stands. */
+  static @Nullable RawContent scan(EventScanner scanner, ContentReader reader) {
+    if (!scanner.isAt('"')) {
+      if (scanner.value() != null) {
+        throw new InvalidValue("its key or value is not a string in base64");
+      }
+      return null;
+    }
+    int quote = scanner.position();
+    SchemaPrefix prefix = reader.findPrefix(known -> scanner.continuesString(known.encoded()));
+    int known = prefix == null ? 0 : prefix.encoded().length;
+    scanner.skipString(known);
+    if (scanner.wasEscaped()) {
+      byte[] text = String.valueOf(scanner.parseSince(quote)).getBytes(UTF_8);
+      return new RawContent(null, decode(text));
+    }
+    return new RawContent(prefix, decode(scanner.copy(quote + 1 + known, scanner.end() - 1)));
+  }
+
+  private static byte[] decode(byte[] base64) {
+    try {
+      return Base64.getDecoder().decode(base64);
+    } catch (IllegalArgumentException e) {
+      throw new InvalidValue("its key or value is not in base64");
+    }
+  }
+
+  byte[] whole() {
+    return prefix == null ? rest : prefix.followedBy(rest);
+  }
+
+  Content read(Function<byte[], Content> whenUnknown) {
+    Content known = prefix == null ? null : prefix.readRest(rest);
+    return known == null ? whenUnknown.apply(whole()) : known;
+  }
+}
