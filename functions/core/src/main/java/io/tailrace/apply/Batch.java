@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What one transaction commits. Its size is bounded, which is what keeps memory flat. */
 final class Batch {
-  private static final long MOST_BYTES = 20L << 20;
+
   private static final long LARGEST_CHANGE = Runtime.getRuntime().maxMemory() / 2;
 
   // Rough costs in memory, with the record's own text and the copies made on the way out.
@@ -31,10 +31,11 @@ final class Batch {
   /** The open transaction that holds the steps written ahead, if any. */
   @Nullable Transaction begun;
 
+  boolean committed;
   private long bytes;
 
   Batch(Tables tables) {
-    headStart = new HeadStart(tables);
+    headStart = new HeadStart(tables, changes);
   }
 
   /**
@@ -56,10 +57,8 @@ final class Batch {
     }
     int before = changes.size();
     router.route(change, changes);
-    for (int i = before; i < changes.size(); i++) {
-      headStart.add(changes.get(i));
-      bytes += size;
-    }
+    bytes += size * (changes.size() - before);
+    headStart.catchUp();
   }
 
   void add(SetAside record) {
@@ -88,8 +87,8 @@ final class Batch {
     return BYTES_PER_VALUE;
   }
 
-  boolean isFull() {
-    return bytes >= MOST_BYTES;
+  long bytes() {
+    return bytes;
   }
 
   boolean isEmpty() {

@@ -1,7 +1,6 @@
 package io.tailrace.apply;
 
 import io.tailrace.apply.Preparer.Prepared;
-import io.tailrace.apply.Preparer.Step;
 import io.tailrace.evolve.Table;
 import io.tailrace.model.Refusal;
 import io.tailrace.model.Schema;
@@ -34,11 +33,29 @@ record BatchWriter(
         });
   }
 
-  /** Starts on a batch that is still being filled, and says whether that worked. */
-  boolean writeAhead(Batch batch, List<Step> steps) {
-    return committer != null
-        && committer.mayWriteAhead()
-        && destination.begin(deadline, session -> committer.writeAhead(session, batch, steps));
+  /** How it went to start on a batch that is still being filled. */
+  enum Ahead {
+    SENT,
+    /** The caller had to wait for rows to be read. */
+    READ_FIRST,
+    NOT_SENT
+  }
+
+  /** Sends the batch's next steps, up to this one. */
+  Ahead writeAhead(Batch batch, int upTo) {
+    Optional<Prepared> ready = batch.headStart.prepared();
+    if (ready.isEmpty() || committer == null || !committer.mayWriteAhead()) {
+      return Ahead.NOT_SENT;
+    }
+    return destination
+        .begin(
+            deadline,
+            session -> {
+              long waits = session.sql().waits();
+              committer.writeAhead(session, batch, ready.get().steps(), upTo);
+              return session.sql().waits() == waits ? Ahead.SENT : Ahead.READ_FIRST;
+            })
+        .orElse(Ahead.NOT_SENT);
   }
 
   private void count(Session session, Batch batch) throws SQLException {

@@ -1,6 +1,5 @@
 package io.tailrace.apply;
 
-import io.tailrace.apply.Preparer.Step;
 import io.tailrace.model.Change;
 import io.tailrace.model.ChangeSink;
 import io.tailrace.model.Origin;
@@ -10,34 +9,34 @@ import io.tailrace.model.Schema;
 import io.tailrace.model.SourceTable;
 import io.tailrace.rules.Router;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Cuts one delivery into batches, and has each written while the next is being decoded. */
 final class BatchingSink implements ChangeSink {
-  /** Fewer are not worth statements of their own. */
-  private static final int FEWEST_STEPS_AHEAD = 150;
-
-  private static final int NEVER = Integer.MAX_VALUE / 2;
+  /** Decoding stands still during a read, so a batch that needs more is written in one piece. */
+  private static final int READS_AHEAD = 2;
 
   private final Router router;
   private final BatchWriter writer;
+  private final Pacing pacing;
   private final Map<SourceTable, Optional<Schema>> answers = new HashMap<>();
   private final Map<SourceTable, Schema> latestSchemas = new HashMap<>();
   private Batch batch;
-  private CompletableFuture<Boolean> writing = CompletableFuture.completedFuture(true);
-  private int stepsAhead;
+  private CompletableFuture<Void> writing = CompletableFuture.completedFuture(null);
+  private int stepsWorthSending;
+  private int readsAllowed = READS_AHEAD;
 
-  BatchingSink(Router router, BatchWriter writer) {
+  BatchingSink(Router router, BatchWriter writer, Pacing pacing) {
     this.router = router;
     this.writer = writer;
+    this.pacing = pacing;
     batch = new Batch(writer.tables());
+    stepsWorthSending = pacing.fewestStepsAhead();
   }
 
   /** Runs a decoder, and returns once all that it emitted is written. */
@@ -47,7 +46,7 @@ final class BatchingSink implements ChangeSink {
       flush();
     } catch (RuntimeException | Error e) {
       // The connection must be idle before anyone else uses it.
-      writing.exceptionally(secondFailure -> false).join();
+      writing.exceptionally(secondFailure -> null).join();
       writer.destination().abandon();
       throw e;
     }
@@ -59,7 +58,7 @@ final class BatchingSink implements ChangeSink {
     forgetAnswerIfChanged(change);
     try {
       batch.add(change, router);
-      writeAheadIfIdle();
+      writeAheadIfWanted();
     } catch (Refusal refusal) {
       batch.add(SetAside.of(change, null, refusal));
     }
@@ -108,37 +107,47 @@ final class BatchingSink implements ChangeSink {
   }
 
   private void handOverIfFull() {
-    if (batch.isFull()) {
-      Batch full = take();
-      inBackground(
-          () -> {
-            writer.write(full);
-            return true;
-          });
+    if (batch.bytes() < pacing.batchBytes()) {
+      return;
     }
+    awaitWriter();
+    batch.headStart.catchUp();
+    while (readsAllowed > 0 && stepsWaiting() > 0) {
+      writeAhead();
+    }
+    Batch full = take();
+    // From here on the database has work enough, and large statements cost it least.
+    stepsWorthSending = pacing.mostStepsAhead();
+    writing =
+        CompletableFuture.runAsync(
+            () -> writer.write(full), task -> new Thread(task, "tailrace-writer").start());
   }
 
   /**
    * A Kafka event is a single batch, so without this the database would idle while it is decoded.
    */
-  private void writeAheadIfIdle() {
-    if (batch.headStart.size() < stepsAhead + FEWEST_STEPS_AHEAD || !writing.isDone()) {
-      return;
+  private void writeAheadIfWanted() {
+    if (readsAllowed > 0
+        && stepsWaiting() >= stepsWorthSending
+        && writing.isDone()
+        && (batch.begun == null || batch.begun.wantsMore())) {
+      awaitWriter();
+      writeAhead();
     }
-    Optional<List<Step>> ready = awaitWriter() ? batch.headStart.steps() : Optional.empty();
-    if (ready.isEmpty()) {
-      stepsAhead = NEVER;
-      return;
-    }
-    Batch begun = batch;
-    List<Step> steps = List.copyOf(ready.get().subList(stepsAhead, ready.get().size()));
-    stepsAhead += steps.size();
-    inBackground(() -> writer.writeAhead(begun, steps));
   }
 
-  private void inBackground(Supplier<Boolean> work) {
-    writing =
-        CompletableFuture.supplyAsync(work, task -> new Thread(task, "tailrace-writer").start());
+  private void writeAhead() {
+    int later = Math.max(0, stepsWaiting() - pacing.mostStepsAhead());
+    readsAllowed =
+        switch (writer.writeAhead(batch, batch.headStart.size() - later)) {
+          case SENT -> readsAllowed;
+          case READ_FIRST -> readsAllowed - 1;
+          case NOT_SENT -> 0;
+        };
+  }
+
+  private int stepsWaiting() {
+    return batch.headStart.size() - (batch.begun == null ? 0 : batch.begun.stepsWritten());
   }
 
   @Override
@@ -154,14 +163,13 @@ final class BatchingSink implements ChangeSink {
     awaitWriter();
     Batch taken = batch;
     batch = new Batch(writer.tables());
-    // From here on, whole batches keep the database busy.
-    stepsAhead = taken.isFull() ? NEVER : 0;
+    readsAllowed = READS_AHEAD;
     return taken;
   }
 
-  private boolean awaitWriter() {
+  private void awaitWriter() {
     try {
-      return writing.join();
+      writing.join();
     } catch (CompletionException e) {
       if (e.getCause() instanceof Error error) {
         throw error;

@@ -7,6 +7,7 @@ import io.tailrace.jdbc.Connector;
 import java.sql.SQLException;
 import java.sql.SQLNonTransientConnectionException;
 import java.time.Duration;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps a session open, and tries work again when the database is at fault. */
@@ -72,21 +73,20 @@ final class Destination implements AutoCloseable {
 
   /**
    * Tries work once on an open session, and leaves its transaction open. If it fails, it is undone
-   * and false is returned: whatever went wrong shows again when the work is run in earnest.
+   * and nothing is returned: whatever went wrong shows again when the work is run in earnest.
    */
-  boolean begin(Deadline until, Session.Action action) {
+  <T> Optional<T> begin(Deadline until, Session.Work<T> work) {
     deadline = until;
     Session current = session;
     try {
       if (current == null || !current.isUsable()) {
-        return false;
+        return Optional.empty();
       }
       current.limitWaits(deadline);
-      action.run(current);
-      return true;
+      return Optional.of(work.run(current));
     } catch (SQLException e) {
       abandon();
-      return false;
+      return Optional.empty();
     }
   }
 

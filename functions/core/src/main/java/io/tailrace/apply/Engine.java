@@ -24,15 +24,23 @@ public final class Engine implements AutoCloseable {
   private final Rules rules;
   private final Router router;
   private final Keeper keeper;
-  private final Tables tables = new Tables(Tables.Effect.WRITE);
-  private final Tables plannedTables = new Tables(Tables.Effect.PREVIEW);
+  private final Pacing pacing;
+  private final Tables tables;
+  private final Tables plannedTables;
   private final Destination destination;
   private final Committer committer;
   private final Repairs repairs;
   private final RejectedPages pages;
 
   public Engine(Connector connector, Rules rules, Secrecy secrecy) {
+    this(connector, rules, secrecy, Pacing.USUAL);
+  }
+
+  Engine(Connector connector, Rules rules, Secrecy secrecy, Pacing pacing) {
     this.rules = rules;
+    this.pacing = pacing;
+    tables = new Tables(Tables.Effect.WRITE, pacing.tablesTrustedFor());
+    plannedTables = new Tables(Tables.Effect.PREVIEW, pacing.tablesTrustedFor());
     router = new Router(rules, secrecy.hashKey());
     keeper = new Keeper(rules, secrecy.vault());
     destination = new Destination(connector, tables::forget);
@@ -67,7 +75,7 @@ public final class Engine implements AutoCloseable {
   }
 
   private Report run(BatchWriter writer, Consumer<ChangeSink> decoder) {
-    new BatchingSink(router, writer).run(decoder);
+    new BatchingSink(router, writer, pacing).run(decoder);
     return writer.report();
   }
 

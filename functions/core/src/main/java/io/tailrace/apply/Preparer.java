@@ -41,8 +41,8 @@ final class Preparer {
   }
 
   Prepared prepare(Batch batch) throws SQLException {
-    Optional<List<Step>> ready = batch.headStart.steps();
-    return ready.isPresent() ? new Prepared(ready.get(), List.of()) : prepare(batch.changes);
+    Optional<Prepared> ready = batch.headStart.prepared();
+    return ready.isPresent() ? ready.get() : prepare(batch.changes);
   }
 
   Prepared prepare(List<Routed> changes) throws SQLException {

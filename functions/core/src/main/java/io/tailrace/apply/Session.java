@@ -63,7 +63,9 @@ final class Session {
 
   boolean isUsable() throws SQLException {
     long idle = System.currentTimeMillis() - lastUsedMillis;
-    return idle < IDLE_BEFORE_CHECK.toMillis() || connection.isValid(CHECK_SECONDS);
+    return idle < IDLE_BEFORE_CHECK.toMillis()
+        || sql.isInTransaction()
+        || connection.isValid(CHECK_SECONDS);
   }
 
   /** Has the server end any lock wait before the deadline, which it can do more cleanly than we. */

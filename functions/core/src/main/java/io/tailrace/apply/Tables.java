@@ -39,18 +39,17 @@ final class Tables {
 
   private static final String OWN_PREFIX = "tailrace_";
 
-  /** Someone may alter a table in a way that no statement of ours would fail on. */
-  private static final Duration TRUSTED_FOR = Duration.ofSeconds(60);
-
   private static final int MOST_BINDINGS = 5000;
 
   private final Effect effect;
+  private final Duration trustedFor;
   private final Map<Target, String> names = new HashMap<>();
   private final Map<String, KnownTable> known = new HashMap<>();
   private final Map<Lane, Binding> bindings = new ConcurrentHashMap<>();
   private long trustedUntil;
 
-  Tables(Effect effect) {
+  Tables(Effect effect, Duration trustedFor) {
+    this.trustedFor = trustedFor;
     this.effect = effect;
   }
 
@@ -93,9 +92,9 @@ final class Tables {
 
   void forgetIfOld() {
     long now = System.currentTimeMillis();
-    if (effect == Effect.WRITE && now > trustedUntil) {
+    if (effect == Effect.WRITE && now >= trustedUntil) {
       forget();
-      trustedUntil = now + TRUSTED_FOR.toMillis();
+      trustedUntil = now + trustedFor.toMillis();
     }
   }
 

@@ -27,6 +27,12 @@ public interface Dialect {
 
   Fault classify(SQLException error);
 
+  /**
+   * Whether a check, a foreign key or a trigger refused a row. Unlike other refusals, these come
+   * neither from a race for a key nor from columns that have changed since they were described.
+   */
+  boolean breaksConstraint(SQLException error);
+
   /** Describes an error without the row values that the server's message may quote. */
   String explain(SQLException error);
 

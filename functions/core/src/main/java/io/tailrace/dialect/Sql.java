@@ -7,6 +7,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
 import java.util.stream.Collectors;
@@ -20,19 +21,56 @@ public final class Sql {
 
   private final Connection connection;
   private final LongSupplier millisLeft;
+  private final Sender sender = new Sender();
   private boolean used;
+  private long waits;
 
   public Sql(Connection connection, LongSupplier millisLeft) {
     this.connection = connection;
     this.millisLeft = millisLeft;
   }
 
-  /** The connection, set to give up on the server when the time runs out. */
+  /**
+   * The connection, once all that was sent ahead has been answered. It is set to give up on the
+   * server when the time runs out.
+   */
   public Connection connection() throws SQLException {
+    if (!sender.isCallingThread()) {
+      sender.await();
+      used = true;
+      waits++;
+    }
     int timeout = (int) Math.max(1, Math.min(millisLeft.getAsLong(), Integer.MAX_VALUE));
     connection.setNetworkTimeout(Runnable::run, timeout);
-    used = true;
     return connection;
+  }
+
+  /**
+   * Starts an exchange without waiting for it. If it fails, so does every later call, until {@link
+   * #forgetFailure} or a rollback.
+   */
+  public void sendAhead(Sender.Exchange exchange) {
+    used = true;
+    sender.submit(exchange);
+  }
+
+  /** Tells, now or later, whether all that has been sent ahead so far has succeeded. */
+  public BooleanSupplier success() {
+    return sender.success();
+  }
+
+  /** Waits for all that was sent ahead. */
+  public void await() throws SQLException {
+    sender.await();
+  }
+
+  public void forgetFailure() {
+    sender.forget();
+  }
+
+  /** How often the caller has had to wait for the server. */
+  public long waits() {
+    return waits;
   }
 
   /** Costs no round trip when nothing has been sent since the last transaction ended. */
@@ -48,6 +86,7 @@ public final class Sql {
   }
 
   public void rollback() throws SQLException {
+    forgetFailure();
     if (used) {
       connection().rollback();
       used = false;

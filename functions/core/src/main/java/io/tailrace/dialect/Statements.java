@@ -35,9 +35,19 @@ public interface Statements {
    */
   IntSupplier queue(String sql, Object... parameters) throws SQLException;
 
+  /** Sends what is queued, and does not wait for the server. */
+  void sendAhead();
+
+  /** Sends what is queued, and waits until the server has taken everything. */
   void flush() throws SQLException;
 
-  /** Forgets what is queued, after a failure. */
+  /**
+   * Whether inserts may go through a bulk loader that does not say which rule a row broke, and that
+   * a proxy may not pass on. It starts as false.
+   */
+  default void allowBulkLoader(boolean allowed) {}
+
+  /** Forgets a failure, and what is queued. */
   void clear();
 
   List<@Nullable Object[]> select(

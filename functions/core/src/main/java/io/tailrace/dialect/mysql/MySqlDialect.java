@@ -34,6 +34,9 @@ public record MySqlDialect(
   private static final Set<Integer> CONTENTION =
       Set.of(1020, 1050, 1054, 1146, 1176, 1205, 1213, 1412, 3058);
 
+  /** Foreign keys, a trigger's signal, and the checks of MySQL and MariaDB. */
+  private static final Set<Integer> CONSTRAINTS = Set.of(1451, 1452, 1644, 3819, 4025);
+
   private static final int DUPLICATE_ENTRY = 1062;
   private static final int SYNTAX_ERROR = 1064;
   private static final Pattern NAMED_PLACE =
@@ -52,6 +55,7 @@ public record MySqlDialect(
     properties.setProperty("maxAllowedPacket", String.valueOf(1 << 30));
     // A reconnect behind our back would lose half of a transaction and commit the other.
     properties.setProperty("autoReconnect", "false");
+    MySqlLoad.tune(properties);
     return properties;
   }
 
@@ -62,14 +66,17 @@ public record MySqlDialect(
             + " time_zone = '+00:00', sql_safe_updates = 0, sql_auto_is_null = 0");
     MySqlServer server =
         sql.query(
-                "SELECT database(), version(), @@lower_case_table_names, @@max_allowed_packet",
+                "SELECT database(), version(), @@lower_case_table_names, @@max_allowed_packet, @@local_infile",
                 row -> {
                   if (row.getString(1) == null) {
                     throw new InvalidSetting(
                         "The destination URL names no database. Add one: jdbc:mysql://host/name");
                   }
                   return new MySqlServer(
-                      row.getString(2).contains("MariaDB"), row.getInt(3) != 0, row.getLong(4));
+                      row.getString(2).contains("MariaDB"),
+                      row.getInt(3) != 0,
+                      row.getLong(4),
+                      row.getBoolean(5));
                 })
             .get(0);
     MySqlTypes types = new MySqlTypes(server);
@@ -85,6 +92,11 @@ public record MySqlDialect(
     return mayQuoteValues(error) || REFUSED_SHAPES.contains(error.getErrorCode())
         ? Fault.REFUSED
         : Fault.UNAVAILABLE;
+  }
+
+  @Override
+  public boolean breaksConstraint(SQLException error) {
+    return CONSTRAINTS.contains(error.getErrorCode());
   }
 
   private static boolean mayQuoteValues(SQLException error) {

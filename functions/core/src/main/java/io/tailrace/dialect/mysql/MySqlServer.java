@@ -7,8 +7,11 @@ import java.util.Locale;
  * What differs from one MySQL or MariaDB server to the next, names included.
  *
  * @param packetBytes the size of the largest statement that it accepts
+ * @param loadsFromClients whether {@code local_infile} is on
  */
-record MySqlServer(boolean mariaDb, boolean foldsTableNames, long packetBytes) implements Naming {
+record MySqlServer(
+    boolean mariaDb, boolean foldsTableNames, long packetBytes, boolean loadsFromClients)
+    implements Naming {
   private static final int MOST_CHARACTERS = 64;
 
   /** A table's file name spends up to five bytes on a character, of the 255 that it may have. */

@@ -3,6 +3,7 @@ package io.tailrace.dialect.mysql;
 import io.tailrace.dialect.Field;
 import io.tailrace.dialect.Relation;
 import io.tailrace.dialect.RowCounts;
+import io.tailrace.dialect.Sender;
 import io.tailrace.dialect.Sql;
 import io.tailrace.dialect.Statements;
 import io.tailrace.model.ColumnType;
@@ -11,6 +12,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.function.IntSupplier;
 import org.apache.commons.codec.binary.StringUtils;
@@ -24,6 +26,9 @@ final class MySqlStatements implements Statements {
   /** A longer list exhausts the range optimiser's memory, and the server then scans the table. */
   private static final int MOST_KEYS = 2000;
 
+  /** From about here on, LOAD DATA saves more than it costs to start. */
+  private static final int FEWEST_ROWS_TO_LOAD = 500;
+
   private static final int MOST_BYTES_PER_CHARACTER = 3;
 
   private final Sql sql;
@@ -31,6 +36,7 @@ final class MySqlStatements implements Statements {
   private final int fullScript;
   private final StringBuilder script = new StringBuilder();
   private RowCounts counts = new RowCounts();
+  private boolean loads;
 
   MySqlStatements(Sql sql, MySqlServer server) {
     this.sql = sql;
@@ -46,7 +52,16 @@ final class MySqlStatements implements Statements {
   @Override
   public void insert(Relation table, List<Field> fields, List<@Nullable Object[]> rows)
       throws SQLException {
-    queueRows(insertSql(table, fields), fields, rows, "");
+    Optional<MySqlLoad> load =
+        loads && rows.size() >= FEWEST_ROWS_TO_LOAD
+            ? MySqlLoad.of(table, fields, rows, fullScript)
+            : Optional.empty();
+    if (load.isPresent()) {
+      sendAhead();
+      sql.sendAhead(() -> load.get().send(sql));
+    } else {
+      queueRows(insertSql(table, fields), fields, rows, "");
+    }
   }
 
   @Override
@@ -91,7 +106,7 @@ final class MySqlStatements implements Statements {
   @Override
   public IntSupplier queue(String statement, Object... parameters) throws SQLException {
     if (script.length() >= fullScript) {
-      flush();
+      sendAhead();
     }
     int from = 0;
     for (Object parameter : parameters) {
@@ -120,7 +135,7 @@ final class MySqlStatements implements Statements {
         if (open) {
           endStatement(end);
         }
-        flush();
+        sendAhead();
         script.append(start).append(text);
       }
       open = true;
@@ -136,26 +151,50 @@ final class MySqlStatements implements Statements {
   }
 
   @Override
-  public void flush() throws SQLException {
-    if (counts.isEmpty()) {
-      return;
-    }
-    try (Statement statement = sql.plainStatement()) {
-      String text = script.substring(0, script.length() - 1);
-      // The server would drop the connection, which looks like its fault and not the row's.
-      if (text.length() > 2 * fullScript
-          && StringUtils.getBytesUtf8(text).length + 16 > server.packetBytes()) {
-        throw new SQLException("the row is larger than max_allowed_packet", "HY000", TOO_LARGE);
-      }
-      statement.execute(text);
-      counts.collect(statement);
-    } finally {
-      clear();
+  public void sendAhead() {
+    if (!counts.isEmpty()) {
+      sql.sendAhead(take());
     }
   }
 
   @Override
+  public void flush() throws SQLException {
+    if (counts.isEmpty()) {
+      sql.await();
+    } else {
+      take().run();
+    }
+  }
+
+  private Sender.Exchange take() {
+    String text = script.substring(0, script.length() - 1);
+    RowCounts expected = counts;
+    startScript();
+    return () -> {
+      try (Statement statement = sql.plainStatement()) {
+        // The server would drop the connection, which looks like its fault and not the row's.
+        if (text.length() > 2 * fullScript
+            && StringUtils.getBytesUtf8(text).length + 16 > server.packetBytes()) {
+          throw new SQLException("the row is larger than max_allowed_packet", "HY000", TOO_LARGE);
+        }
+        statement.execute(text);
+        expected.collect(statement);
+      }
+    };
+  }
+
+  @Override
+  public void allowBulkLoader(boolean allowed) {
+    loads = allowed && server.loadsFromClients();
+  }
+
+  @Override
   public void clear() {
+    startScript();
+    sql.forgetFailure();
+  }
+
+  private void startScript() {
     script.setLength(0);
     counts = new RowCounts();
   }

@@ -26,29 +26,33 @@ final class MySqlValues {
   static void appendLiteral(StringBuilder sql, @Nullable Object value, ColumnType type) {
     if (value == null) {
       sql.append("NULL");
-    } else if (value instanceof Long number) {
-      sql.append(number.longValue());
-    } else if (value instanceof BigDecimal number) {
-      // The server reads a literal of more than 81 digits as a double.
-      sql.append((number.scale() > 30 ? number.stripTrailingZeros() : number).toPlainString());
-    } else if (value instanceof Boolean flag) {
-      sql.append(flag ? '1' : '0');
-    } else if (value instanceof byte[] bytes) {
-      byte[] stored = type.kind() == Kind.GEOMETRY ? toInternalGeometry(bytes) : bytes;
-      sql.append("x'").append(ValueText.of(stored)).append('\'');
-    } else if (value instanceof Instant time) {
-      appendText(sql, ValueText.of(LocalDateTime.ofInstant(time, ZoneOffset.UTC)));
+    } else if (value instanceof Long || value instanceof BigDecimal || value instanceof Boolean) {
+      sql.append(text(value, type));
+    } else if (value instanceof byte[]) {
+      sql.append("x'").append(text(value, type)).append('\'');
     } else {
-      if (isBitColumn(type)) {
-        sql.append('b');
-      }
-      appendText(sql, ValueText.of(value, type));
+      // A doubled quote stays inside its literal in every sql_mode.
+      sql.append(isBitColumn(type) ? "b'" : "'")
+          .append(text(value, type).replace("\\", "\\\\").replace("'", "''"))
+          .append('\'');
     }
   }
 
-  /** A doubled quote stays inside its literal in every {@code sql_mode}. */
-  private static void appendText(StringBuilder sql, String text) {
-    sql.append('\'').append(text.replace("\\", "\\\\").replace("'", "''")).append('\'');
+  /** The text that MySQL reads as this value. Binary is in hex. */
+  static String text(Object value, ColumnType type) {
+    if (value instanceof String text) {
+      return text;
+    } else if (value instanceof BigDecimal number) {
+      // The server reads a number of more than 81 digits as a double.
+      return (number.scale() > 30 ? number.stripTrailingZeros() : number).toPlainString();
+    } else if (value instanceof Boolean flag) {
+      return flag ? "1" : "0";
+    } else if (value instanceof byte[] bytes) {
+      return ValueText.of(type.kind() == Kind.GEOMETRY ? toInternalGeometry(bytes) : bytes);
+    } else if (value instanceof Instant time) {
+      return ValueText.of(LocalDateTime.ofInstant(time, ZoneOffset.UTC));
+    }
+    return ValueText.of(value, type);
   }
 
   /** An expression that reads a column in the form that {@link #read} expects. */

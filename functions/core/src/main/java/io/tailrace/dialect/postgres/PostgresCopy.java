@@ -1,69 +1,60 @@
 package io.tailrace.dialect.postgres;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import io.tailrace.dialect.Field;
 import io.tailrace.dialect.Sql;
-import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyIn;
 
-/** Inserts rows with COPY, in pieces, so that the server stores one while the next is written. */
+/** Rows in the binary format of COPY. */
 final class PostgresCopy {
-  private static final int PIECE = 16 * 1024;
+  /** The server reads a whole piece before it starts on its rows. */
+  private static final int PIECE = 32 * 1024;
 
-  private PostgresCopy() {}
+  /** The signature, no flags and no extension. */
+  private static final byte[] HEADER = "PGCOPY\n\377\r\n\0\0\0\0\0\0\0\0\0".getBytes(ISO_8859_1);
 
-  static void send(Sql sql, String target, List<Field> fields, List<@Nullable Object[]> rows)
-      throws SQLException {
-    String[] sqlTypes = fields.stream().map(PostgresStatements::sqlType).toArray(String[]::new);
+  private final List<byte[]> pieces = new ArrayList<>(List.of(HEADER));
+
+  /** Encodes rows whose fields it {@link #takes}. */
+  PostgresCopy(List<Field> fields, List<@Nullable Object[]> rows) {
+    BinaryForm[] forms = fields.stream().map(f -> form(f).orElseThrow()).toArray(BinaryForm[]::new);
+    BinaryOutput out = new BinaryOutput(2 * PIECE);
+    for (@Nullable Object[] row : rows) {
+      out.int16(forms.length);
+      for (int i = 0; i < forms.length; i++) {
+        forms[i].write(row[i], out);
+      }
+      if (out.size() >= PIECE) {
+        pieces.add(out.take());
+      }
+    }
+    pieces.add(out.int16(BinaryOutput.NULL).take());
+  }
+
+  static boolean takes(List<Field> fields) {
+    return fields.stream().allMatch(field -> form(field).isPresent());
+  }
+
+  private static Optional<BinaryForm> form(Field field) {
+    return BinaryForm.of(PostgresTypes.sqlType(field));
+  }
+
+  void send(Sql sql, String target) throws SQLException {
     CopyIn copy =
         sql.connection()
             .unwrap(PGConnection.class)
             .getCopyAPI()
-            .copyIn("COPY " + target + " FROM STDIN");
-    StringBuilder text = new StringBuilder(2 * PIECE);
-    for (@Nullable Object[] row : rows) {
-      for (int i = 0; i < sqlTypes.length; i++) {
-        append(text, row[i], sqlTypes[i]);
-        text.append(i + 1 < sqlTypes.length ? '\t' : '\n');
-      }
-      if (text.length() >= PIECE) {
-        write(copy, text);
-      }
+            .copyIn("COPY " + target + " FROM STDIN (FORMAT binary)");
+    for (byte[] piece : pieces) {
+      copy.writeToCopy(piece, 0, piece.length);
     }
-    write(copy, text);
     copy.endCopy();
-  }
-
-  private static void write(CopyIn copy, StringBuilder text) throws SQLException {
-    byte[] bytes = text.toString().getBytes(StandardCharsets.UTF_8);
-    copy.writeToCopy(bytes, 0, bytes.length);
-    text.setLength(0);
-  }
-
-  private static void append(StringBuilder line, @Nullable Object value, String sqlType) {
-    if (value == null) {
-      line.append("\\N");
-    } else if (value instanceof Long number) {
-      line.append(number.longValue());
-    } else {
-      appendEscaped(line, PostgresTypes.text(value, sqlType));
-    }
-  }
-
-  private static void appendEscaped(StringBuilder line, String text) {
-    int from = 0;
-    for (int i = 0; i < text.length(); i++) {
-      char next = text.charAt(i);
-      if (next == '\\' || next == '\t' || next == '\n' || next == '\r') {
-        line.append(text, from, i)
-            .append('\\')
-            .append(next == '\n' ? 'n' : next == '\r' ? 'r' : next);
-        from = i + 1;
-      }
-    }
-    line.append(from == 0 ? text : text.substring(from));
   }
 }

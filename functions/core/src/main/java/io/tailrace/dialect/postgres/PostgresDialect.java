@@ -29,6 +29,9 @@ public record PostgresDialect(
   private static final Set<String> CONTENTION =
       Set.of("40001", "40P01", "55P03", "42P01", "42703", "42P07", "42701", "42P10");
 
+  /** Foreign keys, checks, and a trigger's exception. */
+  private static final Set<String> CONSTRAINTS = Set.of("23503", "23514", "P0001");
+
   public static Properties tuning() {
     Properties properties = new Properties();
     properties.setProperty("ApplicationName", "tailrace");
@@ -36,6 +39,12 @@ public record PostgresDialect(
     properties.setProperty("logServerErrorDetail", "false");
     properties.setProperty("prepareThreshold", "2");
     properties.setProperty("preparedStatementCacheQueries", "512");
+    properties.setProperty("preferQueryMode", "extended");
+    properties.setProperty("binaryTransferDisable", "");
+    properties.setProperty(
+        "binaryTransferEnable",
+        Sql.list(List.of(BinaryForm.values()), form -> String.valueOf(form.arrayOid))
+            .replace(" ", ""));
     return properties;
   }
 
@@ -75,6 +84,11 @@ public record PostgresDialect(
       return Fault.CONTENTION;
     }
     return REFUSED.stream().anyMatch(state::startsWith) ? Fault.REFUSED : Fault.UNAVAILABLE;
+  }
+
+  @Override
+  public boolean breaksConstraint(SQLException error) {
+    return CONSTRAINTS.contains(String.valueOf(error.getSQLState()));
   }
 
   @Override

@@ -1,5 +1,7 @@
 package io.tailrace.dialect.postgres;
 
+import static io.tailrace.dialect.postgres.PostgresTypes.sqlType;
+
 import io.tailrace.dialect.Field;
 import io.tailrace.dialect.Relation;
 import io.tailrace.dialect.RowCounts;
@@ -10,6 +12,7 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.StringJoiner;
@@ -30,10 +33,25 @@ final class PostgresStatements implements Statements {
 
   private final Sql sql;
   private final PostgresNames names;
-  private StringJoiner script = new StringJoiner(";");
-  private List<Object> parameters = new ArrayList<>();
-  private RowCounts counts = new RowCounts();
-  private boolean scriptJoins;
+  private Script script = new Script();
+
+  /** Statements that go to the server together. */
+  private static final class Script {
+    private final StringJoiner text = new StringJoiner(";");
+    private final List<Object> parameters = new ArrayList<>();
+    private final RowCounts counts = new RowCounts();
+    private boolean joins;
+
+    void run(Sql sql) throws SQLException {
+      try (PreparedStatement statement = sql.prepare(text.toString(), parameters)) {
+        if (joins) {
+          planAfresh(statement);
+        }
+        statement.execute();
+        counts.collect(statement);
+      }
+    }
+  }
 
   PostgresStatements(Sql sql, PostgresNames names) {
     this.sql = sql;
@@ -48,10 +66,10 @@ final class PostgresStatements implements Statements {
   @Override
   public void insert(Relation table, List<Field> fields, List<@Nullable Object[]> rows)
       throws SQLException {
-    if (rows.size() >= FEWEST_ROWS_TO_COPY) {
-      flush();
-      PostgresCopy.send(
-          sql, names.table(table.name()) + " (" + columns(fields) + ")", fields, rows);
+    if (rows.size() >= FEWEST_ROWS_TO_COPY && PostgresCopy.takes(fields)) {
+      sendAhead();
+      PostgresCopy copy = new PostgresCopy(fields, rows);
+      sql.sendAhead(() -> copy.send(sql, names.table(table.name()) + " (" + columns(fields) + ")"));
     } else {
       queueRows(insertSql(table, fields), fields, rows);
     }
@@ -75,41 +93,46 @@ final class PostgresStatements implements Statements {
   @Override
   public void delete(Relation table, List<@Nullable Object[]> keys) throws SQLException {
     queueRows("DELETE FROM " + names.table(table.name()) + whereKeyIn(table), table.key(), keys);
-    scriptJoins |= !keys.isEmpty() && needsJoin(table);
+    script.joins |= !keys.isEmpty() && needsJoin(table);
   }
 
   @Override
   public IntSupplier queue(String statement, Object... values) throws SQLException {
-    if (parameters.size() + values.length > MOST_PARAMETERS) {
-      flush();
+    if (script.parameters.size() + values.length > MOST_PARAMETERS) {
+      sendAhead();
     }
-    script.add(statement);
-    parameters.addAll(List.of(values));
-    return counts.next();
+    script.text.add(statement);
+    script.parameters.addAll(List.of(values));
+    return script.counts.next();
+  }
+
+  @Override
+  public void sendAhead() {
+    if (!script.counts.isEmpty()) {
+      Script full = take();
+      sql.sendAhead(() -> full.run(sql));
+    }
   }
 
   @Override
   public void flush() throws SQLException {
-    if (counts.isEmpty()) {
-      return;
-    }
-    try (PreparedStatement statement = sql.prepare(script.toString(), parameters)) {
-      if (scriptJoins) {
-        planAfresh(statement);
-      }
-      statement.execute();
-      counts.collect(statement);
-    } finally {
-      clear();
+    if (script.counts.isEmpty()) {
+      sql.await();
+    } else {
+      take().run(sql);
     }
   }
 
   @Override
   public void clear() {
-    script = new StringJoiner(";");
-    parameters = new ArrayList<>();
-    counts = new RowCounts();
-    scriptJoins = false;
+    take();
+    sql.forgetFailure();
+  }
+
+  private Script take() {
+    Script taken = script;
+    script = new Script();
+    return taken;
   }
 
   @Override
@@ -207,41 +230,20 @@ final class PostgresStatements implements Statements {
   }
 
   private static String parameter(Field field) {
-    return isBytes(field) ? "?::bytea[]" : isInteger(field) ? "?::int8[]" : "?::text[]";
+    return "?::" + ColumnArray.type(field);
   }
 
   private String columns(List<Field> fields) {
     return Sql.list(fields, field -> quote(field.name()));
   }
 
-  static String sqlType(Field field) {
-    return field.sqlType().isEmpty() ? PostgresTypes.castType(field.type()) : field.sqlType();
-  }
-
   private static boolean isBytes(Field field) {
     return sqlType(field).equals("bytea");
   }
 
-  private static boolean isInteger(Field field) {
-    String type = sqlType(field);
-    return type.equals("bigint") || type.equals("integer") || type.equals("smallint");
-  }
-
   private static Object[] arrays(List<Field> fields, List<@Nullable Object[]> rows) {
     Object[] arrays = new Object[fields.size()];
-    for (int column = 0; column < arrays.length; column++) {
-      Field field = fields.get(column);
-      String sqlType = sqlType(field);
-      int size = rows.size();
-      @Nullable Object[] array =
-          isBytes(field) ? new byte[size][] : isInteger(field) ? new Long[size] : new String[size];
-      boolean asText = array instanceof String[];
-      for (int row = 0; row < size; row++) {
-        Object value = rows.get(row)[column];
-        array[row] = value != null && asText ? PostgresTypes.text(value, sqlType) : value;
-      }
-      arrays[column] = array;
-    }
+    Arrays.setAll(arrays, column -> new ColumnArray(fields.get(column), rows, column));
     return arrays;
   }
 

@@ -1,5 +1,6 @@
 package io.tailrace.dialect.postgres;
 
+import io.tailrace.dialect.Field;
 import io.tailrace.evolve.Capabilities;
 import io.tailrace.model.ColumnType;
 import io.tailrace.model.ColumnType.Kind;
@@ -8,6 +9,7 @@ import io.tailrace.model.TypeNames;
 import io.tailrace.model.ValueText;
 import java.time.Duration;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 final class PostgresTypes implements Capabilities {
   private static final int MOST_DECIMAL_DIGITS = 1000;
   private static final int LONGEST_VARCHAR = 10_485_760;
+  private static final Pattern SIZE = Pattern.compile("\\(.*\\)");
   private static final Duration DAY = Duration.ofDays(1);
 
   static String ddl(ColumnType type) {
@@ -47,7 +50,12 @@ final class PostgresTypes implements Capabilities {
 
   /** A type without its size, since a cast to a sized type would cut the value silently. */
   static String castType(ColumnType type) {
-    return ddl(type).replace("bit(", "varbit(").replaceAll("\\(.*\\)", "");
+    String sized = ddl(type).replace("bit(", "varbit(");
+    return sized.indexOf('(') < 0 ? sized : SIZE.matcher(sized).replaceAll("");
+  }
+
+  static String sqlType(Field field) {
+    return field.sqlType().isEmpty() ? castType(field.type()) : field.sqlType();
   }
 
   static ColumnType parse(String sqlType) {

@@ -1,0 +1,117 @@
+package io.tailrace.dialect.mysql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.mysql.cj.conf.PropertyKey;
+import com.mysql.cj.conf.RuntimeProperty;
+import com.mysql.cj.jdbc.JdbcConnection;
+import com.mysql.cj.jdbc.JdbcStatement;
+import io.tailrace.dialect.Field;
+import io.tailrace.dialect.Relation;
+import io.tailrace.dialect.Sql;
+import io.tailrace.model.ColumnType.Kind;
+import java.io.ByteArrayInputStream;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
+
+/** Rows for {@code LOAD DATA LOCAL}, which stores them twice as fast as an insert. */
+final class MySqlLoad {
+  /** The server's code for a value that was cut. */
+  private static final int TRUNCATED = 1265;
+
+  private final String statement;
+  private final byte[] lines;
+  private final int rows;
+
+  private MySqlLoad(String statement, byte[] lines, int rows) {
+    this.statement = statement;
+    this.lines = lines;
+    this.rows = rows;
+  }
+
+  /** Tells the server that we can load, and leaves it no file of ours to ask for. */
+  static void tune(Properties driver) {
+    driver.setProperty("allowLoadLocalInfile", "false");
+    driver.setProperty("allowLoadLocalInfileInPath", "");
+  }
+
+  /** Empty if a row is longer than so many characters, as only an insert checks it properly. */
+  static Optional<MySqlLoad> of(
+      Relation table, List<Field> fields, List<@Nullable Object[]> rows, int longestRow) {
+    StringBuilder text = new StringBuilder(rows.size() * fields.size() * 24);
+    for (@Nullable Object[] row : rows) {
+      int start = text.length();
+      for (int i = 0; i < row.length; i++) {
+        appendField(text, row[i], fields.get(i));
+        text.append(i + 1 < row.length ? '\t' : '\n');
+      }
+      if (text.length() - start > longestRow) {
+        return Optional.empty();
+      }
+    }
+    return Optional.of(
+        new MySqlLoad(statement(table, fields), text.toString().getBytes(UTF_8), rows.size()));
+  }
+
+  private static void appendField(StringBuilder line, @Nullable Object value, Field field) {
+    if (value == null) {
+      line.append("\\N");
+    } else if (value instanceof String text) {
+      line.append(text.replace("\\", "\\\\").replace("\t", "\\t").replace("\n", "\\n"));
+    } else if (value instanceof List<?>) {
+      appendField(line, MySqlValues.text(value, field.type()), field);
+    } else {
+      line.append(MySqlValues.text(value, field.type()));
+    }
+  }
+
+  private static String statement(Relation table, List<Field> fields) {
+    StringJoiner targets = new StringJoiner(", ", " (", ")");
+    StringJoiner conversions = new StringJoiner(", ", " SET ", "").setEmptyValue("");
+    for (int i = 0; i < fields.size(); i++) {
+      Field field = fields.get(i);
+      String column = MySqlServer.quote(field.name());
+      boolean hex = field.type().kind() == Kind.BYTES || field.type().kind() == Kind.GEOMETRY;
+      if (hex || MySqlValues.isBitColumn(field.type())) {
+        String form = hex ? " = UNHEX(@v%d)" : " = CAST(CONV(@v%d, 2, 10) AS UNSIGNED)";
+        targets.add("@v" + i);
+        conversions.add(column + form.replace("%d", String.valueOf(i)));
+      } else {
+        targets.add(column);
+      }
+    }
+    return "LOAD DATA LOCAL INFILE 'rows' INTO TABLE "
+        + MySqlServer.quote(table.name())
+        + " CHARACTER SET utf8mb4"
+        + targets
+        + conversions;
+  }
+
+  void send(Sql sql) throws SQLException {
+    RuntimeProperty<Boolean> allowed =
+        sql.connection()
+            .unwrap(JdbcConnection.class)
+            .getPropertySet()
+            .getBooleanProperty(PropertyKey.allowLoadLocalInfile);
+    try (Statement load = sql.plainStatement()) {
+      JdbcStatement driver = load.unwrap(JdbcStatement.class);
+      // While this is set, the driver answers a request for any file with these lines.
+      driver.setLocalInfileInputStream(new ByteArrayInputStream(lines));
+      allowed.setValue(true);
+      try {
+        // Whatever the sql_mode, it skips or cuts what an insert refuses, with only a warning.
+        if (load.executeUpdate(statement) != rows || load.getWarnings() != null) {
+          throw new SQLException("a row was not loaded as it is", "01000", TRUNCATED);
+        }
+      } finally {
+        allowed.setValue(false);
+        driver.setLocalInfileInputStream(null);
+      }
+    }
+  }
+}
