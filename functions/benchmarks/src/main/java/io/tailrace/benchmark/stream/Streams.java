@@ -44,11 +44,15 @@ public final class Streams {
     race = new Race(rounds);
   }
 
-  /** The first call for a database gives the JIT compiler 60,000 records of both programs. */
+  /** The first call for a database gives the JIT compiler 300,000 records of both programs. */
   public static Streams warm(Workspace workspace) throws Exception {
     if (WARM.add(workspace.server())) {
-      Streams warmUp = new Streams(workspace, 4);
-      warmUp.besideSink(warmUp.traffic(10_000, 10_000));
+      // Each pass starts new handlers, or their start would undo compiled code in the first
+      // scenario.
+      for (int pass = 0; pass < 5; pass++) {
+        Streams warmUp = new Streams(workspace, 4);
+        warmUp.besideSink(warmUp.traffic(10_000, 10_000));
+      }
     }
     return new Streams(workspace, workspace.plan().rounds());
   }
