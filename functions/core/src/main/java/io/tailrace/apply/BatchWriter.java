@@ -1,6 +1,7 @@
 package io.tailrace.apply;
 
 import io.tailrace.apply.Preparer.Prepared;
+import io.tailrace.apply.Preparer.Step;
 import io.tailrace.evolve.Table;
 import io.tailrace.model.Refusal;
 import io.tailrace.model.Schema;
@@ -41,10 +42,9 @@ record BatchWriter(
     NOT_SENT
   }
 
-  /** Sends the batch's next steps, up to this one. */
-  Ahead writeAhead(Batch batch, int upTo) {
-    Optional<Prepared> ready = batch.headStart.prepared();
-    if (ready.isEmpty() || committer == null || !committer.mayWriteAhead()) {
+  /** Sends the batch's next steps. */
+  Ahead writeAhead(Batch batch, List<Step> steps) {
+    if (committer == null || !committer.mayWriteAhead()) {
       return Ahead.NOT_SENT;
     }
     return destination
@@ -52,7 +52,9 @@ record BatchWriter(
             deadline,
             session -> {
               long waits = session.sql().waits();
-              committer.writeAhead(session, batch, ready.get().steps(), upTo);
+              if (!committer.writeAhead(session, batch, steps)) {
+                return Ahead.NOT_SENT;
+              }
               return session.sql().waits() == waits ? Ahead.SENT : Ahead.READ_FIRST;
             })
         .orElse(Ahead.NOT_SENT);

@@ -19,18 +19,23 @@ final class Committer {
     pruner = new Pruner(markerRetention);
   }
 
-  /** Whether recent batches suggest that writing ahead would not be wasted. */
   boolean mayWriteAhead() {
-    return experience.first().caution() == Caution.BLIND;
+    return experience.favoursWritingAhead();
   }
 
   /** Sends a batch's next steps, in a transaction that {@link #commit} continues or drops. */
-  void writeAhead(Session session, Batch batch, List<Step> steps, int upTo) throws SQLException {
+  boolean writeAhead(Session session, Batch batch, List<Step> steps) throws SQLException {
     Transaction transaction =
         batch.begun != null ? batch.begun : new Transaction(session, keeper, experience.first());
     batch.begun = null;
-    transaction.writeAhead(steps, upTo);
-    batch.begun = transaction;
+    try {
+      boolean sent = transaction.writeAhead(steps);
+      batch.begun = transaction;
+      return sent;
+    } catch (SQLException e) {
+      experience.wroteAheadInVain();
+      throw e;
+    }
   }
 
   /** May be called again after it has failed, even if only its tidying up did. */

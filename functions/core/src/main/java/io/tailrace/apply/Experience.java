@@ -15,6 +15,7 @@ final class Experience {
   private long excludeUntil;
   private long reportUntil;
   private long siftUntil;
+  private long waitUntil;
 
   Approach first() {
     return new Approach(
@@ -24,6 +25,14 @@ final class Experience {
         batch < siftUntil
             ? Refusals.CONSTRAINTS_SIFTED
             : batch < reportUntil ? Refusals.REPORTED : Refusals.UNEXPECTED);
+  }
+
+  boolean favoursWritingAhead() {
+    return batch >= waitUntil && first().caution() == Caution.BLIND;
+  }
+
+  void wroteAheadInVain() {
+    waitUntil = batch + MEMORY;
   }
 
   void committed(Transaction transaction) {

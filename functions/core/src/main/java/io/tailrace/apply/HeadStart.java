@@ -49,9 +49,20 @@ final class HeadStart {
     }
   }
 
+  /** How many changes wait for a table. */
+  int waiting() {
+    return gaveUp ? 0 : changes.size() - done;
+  }
+
   /** How many steps are ready. */
   int size() {
     return steps.size();
+  }
+
+  /** A copy of the steps from this one on, if their tables are still as they were. */
+  Optional<List<Step>> steps(int from, int most) {
+    return prepared()
+        .map(all -> List.copyOf(steps.subList(from, Math.min(steps.size(), from + most))));
   }
 
   /** The whole batch so far, if its tables are still as they were. */

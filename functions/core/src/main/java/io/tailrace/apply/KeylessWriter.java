@@ -2,7 +2,6 @@ package io.tailrace.apply;
 
 import io.tailrace.catalog.Markers;
 import io.tailrace.dialect.Statements.Locking;
-import io.tailrace.fold.Cells;
 import io.tailrace.fold.Edit;
 import io.tailrace.fold.Image;
 import io.tailrace.fold.Stamp;
@@ -19,6 +18,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HexFormat;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,11 +30,14 @@ final class KeylessWriter {
   /** Matches no shape, since those are odd. */
   private static final long MIXED_SHAPES = 2;
 
+  /** An edit with the hashes of its old and its new row, where it has them. */
+  private record Hashed(Edit edit, RowHash hash, @Nullable String before, @Nullable String after) {}
+
   /** The batch's inserts and deletes of one content. */
   private static final class Twins {
     private final @Nullable Object[] cells;
     private final List<Tally.Entry> entries = new ArrayList<>();
-    private final Map<Tally.Entry, @Nullable Object[]> rows = new HashMap<>();
+    private final Map<Tally.Entry, @Nullable Object[]> rows = new IdentityHashMap<>(1);
     private final List<Image> stored = new ArrayList<>();
     private boolean anyDelete;
     private boolean anyLate;
@@ -59,16 +62,55 @@ final class KeylessWriter {
   }
 
   void write(List<Edit> all) throws SQLException {
-    List<Edit> rowEdits =
-        all.stream().filter(edit -> edit.operation() != Operation.TRUNCATE).toList();
-    List<Edit> fresh = new Ledger(work).takeNew(rowEdits);
+    // Before the first read, so that the database can meanwhile write the edits before these.
+    List<Hashed> rowEdits = hash(all);
+    List<Hashed> fresh = new Ledger(work).takeNew(rowEdits, Hashed::edit);
     if (fresh.isEmpty() && !rowEdits.isEmpty()) {
       // Fails if the table has been dropped, in which case these are not repeats after all.
       work.session().statements().scan(layout.relation(), layout.fields(idPlace), null, 1);
     }
+    truncate(all, fresh);
+    List<Hashed> edits =
+        fresh.stream()
+            .filter(e -> !work.progress().isTruncated(e.edit().source(), e.edit().position()))
+            .toList();
+    counts.stale += rowEdits.size() - edits.size();
+    // A row can be found under a new set of columns only once it is stored.
+    int start = 0;
+    for (int i = 1; i <= edits.size(); i++) {
+      if (i == edits.size() || !edits.get(start).hash().equals(edits.get(i).hash())) {
+        writeSameColumns(edits.subList(start, i));
+        start = i;
+      }
+    }
+  }
+
+  private List<Hashed> hash(List<Edit> edits) {
+    List<Hashed> hashed = new ArrayList<>(edits.size());
+    RowHash hash = null;
+    for (Edit edit : edits) {
+      if (edit.operation() != Operation.TRUNCATE) {
+        @Nullable Object[] before = edit.before();
+        @Nullable Object[] after = edit.after();
+        @Nullable Object[] cells = before != null ? before : Objects.requireNonNull(after);
+        hash = hash != null && hash.suits(cells) ? hash : new RowHash(work, cells);
+        hashed.add(
+            new Hashed(
+                edit,
+                hash,
+                before == null ? null : hash.of(before),
+                after == null ? null : hash.of(after)));
+      }
+    }
+    return hashed;
+  }
+
+  /** A new snapshot starts with an empty table, as its rows cannot be matched with the old ones. */
+  private void truncate(List<Edit> all, List<Hashed> fresh) throws SQLException {
     Truncations truncations = new Truncations(work);
     List<Truncation> newOnes = truncations.record(all, counts);
-    for (Edit edit : fresh) {
+    for (Hashed hashed : fresh) {
+      Edit edit = hashed.edit();
       if (edit.position().isSnapshot() && work.table().mode() == Mode.MIRROR) {
         Truncation start = new Truncation(edit.source(), edit.position());
         if (truncations.record(start)) {
@@ -79,46 +121,24 @@ final class KeylessWriter {
     for (Truncation truncation : newOnes) {
       truncations.deleteRows(truncation);
     }
-    List<Edit> edits =
-        fresh.stream().filter(e -> !work.progress().isTruncated(e.source(), e.position())).toList();
-    counts.stale += rowEdits.size() - edits.size();
-    // A row can be found under a new set of columns only once it is stored.
-    int start = 0;
-    for (int i = 1; i <= edits.size(); i++) {
-      if (i == edits.size()
-          || !Cells.touchSameColumns(cellsOf(edits.get(start)), cellsOf(edits.get(i)))) {
-        writeSameColumns(edits.subList(start, i));
-        start = i;
-      }
-    }
   }
 
-  private static @Nullable Object[] cellsOf(Edit edit) {
-    return edit.before() != null ? edit.before() : Objects.requireNonNull(edit.after());
-  }
-
-  private void writeSameColumns(List<Edit> edits) throws SQLException {
-    RowHash hash = new RowHash(work, cellsOf(edits.get(0)));
+  private void writeSameColumns(List<Hashed> run) throws SQLException {
+    RowHash hash = run.get(0).hash();
+    List<Edit> edits = run.stream().map(Hashed::edit).toList();
     Map<String, Twins> byHash = new LinkedHashMap<>();
-    for (Edit edit : edits) {
-      if (edit.before() != null) {
-        add(
-            byHash,
-            hash,
-            edit,
-            edit.before(),
-            new Tally.Entry(false, edit.source(), edit.position(), null));
-      }
-      if (edit.after() != null) {
-        counts.missingValues +=
-            Arrays.stream(edit.after()).filter(cell -> !Row.isSent(cell)).count();
-        add(
-            byHash,
-            hash,
-            edit,
-            edit.after(),
-            new Tally.Entry(true, edit.source(), edit.position(), null));
-      }
+    for (Hashed hashed : run) {
+      Edit edit = hashed.edit();
+      add(
+          byHash,
+          hashed.before(),
+          edit.before(),
+          new Tally.Entry(false, edit.source(), edit.position(), null));
+      add(
+          byHash,
+          hashed.after(),
+          edit.after(),
+          new Tally.Entry(true, edit.source(), edit.position(), null));
     }
     Map<String, Twins> tallied = new LinkedHashMap<>(byHash);
     tallied.values().removeIf(twins -> !twins.anyDelete && !twins.anyLate);
@@ -132,7 +152,7 @@ final class KeylessWriter {
         !work.table().adopted()
             && (work.progress().hashShape() == shape
                 || (work.progress().hashShape() == 0 && work.progress().mark().isEmpty()));
-    readStored(tallied, hash);
+    readStored(tallied, hashesAgree ? null : hash);
     if (!hashesAgree
         && tallied.entrySet().stream()
             .anyMatch(e -> settle(e.getValue(), tallies.get(e.getKey())).lacksRows())) {
@@ -153,28 +173,38 @@ final class KeylessWriter {
 
   private void add(
       Map<String, Twins> byHash,
-      RowHash hash,
-      Edit edit,
-      @Nullable Object[] cells,
+      @Nullable String hash,
+      @Nullable Object @Nullable [] cells,
       Tally.Entry entry) {
-    Twins twins = byHash.computeIfAbsent(hash.of(cells), unused -> new Twins(cells));
+    if (hash == null || cells == null) {
+      return;
+    }
+    Twins twins = byHash.computeIfAbsent(hash, unused -> new Twins(cells));
     twins.entries.add(entry);
     twins.rows.put(entry, cells);
     twins.anyDelete |= !entry.insert();
-    twins.anyLate |= !work.progress().mark().isBefore(edit.position());
+    twins.anyLate |= !work.progress().mark().isBefore(entry.position());
+    for (Object cell : cells) {
+      counts.missingValues += Row.isSent(cell) ? 0 : 1;
+    }
   }
 
-  private void readStored(Map<String, Twins> wanted, RowHash hash) throws SQLException {
+  /**
+   * Given a hash, it judges rows by their values, since their stored one may be over other columns.
+   */
+  private void readStored(Map<String, Twins> wanted, @Nullable RowHash hash) throws SQLException {
     List<@Nullable Object[]> hashes = new ArrayList<>();
     wanted.forEach(
         (name, twins) -> {
           twins.stored.clear();
           hashes.add(new Object[] {HexFormat.of().parseHex(name)});
         });
-    for (Image row :
-        work.rows().read(layout.relationBy(hashPlace), hashes, hash.places(), Locking.NONE)) {
-      // Judged by its values, since its stored hash may be over other columns.
-      Twins twins = wanted.get(hash.of(row.cells()));
+    int[] places = hash == null ? new int[] {hashPlace} : hash.places();
+    for (Image row : work.rows().read(layout.relationBy(hashPlace), hashes, places, Locking.NONE)) {
+      @Nullable Object[] cells = row.cells();
+      Twins twins =
+          wanted.get(
+              hash == null ? HexFormat.of().formatHex((byte[]) cells[hashPlace]) : hash.of(cells));
       if (twins != null) {
         twins.stored.add(row);
       }
@@ -208,7 +238,8 @@ final class KeylessWriter {
       throws SQLException {
     List<Image> inserts = new ArrayList<>();
     List<@Nullable Object[]> deletes = new ArrayList<>();
-    Map<String, byte[]> remembered = new HashMap<>();
+    Map<String, byte[]> added = new HashMap<>();
+    Map<String, byte[]> grown = new HashMap<>();
     byHash.forEach(
         (name, twins) -> {
           Iterable<Tally.Entry> standing = twins.entries;
@@ -217,7 +248,7 @@ final class KeylessWriter {
             tally.settled().stream()
                 .filter(e -> e.rowId() != null)
                 .forEach(e -> deletes.add(new Object[] {e.rowId()}));
-            remembered.put(name, tally.encode());
+            (tallies.containsKey(name) ? grown : added).put(name, tally.encode());
             standing = tally.standing();
           }
 
@@ -232,7 +263,8 @@ final class KeylessWriter {
           }
         });
     work.session().statements().delete(layout.relation(), deletes);
-    work.markers().put(work.table().id(), Markers.Kind.TALLY, remembered);
+    work.markers().add(work.table().id(), Markers.Kind.TALLY, added);
+    work.markers().put(work.table().id(), Markers.Kind.TALLY, grown);
     work.rows().insert(inserts);
   }
 

@@ -1,7 +1,7 @@
 package io.tailrace.apply;
 
-import io.tailrace.catalog.Markers;
-import io.tailrace.dialect.Statements.Locking;
+import io.tailrace.catalog.MarkerPages;
+import io.tailrace.catalog.MarkerPages.Name;
 import io.tailrace.fold.Edit;
 import io.tailrace.fold.Sightings;
 import io.tailrace.model.Change.Operation;
@@ -10,86 +10,83 @@ import io.tailrace.model.Identity;
 import io.tailrace.model.Position;
 import io.tailrace.model.Position.Grade;
 import io.tailrace.model.Position.Log;
-import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 
-/** Remembers each change that a keyless table took, since its rows cannot show that. */
+/**
+ * Remembers each change that a keyless table took, since its rows cannot show that. The names and
+ * pages are part of the storage format.
+ */
 record Ledger(TableWork work) {
   private static final byte[] TAKEN = {};
 
+  // Each page spans a few hundred changes: 256 records, 128 KB of a log, or 8 ms of a snapshot.
+  private static final int RECORD_BITS = 8;
+  private static final int BYTE_BITS = 17;
+  private static final int NANOSECOND_BITS = 23;
+
   /** Returns the edits that the table has not taken before, and notes them as taken. */
-  List<Edit> takeNew(List<Edit> edits) throws SQLException {
-    List<String> names = edits.stream().map(Ledger::name).toList();
-    List<String> doubtful = new ArrayList<>();
-    for (int i = 0; i < edits.size(); i++) {
-      Position position = edits.get(i).position();
-      if (!work.progress().mark().isBefore(position) || !isUnique(position)) {
-        doubtful.add(names.get(i));
-      }
-    }
-    long table = work.table().id();
-    Map<String, byte[]> stored =
-        work.markers().read(table, Markers.Kind.TAKEN, doubtful, Locking.NONE);
-    Map<String, byte[]> taken = new LinkedHashMap<>();
-    Map<String, Sightings> sightings = new HashMap<>();
-    List<Edit> fresh = new ArrayList<>();
-    for (int i = 0; i < edits.size(); i++) {
-      Edit edit = edits.get(i);
-      String name = names.get(i);
-      boolean isNew;
+  <T> List<T> takeNew(List<T> items, Function<T, Edit> editOf) throws SQLException {
+    List<Name> names = items.stream().map(editOf).map(Ledger::name).toList();
+    MarkerPages taken = new MarkerPages(work.markers(), work.table().id(), names);
+    Map<Name, Sightings> sightings = new HashMap<>();
+    List<T> fresh = new ArrayList<>();
+    for (int i = 0; i < items.size(); i++) {
+      Edit edit = editOf.apply(items.get(i));
+      byte[] known = taken.get(names.get(i));
       if (mayHaveTwins(edit)) {
-        long content =
-            ByteBuffer.wrap(Identity.content(edit.routed().change()).bytes(Long.BYTES)).getLong();
-        byte[] known = stored.get(name);
-        isNew =
-            sightings
-                .computeIfAbsent(
-                    name, unused -> known == null ? new Sightings() : new Sightings(known))
-                .add(edit.position(), content);
-      } else {
-        isNew = !stored.containsKey(name) && taken.put(name, TAKEN) == null;
-      }
-      if (isNew) {
-        fresh.add(edit);
+        Sightings seen =
+            sightings.computeIfAbsent(
+                names.get(i), name -> known == null ? new Sightings() : new Sightings(known));
+        if (seen.add(edit.position(), Identity.content(edit.routed().change()).number())) {
+          fresh.add(items.get(i));
+        }
+      } else if (known == null) {
+        taken.put(names.get(i), TAKEN);
+        fresh.add(items.get(i));
       }
     }
-    Map<String, byte[]> grown = new HashMap<>();
-    sightings.forEach(
-        (name, seen) -> (stored.containsKey(name) ? grown : taken).put(name, seen.encode()));
-    work.markers().add(table, Markers.Kind.TAKEN, taken);
-    work.markers().put(table, Markers.Kind.TAKEN, grown);
+    sightings.forEach((name, seen) -> taken.put(name, seen.encode()));
+    taken.store();
     return fresh;
   }
 
-  private static boolean isUnique(Position position) {
-    Log log = position.log();
-    return log != null && (log.grade() == Grade.UNIQUE || log.grade() == Grade.ABSOLUTE);
-  }
-
   private static boolean mayHaveTwins(Edit edit) {
-    Position position = edit.position();
-    return edit.operation() == Operation.INSERT
-        && position.log() != null
-        && !position.isSnapshot()
-        && !isUnique(position);
+    Log log = edit.position().log();
+    return edit.operation() == Operation.INSERT && log != null && isShared(log);
   }
 
-  private static String name(Edit edit) {
+  private static boolean isShared(Log log) {
+    return log.grade() == Grade.SHARED || log.grade() == Grade.LOOSE;
+  }
+
+  /** The same whenever the change is delivered. */
+  private static Name name(Edit edit) {
     Position position = edit.position();
+    Log log = position.log();
     Digest digest = mayHaveTwins(edit) ? new Digest() : Identity.content(edit.routed().change());
-    digest.add((long) edit.source());
-    if (position.isSnapshot()) {
+    digest.add((long) edit.source()).add(position.time());
+    if (log == null) {
+      digest.add(position.emitted()).add(position.offset());
+      return new Name(
+          position.stream() + "-" + (position.offset() >> RECORD_BITS), digest.number());
+    }
+    digest.add(log.minor()).add(log.row());
+    if (log.isSnapshot()) {
       // A snapshot's rows share one position, and a restart begins a new snapshot.
-      digest.add(position.emitted());
+      digest.add(log.major()).add(position.emitted());
       if (!position.hasPreciseEmission()) {
         digest.add((long) position.stream()).add(position.offset());
       }
+      return new Name(String.valueOf(position.emitted() >> NANOSECOND_BITS), digest.number());
     }
-    return Identity.of(position, digest);
+    // After a restart PostgreSQL's connector can repeat a change without its commit position.
+    long major = isShared(log) ? 0 : log.major();
+    long minor = log.minor() >> (log.grade() == Grade.ABSOLUTE ? RECORD_BITS : BYTE_BITS);
+    return new Name(major + "-" + minor + "-" + (log.row() >> RECORD_BITS), digest.number());
   }
 }

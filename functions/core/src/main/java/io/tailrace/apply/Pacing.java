@@ -16,7 +16,7 @@ record Pacing(
   static final Pacing USUAL =
       new Pacing(
           Math.max(20L << 20, Math.min(Runtime.getRuntime().maxMemory() / 12, 64L << 20)),
-          150,
+          100,
           2000,
           Duration.ofMinutes(1));
 }

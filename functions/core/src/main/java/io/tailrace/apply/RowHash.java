@@ -5,7 +5,6 @@ import io.tailrace.fold.Cells;
 import io.tailrace.model.Digest;
 import io.tailrace.model.OwnColumn;
 import io.tailrace.model.ValueText;
-import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;
@@ -17,12 +16,14 @@ import org.jspecify.annotations.Nullable;
  */
 final class RowHash {
   private final List<TableColumn> columns;
+  private final @Nullable Object[] model;
   private final int[] places;
   private final @Nullable String[] fills;
 
   /** Hashes over the columns that this row has. */
   RowHash(TableWork work, @Nullable Object[] row) {
     columns = work.table().columns();
+    model = row;
     int origin = work.layout().place(OwnColumn.ORIGIN);
     int[] data = origin < 0 ? work.layout().data() : Layout.both(work.layout().data(), origin);
     places = IntStream.of(data).filter(place -> !Cells.isUntouched(row[place])).toArray();
@@ -31,6 +32,10 @@ final class RowHash {
       TableColumn column = columns.get(places[i]);
       fills[i] = text(column.fillValue().orElse(null), column);
     }
+  }
+
+  boolean suits(@Nullable Object[] row) {
+    return Cells.touchSameColumns(model, row);
   }
 
   int[] places() {
@@ -42,7 +47,7 @@ final class RowHash {
     Digest digest = new Digest();
     IntStream.of(places)
         .forEach(place -> digest.add((long) place).add(columns.get(place).type().toString()));
-    return ByteBuffer.wrap(digest.bytes(Long.BYTES)).getLong() | 1;
+    return digest.number() | 1;
   }
 
   String of(@Nullable Object[] row) {

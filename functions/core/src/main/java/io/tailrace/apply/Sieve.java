@@ -2,6 +2,7 @@ package io.tailrace.apply;
 
 import io.tailrace.apply.Preparer.Step;
 import io.tailrace.dialect.Dialect.Fault;
+import io.tailrace.dialect.Sender.Receipt;
 import io.tailrace.model.Refusal;
 import io.tailrace.model.Rejection.Reason;
 import java.sql.SQLException;
@@ -10,13 +11,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 
 /** Writes all that the tables accept, in the order of delivery, and finds what they refuse. */
 final class Sieve {
   /** Steps that were sent under one savepoint, with what it takes to count or to undo them. */
-  private record Piece(int from, int to, Runnable undo, Report report, BooleanSupplier success) {}
+  private record Piece(int steps, Runnable undo, Report report, Receipt receipt) {}
 
   private final Session session;
   private final Works works;
@@ -37,27 +37,27 @@ final class Sieve {
   }
 
   /** Sends the next of a batch's steps, and leaves it to {@link #finish} to see how they fared. */
-  void sendAhead(List<Step> steps, int from, int to) throws SQLException {
+  void sendAhead(List<Step> steps) throws SQLException {
     Runnable undo = works.undoPoint();
     Report counts = new Report();
-    queue(steps.subList(from, to), counts);
+    queue(steps, counts);
     session.statements().sendAhead();
-    pieces.add(new Piece(from, to, undo, counts, session.sql().success()));
+    pieces.add(new Piece(steps.size(), undo, counts, session.sql().receipt()));
   }
 
   /** Writes what is left of a batch's steps, and returns the records that were refused. */
   List<SetAside> finish(List<Step> steps) throws SQLException {
-    Optional<SQLException> failure = failureOf(open -> open.statements().flush());
+    failureOf(open -> open.statements().flush());
     int from = 0;
     int suspects = 0;
     for (Piece piece : pieces) {
-      if (failure.isPresent() && !piece.success().getAsBoolean()) {
+      if (!piece.receipt().succeeded()) {
         piece.undo().run();
-        suspects = piece.to() - from;
+        suspects = piece.steps();
         break;
       }
       report.add(piece.report());
-      from = piece.to();
+      from += piece.steps();
     }
     sift(steps.subList(from, steps.size()), suspects);
     // A child that came before its parent, or a value that a later row gave up, may pass now.

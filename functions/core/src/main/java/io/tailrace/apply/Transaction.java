@@ -2,11 +2,11 @@ package io.tailrace.apply;
 
 import io.tailrace.apply.Preparer.Prepared;
 import io.tailrace.apply.Preparer.Step;
+import io.tailrace.dialect.Sender.Receipt;
 import io.tailrace.evolve.Table;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** One try at committing a batch: its rows, markers, set-aside records and checkpoints together. */
@@ -15,53 +15,52 @@ final class Transaction {
   private final Keeper keeper;
   private final Approach approach;
   private final Works works;
-  private final @Nullable Sieve sieve;
+
   private final Report report = new Report();
+  private @Nullable Sieve sieve;
   private int stepsWritten;
-  private BooleanSupplier lastSent = () -> true;
-  private BooleanSupplier sentBefore = lastSent;
+  private Receipt lastSent;
+  private Receipt sentBefore;
   private boolean metOtherWriters;
   private boolean metRefusals;
 
-  Transaction(Session session, Keeper keeper, Approach approach) throws SQLException {
+  Transaction(Session session, Keeper keeper, Approach approach) {
     this.session = session;
     this.keeper = keeper;
     this.approach = approach;
+    lastSent = session.sql().receipt();
+    sentBefore = lastSent;
     works = new Works(session, approach.caution());
-    sieve =
-        switch (approach.refusals()) {
-          case UNEXPECTED, REPORTED -> null;
-          case CONSTRAINTS_SIFTED ->
-              new Sieve(session, works, report, session.dialect()::breaksConstraint);
-          case ALL_SIFTED -> new Sieve(session, works, report, error -> true);
-        };
     session.statements().allowBulkLoader(approach.refusals() == Approach.Refusals.UNEXPECTED);
   }
 
-  /** Whether the database would soon run out of work. Never, once a piece has failed. */
+  /** Whether the database is at its last piece, and would soon run out of work. */
   boolean wantsMore() {
-    return sentBefore.getAsBoolean();
-  }
-
-  int stepsWritten() {
-    return stepsWritten;
+    return sentBefore.isDone();
   }
 
   /**
-   * Sends more of a batch's first steps, while the rest is being decoded.
+   * Sends more of a batch's first steps while the rest is being decoded.
    *
-   * @throws Conflict if they need a gate, which is taken first or not at all
+   * @return false, having sent none, if earlier ones failed
+   * @throws Conflict if they need a gate that the first steps did not
    */
-  void writeAhead(List<Step> steps, int upTo) throws SQLException {
+  boolean writeAhead(List<Step> steps) throws SQLException {
+    if (lastSent.isDone() && !lastSent.succeeded()) {
+      return false;
+    } else if (stepsWritten == 0) {
+      begin(steps);
+    }
     if (sieve == null) {
-      works.write(steps.subList(stepsWritten, upTo), report);
+      works.write(steps, report);
       session.statements().sendAhead();
     } else {
-      sieve.sendAhead(steps, stepsWritten, upTo);
+      sieve.sendAhead(steps);
     }
-    stepsWritten = upTo;
+    stepsWritten += steps.size();
     sentBefore = lastSent;
-    lastSent = session.sql().success();
+    lastSent = session.sql().receipt();
+    return true;
   }
 
   Report commit(Prepared prepared, Batch batch) throws SQLException {
@@ -69,7 +68,7 @@ final class Transaction {
     setAside.addAll(prepared.setAside());
     List<Step> steps = prepared.steps();
     if (stepsWritten == 0) {
-      works.takeGates(steps);
+      begin(steps);
     }
     if (sieve == null) {
       works.write(steps.subList(stepsWritten, steps.size()), report);
@@ -84,6 +83,18 @@ final class Transaction {
     session.commit();
     works.all().forEach(TableWork::committed);
     return report;
+  }
+
+  /** The gates come first, since going back to a savepoint gives up the locks taken after it. */
+  private void begin(List<Step> steps) throws SQLException {
+    works.takeGates(steps);
+    sieve =
+        switch (approach.refusals()) {
+          case UNEXPECTED, REPORTED -> null;
+          case CONSTRAINTS_SIFTED ->
+              new Sieve(session, works, report, session.dialect()::breaksConstraint);
+          case ALL_SIFTED -> new Sieve(session, works, report, error -> true);
+        };
   }
 
   boolean isIn(Session current) {

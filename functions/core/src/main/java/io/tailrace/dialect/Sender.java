@@ -7,7 +7,6 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +17,24 @@ public final class Sender {
   /** One exchange with the server. */
   public interface Exchange {
     void run() throws SQLException;
+  }
+
+  /** Stands for all the exchanges that were submitted before it was made. */
+  public static final class Receipt {
+    private final CompletableFuture<Void> last;
+
+    private Receipt(CompletableFuture<Void> last) {
+      this.last = last;
+    }
+
+    public boolean isDone() {
+      return last.isDone();
+    }
+
+    /** Waits for them, and says whether all succeeded. */
+    public boolean succeeded() {
+      return last.handle((nothing, failure) -> failure == null).join();
+    }
   }
 
   private final Executor inOrder =
@@ -46,10 +63,8 @@ public final class Sender {
             inOrder);
   }
 
-  /** Tells, now or later, whether all that was submitted up to here has succeeded. */
-  BooleanSupplier success() {
-    CompletableFuture<Void> upToHere = last;
-    return () -> upToHere.isDone() && !upToHere.isCompletedExceptionally();
+  Receipt receipt() {
+    return new Receipt(last);
   }
 
   /** Waits for all exchanges, and throws the first failure until it is {@link #forget}ten. */

@@ -7,7 +7,6 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
 import java.util.stream.Collectors;
@@ -54,9 +53,9 @@ public final class Sql {
     sender.submit(exchange);
   }
 
-  /** Tells, now or later, whether all that has been sent ahead so far has succeeded. */
-  public BooleanSupplier success() {
-    return sender.success();
+  /** For all that has been sent ahead so far. */
+  public Sender.Receipt receipt() {
+    return sender.receipt();
   }
 
   /** Waits for all that was sent ahead. */

@@ -53,7 +53,10 @@ public final class Wire {
     }
 
     Out text(String text) {
-      byte[] encoded = text.getBytes(StandardCharsets.UTF_8);
+      return bytes(text.getBytes(StandardCharsets.UTF_8));
+    }
+
+    public Out bytes(byte[] encoded) {
       number(encoded.length).room(encoded.length);
       System.arraycopy(encoded, 0, bytes, size, encoded.length);
       size += encoded.length;
@@ -119,9 +122,13 @@ public final class Wire {
     }
 
     String text() {
+      return new String(bytes(), StandardCharsets.UTF_8);
+    }
+
+    public byte[] bytes() {
       int length = count();
       next += length;
-      return new String(bytes, next - length, length, StandardCharsets.UTF_8);
+      return Arrays.copyOfRange(bytes, next - length, next);
     }
 
     @Nullable Log log() {

@@ -1,5 +1,6 @@
 package io.tailrace.model;
 
+import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.HexFormat;
@@ -23,6 +24,10 @@ public final class Digest {
   public byte[] bytes(int length) {
     return Arrays.copyOf(
         DigestUtils.sha256(text.toString().getBytes(StandardCharsets.UTF_8)), length);
+  }
+
+  public long number() {
+    return ByteBuffer.wrap(bytes(Long.BYTES)).getLong();
   }
 
   public String hex(int bytes) {

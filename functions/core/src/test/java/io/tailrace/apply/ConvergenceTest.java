@@ -11,6 +11,7 @@ import io.tailrace.rules.Rules;
 import io.tailrace.testing.KafkaRecord;
 import io.tailrace.testing.OnEachServer;
 import io.tailrace.testing.Server;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -34,6 +35,14 @@ class ConvergenceTest {
   private static final int HISTORIES = Integer.getInteger("tailrace.histories", 48);
   private static final int FIRST_SEED = Integer.getInteger("tailrace.seed", 0);
   private static final int ENGINES = 3;
+
+  /** With these, a batch of a few records is written whole, in pieces, or as several batches. */
+  private static final List<Pacing> PACINGS =
+      List.of(
+          Pacing.USUAL,
+          new Pacing(1 << 20, 1, 2, Duration.ofMinutes(1)),
+          new Pacing(6000, 2, 4, Duration.ofMinutes(1)));
+
   private static final int HISTORIES_PER_DATABASE = 100;
   private static final List<Kind> KINDS =
       List.of(
@@ -77,8 +86,7 @@ class ConvergenceTest {
       String[] setUp =
           server == Server.POSTGRES ? new String[] {"SET deadlock_timeout = 20"} : new String[0];
       Connector connector = new CountingConnector(copy.database.url(), setUp);
-      IntStream.range(0, ENGINES)
-          .forEach(i -> engines.add(new Engine(connector, RULES, Secrecy.NONE)));
+      PACINGS.forEach(pacing -> engines.add(new Engine(connector, RULES, Secrecy.NONE, pacing)));
       seeds.forEach(
           seed -> {
             Random random = new Random(new SplittableRandom(seed).nextLong());
@@ -92,7 +100,10 @@ class ConvergenceTest {
                         CompletableFuture.runAsync(
                             () -> {
                               for (List<KafkaRecord> batch : lanes.get(i)) {
-                                Copy.apply(engines.get(i), Deadline.NONE, batch);
+                                Copy.apply(
+                                    engines.get((seed / KINDS.size() + i) % ENGINES),
+                                    Deadline.NONE,
+                                    batch);
                                 afterEachBatch.accept(copy);
                               }
                             },

@@ -37,6 +37,12 @@ final class Copy implements AutoCloseable {
     return this;
   }
 
+  Copy withPacing(Pacing pacing) {
+    engine.close();
+    engine = new Engine(Connector.of(database.url()), engine.rules(), secrecy, pacing);
+    return this;
+  }
+
   Copy withSecrecy(Secrecy chosen) {
     secrecy = chosen;
     return this;

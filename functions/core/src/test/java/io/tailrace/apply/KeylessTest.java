@@ -7,6 +7,7 @@ import io.tailrace.testing.KafkaRecord;
 import io.tailrace.testing.OnEachServer;
 import io.tailrace.testing.Server;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** A table without a key takes each change once. */
 class KeylessTest {
@@ -102,6 +103,23 @@ class KeylessTest {
       assertThat(copy.rejected())
           .extracting(r -> r.rejection().reason())
           .containsExactly(Reason.BAD_KEY);
+    }
+  }
+
+  @OnEachServer
+  void changesAreTakenOnceAlsoWhereThousandsLieCloseInTheLog(Server server) {
+    Topic dense = new Topic("shop.dense", List.of(), "v:int32");
+    List<KafkaRecord> all = IntStream.range(0, 2400).mapToObj(i -> dense.insert(i % 2)).toList();
+    try (Copy copy = new Copy(server)) {
+      for (int to = 400; to <= all.size(); to += 400) {
+        copy.apply(all.subList(Math.max(0, to - 500), to));
+      }
+      copy.apply(all);
+
+      assertThat(copy.rows("SELECT v, count(*) FROM dense GROUP BY v"))
+          .containsExactly("0|1200", "1|1200");
+      // The page has been split by now.
+      assertThat(copy.rows("SELECT count(*) FROM tailrace_markers")).containsExactly("2401");
     }
   }
 }

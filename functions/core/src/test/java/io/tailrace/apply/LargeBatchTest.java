@@ -10,6 +10,7 @@ import io.tailrace.rules.Rules;
 import io.tailrace.testing.KafkaRecord;
 import io.tailrace.testing.OnEachServer;
 import io.tailrace.testing.Server;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -101,6 +102,35 @@ class LargeBatchTest {
           .hasMessage("cut off");
       copy.apply(t.insert(0, 4));
       assertThat(copy.rows(COUNTS)).containsExactly("4|1");
+    }
+  }
+
+  @OnEachServer
+  void itsStartIsWrittenAgainForATableThatHasSilentlyChanged(Server server) {
+    Topic prices = Topic.keyed("t", "v:float64");
+    try (Copy copy = new Copy(server).withPacing(new Pacing(1 << 20, 1, 2, Duration.ZERO))) {
+      copy.apply(prices.insert(0, 1.0));
+      copy.database.execute(
+          server == Server.POSTGRES
+              ? "ALTER TABLE t ALTER v TYPE int"
+              : "ALTER TABLE t MODIFY v int");
+
+      copy.apply(prices.insert(1, 1.5), prices.insert(2, 1.5), prices.insert(3, 1.5));
+
+      assertThat(copy.rows("SELECT id FROM t WHERE v = 1.5")).containsExactly("1", "2", "3");
+    }
+  }
+
+  @OnEachServer
+  void aFailureToPruneCountsNothingTwice(Server server) {
+    try (Copy copy = new Copy(server)) {
+      warm(copy);
+      copy.database.execute("ALTER TABLE tailrace_rejected RENAME TO out_of_reach");
+
+      Report report = copy.withRules().apply(t.insert(1, 1));
+
+      assertThat(report.total(counts -> counts.changes(Operation.INSERT))).isEqualTo(1);
+      assertThat(copy.rows(COUNTS)).containsExactly("1|1");
     }
   }
 }

@@ -40,9 +40,14 @@ final class MySqlLoad {
     driver.setProperty("allowLoadLocalInfileInPath", "");
   }
 
-  /** Empty if a row is longer than so many characters, as only an insert checks it properly. */
+  /** Empty if only an insert will do, as for a row of more than so many characters. */
   static Optional<MySqlLoad> of(
       Relation table, List<Field> fields, List<@Nullable Object[]> rows, int longestRow) {
+    // These read text otherwise than a number: the year '0' is 2000, and the bits '1' are 49.
+    if (fields.stream()
+        .anyMatch(f -> f.sqlType().startsWith("year") || f.sqlType().startsWith("bit"))) {
+      return Optional.empty();
+    }
     StringBuilder text = new StringBuilder(rows.size() * fields.size() * 24);
     for (@Nullable Object[] row : rows) {
       int start = text.length();
@@ -76,11 +81,9 @@ final class MySqlLoad {
     for (int i = 0; i < fields.size(); i++) {
       Field field = fields.get(i);
       String column = MySqlServer.quote(field.name());
-      boolean hex = field.type().kind() == Kind.BYTES || field.type().kind() == Kind.GEOMETRY;
-      if (hex || MySqlValues.isBitColumn(field.type())) {
-        String form = hex ? " = UNHEX(@v%d)" : " = CAST(CONV(@v%d, 2, 10) AS UNSIGNED)";
-        targets.add("@v" + i);
-        conversions.add(column + form.replace("%d", String.valueOf(i)));
+      if (field.type().kind() == Kind.BYTES || field.type().kind() == Kind.GEOMETRY) {
+        targets.add("@hex" + i);
+        conversions.add(column + " = UNHEX(@hex" + i + ")");
       } else {
         targets.add(column);
       }
@@ -89,7 +92,8 @@ final class MySqlLoad {
         + MySqlServer.quote(table.name())
         + " CHARACTER SET utf8mb4"
         + targets
-        + conversions;
+        + conversions
+        + "; SELECT @@warning_count";
   }
 
   void send(Sql sql) throws SQLException {
@@ -104,8 +108,11 @@ final class MySqlLoad {
       driver.setLocalInfileInputStream(new ByteArrayInputStream(lines));
       allowed.setValue(true);
       try {
+        load.execute(statement);
         // Whatever the sql_mode, it skips or cuts what an insert refuses, with only a warning.
-        if (load.executeUpdate(statement) != rows || load.getWarnings() != null) {
+        if (load.getUpdateCount() != rows
+            || !load.getMoreResults()
+            || !Sql.read(load.getResultSet(), row -> row.getLong(1)).equals(List.of(0L))) {
           throw new SQLException("a row was not loaded as it is", "01000", TRUNCATED);
         }
       } finally {

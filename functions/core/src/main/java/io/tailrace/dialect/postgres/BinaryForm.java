@@ -42,6 +42,12 @@ enum BinaryForm {
   /** Past the last timestamp and before the first, yet no overflow in microseconds. */
   private static final long BEYOND_SECONDS = Long.MAX_VALUE / 1_000_000 - 1;
 
+  /** So many digits, and three zeros to fill their last group, still fit a long. */
+  private static final int SHORT_NUMBER = 15;
+
+  private static final int GROUP = 10_000;
+  private static final int NEGATIVE = 0x4000;
+
   // A numeric without digits says what it is in its sign.
   private static final long NAN = 0xC000_0000L;
   private static final long INFINITY = 0xD000_0000L;
@@ -92,7 +98,7 @@ enum BinaryForm {
       case FLOAT8 -> out.int32(8).int64(Double.doubleToLongBits((Double) value));
       case NUMERIC ->
           value instanceof BigDecimal number
-              ? out.sized(ByteConverter.numeric(number))
+              ? numeric(number, out)
               : out.int32(8).int64(notFinite((Double) value));
       case DATE -> out.int32(4).int32(days((LocalDate) value));
       case TIME -> out.int32(8).int64(((Duration) value).toNanos() / 1000);
@@ -103,6 +109,28 @@ enum BinaryForm {
       // The first byte is the version of the format.
       case JSONB -> out.sized(("\1" + value).getBytes(UTF_8));
     };
+  }
+
+  /** The driver takes longer over an everyday number than we do over the rest of its row. */
+  private static BinaryOutput numeric(BigDecimal number, BinaryOutput out) {
+    int scale = number.scale();
+    if (scale < 0 || number.precision() > SHORT_NUMBER) {
+      return out.sized(ByteConverter.numeric(number));
+    }
+    // The digits go in groups of four, which are counted from the decimal point.
+    int fractionGroups = (scale + 3) / 4;
+    long digits = number.abs().scaleByPowerOfTen(4 * fractionGroups).longValue();
+    int groups = 1;
+    long firstGroup = 1;
+    for (; digits / firstGroup >= GROUP; firstGroup *= GROUP) {
+      groups++;
+    }
+    out.int32(8 + 2 * groups).int16(groups).int16(groups - 1 - fractionGroups);
+    out.int16(number.signum() < 0 ? NEGATIVE : 0).int16(scale);
+    for (long group = firstGroup; group > 0; group /= GROUP) {
+      out.int16((int) (digits / group % GROUP));
+    }
+    return out;
   }
 
   private static long notFinite(double number) {
