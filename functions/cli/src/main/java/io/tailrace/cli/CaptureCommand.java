@@ -40,7 +40,7 @@ final class CaptureCommand {
 
     int carryOut(Installer installer, Script script, String done) {
       if (print) {
-        script.statements().forEach(sql -> terminal.out().println(TerminalText.lines(sql) + ";"));
+        terminal.out().println(TerminalText.lines(script.text()));
       } else {
         installer.run(script);
         script

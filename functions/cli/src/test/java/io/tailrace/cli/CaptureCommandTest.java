@@ -43,7 +43,7 @@ class CaptureCommandTest {
       assertThat(pair.cli().run("capture", "run").err()).contains("nothing to capture");
       String script = pair.succeed("capture", "install", "--print", "orders").out();
       assertThat(pair.cli().run("capture", "changes").status()).isEqualTo(2);
-      pair.source.execute(script.split("(?<!END IF|text|json|NULL|attisdropped|image\\));\n"));
+      runAsAClientWould(pair, server, script);
 
       pair.source.execute(
           "INSERT INTO orders VALUES (3, NULL)",
@@ -353,5 +353,19 @@ class CaptureCommandTest {
       }
     }
     return count;
+  }
+
+  private static void runAsAClientWould(Copying pair, Server server, String script) {
+    if (server == Server.POSTGRES) {
+      pair.source.execute(script);
+      return;
+    }
+    // Every other part stands between two DELIMITER lines, and is one statement.
+    String[] parts = script.split("DELIMITER //\n|//\nDELIMITER ;\n", -1);
+    for (int i = 0; i < parts.length; i++) {
+      if (!parts[i].isBlank()) {
+        pair.source.execute(i % 2 == 1 ? new String[] {parts[i]} : parts[i].split(";\n"));
+      }
+    }
   }
 }

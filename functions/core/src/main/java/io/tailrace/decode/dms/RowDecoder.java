@@ -158,7 +158,7 @@ final class RowDecoder {
       return field;
     }
     // NULL is the marker that DMS documents, and in a column that is not text it is no value.
-    if (text.equals("NULL") || (text.isEmpty() && reading.type.kind() != ColumnType.Kind.BYTES)) {
+    if (text.equals("NULL") || (text.isBlank() && reading.type.kind() != ColumnType.Kind.BYTES)) {
       return null;
     }
     try {
