@@ -37,7 +37,7 @@ final class KeylessWriter {
   private static final class Twins {
     private final @Nullable Object[] cells;
     private final List<Tally.Entry> entries = new ArrayList<>();
-    private final Map<Tally.Entry, @Nullable Object[]> rows = new IdentityHashMap<>(1);
+    private final IdentityHashMap<Tally.Entry, @Nullable Object[]> rows = new IdentityHashMap<>(1);
     private final List<Image> stored = new ArrayList<>();
     private boolean anyDelete;
     private boolean anyLate;

@@ -5,8 +5,9 @@ import io.tailrace.dialect.Sql;
 import io.tailrace.dialect.Statements;
 import io.tailrace.evolve.Table;
 import io.tailrace.evolve.TableColumn;
+import io.tailrace.json.Fields;
+import io.tailrace.json.JsonValues;
 import io.tailrace.model.ColumnType;
-import io.tailrace.model.Json;
 import io.tailrace.model.SourceTable;
 import io.tailrace.model.TypeNames;
 import io.tailrace.model.ValueParser;
@@ -15,11 +16,9 @@ import java.sql.SQLException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ArrayNode;
-import tools.jackson.databind.node.ObjectNode;
 
 /** What is remembered of each destination table: its sources, names, types and past DDL. */
 public record Definitions(Sql sql, Statements statements) {
@@ -65,7 +64,7 @@ public record Definitions(Sql sql, Statements statements) {
     return sql.query(
         "SELECT name, definition FROM tailrace_tables" + where + " ORDER BY name",
         parameters,
-        row -> table(row.getString(1), Json.MAPPER.readTree(row.getString(2))));
+        row -> table(row.getString(1), row.getString(2)));
   }
 
   /** Saves the table as its next version. */
@@ -75,7 +74,7 @@ public record Definitions(Sql sql, Statements statements) {
     statements.upsert(
         TABLE.relation(),
         TABLE.fields(),
-        OwnTable.row(table.name(), owner, json(table).toString()));
+        OwnTable.row(table.name(), owner, JsonValues.write(json(table))));
   }
 
   public void log(String table, List<String> changes) throws SQLException {
@@ -101,69 +100,69 @@ public record Definitions(Sql sql, Statements statements) {
   }
 
   // Spelled out, so that renaming a field in the code cannot change what is stored.
-  private static JsonNode json(Table table) {
-    ObjectNode json = Json.MAPPER.createObjectNode();
-    json.put("id", table.id()).put("version", table.version() + 1);
-    json.put("mode", table.mode().name()).put("adopted", table.adopted());
+  private static Fields json(Table table) {
+    Fields json =
+        new Fields()
+            .add("id", table.id())
+            .add("version", table.version() + 1)
+            .add("mode", table.mode().name())
+            .add("adopted", table.adopted());
     if (table.owner() != null) {
-      write(json.putArray("owner"), table.owner());
+      json.add("owner", json(table.owner()));
     }
-    ArrayNode sources = json.putArray("sources");
-    table.sources().forEach(source -> write(sources.addArray(), source));
+    json.add("sources", table.sources().stream().map(Definitions::json).toList());
     if (table.key() != null) {
-      table.key().forEach(json.putArray("key")::add);
+      json.add("key", table.key());
     }
-    ArrayNode columns = json.putArray("columns");
-    for (TableColumn column : table.columns()) {
-      columns
-          .addObject()
-          .put("name", column.name())
-          .put("source", column.source())
-          .put("type", column.type().toString())
-          .put("maker", column.maker().name())
-          .put("fill", column.fill());
-    }
-    return json;
+    return json.add("columns", table.columns().stream().map(Definitions::json).toList());
   }
 
-  private static void write(ArrayNode json, SourceTable source) {
-    json.add(source.server()).add(source.database()).add(source.schema()).add(source.name());
+  private static List<String> json(SourceTable source) {
+    return List.of(source.server(), source.database(), source.schema(), source.name());
   }
 
-  private static Table table(String name, JsonNode json) {
+  private static Fields json(TableColumn column) {
+    return new Fields()
+        .add("name", column.name())
+        .add("source", column.source())
+        .add("type", column.type().toString())
+        .add("maker", column.maker().name())
+        .add("fill", column.fill());
+  }
+
+  private static Table table(String name, String definition) {
+    Fields json = (Fields) Objects.requireNonNull(JsonValues.parse(definition));
     return new Table(
-        json.path("id").longValue(),
-        json.path("version").longValue(),
+        json.count("id"),
+        json.count("version"),
         name,
-        Mode.valueOf(json.path("mode").stringValue()),
-        json.path("adopted").booleanValue(),
-        json.has("owner") ? source(json.path("owner")) : null,
-        json.path("sources").valueStream().map(Definitions::source).toList(),
-        json.path("columns").valueStream().map(Definitions::column).toList(),
-        json.has("key") ? texts(json.path("key")) : null,
+        Mode.valueOf(json.text("mode")),
+        Boolean.TRUE.equals(json.value("adopted")),
+        json.has("owner") ? source(json.value("owner")) : null,
+        JsonValues.items(json.value("sources")).stream().map(Definitions::source).toList(),
+        JsonValues.items(json.value("columns")).stream()
+            .map(each -> column((Fields) each))
+            .toList(),
+        json.has("key") ? texts(json.value("key")) : null,
         List.of());
   }
 
-  private static SourceTable source(JsonNode json) {
+  private static SourceTable source(@Nullable Object json) {
     List<String> parts = texts(json);
     return new SourceTable(parts.get(0), parts.get(1), parts.get(2), parts.get(3));
   }
 
-  private static TableColumn column(JsonNode json) {
+  private static TableColumn column(Fields json) {
     return new TableColumn(
-        json.path("name").stringValue(),
-        textOrNull(json.path("source")),
-        TypeNames.parse(json.path("type").stringValue()).orElseThrow(),
-        TableColumn.Maker.valueOf(json.path("maker").stringValue()),
-        textOrNull(json.path("fill")),
+        json.text("name"),
+        (String) json.value("source"),
+        TypeNames.parse(json.text("type")).orElseThrow(),
+        TableColumn.Maker.valueOf(json.text("maker")),
+        (String) json.value("fill"),
         null);
   }
 
-  private static List<String> texts(JsonNode array) {
-    return array.valueStream().map(JsonNode::stringValue).toList();
-  }
-
-  private static @Nullable String textOrNull(JsonNode json) {
-    return json.isString() ? json.stringValue() : null;
+  private static List<String> texts(@Nullable Object array) {
+    return JsonValues.items(array).stream().map(String.class::cast).toList();
   }
 }

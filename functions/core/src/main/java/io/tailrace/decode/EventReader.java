@@ -3,8 +3,8 @@ package io.tailrace.decode;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tailrace.decode.connect.ContentReader;
-import io.tailrace.decode.read.Fields;
-import io.tailrace.decode.read.JsonValues;
+import io.tailrace.json.Fields;
+import io.tailrace.json.JsonValues;
 import io.tailrace.model.InvalidValue;
 import java.io.InputStream;
 import java.util.ArrayList;

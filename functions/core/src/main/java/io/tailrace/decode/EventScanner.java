@@ -1,6 +1,6 @@
 package io.tailrace.decode;
 
-import io.tailrace.decode.read.JsonValues;
+import io.tailrace.json.JsonValues;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;

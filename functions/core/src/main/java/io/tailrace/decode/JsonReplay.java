@@ -1,8 +1,8 @@
 package io.tailrace.decode;
 
-import io.tailrace.decode.read.Fields;
-import io.tailrace.decode.read.JsonValues;
 import io.tailrace.decode.read.Unreadable;
+import io.tailrace.json.Fields;
+import io.tailrace.json.JsonValues;
 import io.tailrace.model.ChangeSink;
 import io.tailrace.model.InvalidValue;
 import io.tailrace.model.KeptRecord;

@@ -2,8 +2,8 @@ package io.tailrace.decode;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tailrace.decode.read.Fields;
-import io.tailrace.decode.read.JsonValues;
+import io.tailrace.json.Fields;
+import io.tailrace.json.JsonValues;
 import java.util.Arrays;
 import java.util.Base64;
 import org.jspecify.annotations.Nullable;

@@ -1,7 +1,7 @@
 package io.tailrace.decode;
 
-import io.tailrace.decode.read.Fields;
-import io.tailrace.decode.read.JsonValues;
+import io.tailrace.json.Fields;
+import io.tailrace.json.JsonValues;
 import java.util.List;
 
 /** Recognises a Lambda event among the records of a file, where it would pass for a flat row. */

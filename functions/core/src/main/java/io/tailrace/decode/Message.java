@@ -1,7 +1,7 @@
 package io.tailrace.decode;
 
-import io.tailrace.decode.read.Fields;
-import io.tailrace.decode.read.JsonValues;
+import io.tailrace.json.Fields;
+import io.tailrace.json.JsonValues;
 import io.tailrace.model.InvalidValue;
 import io.tailrace.model.KeptRecord;
 import io.tailrace.model.Origin;

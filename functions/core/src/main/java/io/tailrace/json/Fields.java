@@ -1,4 +1,4 @@
-package io.tailrace.decode.read;
+package io.tailrace.json;
 
 import java.util.Arrays;
 import java.util.Set;

@@ -1,10 +1,11 @@
-package io.tailrace.decode.read;
+package io.tailrace.json;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tailrace.model.ColumnType;
 import io.tailrace.model.InvalidValue;
 import io.tailrace.model.Json;
+import io.tailrace.model.JsonStreams;
 import io.tailrace.model.ValueParser;
 import java.io.StringWriter;
 import java.util.ArrayList;
@@ -17,6 +18,7 @@ import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
 import tools.jackson.core.ObjectReadContext;
+import tools.jackson.core.ObjectWriteContext;
 import tools.jackson.core.exc.StreamConstraintsException;
 import tools.jackson.core.exc.UnexpectedEndOfInputException;
 import tools.jackson.core.util.ByteArrayBuilder;
@@ -80,9 +82,7 @@ public final class JsonValues {
   }
 
   public static JsonParser open(byte[] json, int from, int to) {
-    return Json.MAPPER
-        .tokenStreamFactory()
-        .createParser(ObjectReadContext.empty(), json, from, to - from);
+    return JsonStreams.FACTORY.createParser(ObjectReadContext.empty(), json, from, to - from);
   }
 
   private @Nullable Object read(@Nullable JsonToken token, @Nullable Outline outline) {
@@ -144,7 +144,8 @@ public final class JsonValues {
 
   public static String write(@Nullable Object value) {
     StringWriter json = new StringWriter();
-    try (JsonGenerator out = Json.MAPPER.createGenerator(json)) {
+    try (JsonGenerator out =
+        JsonStreams.FACTORY.createGenerator(ObjectWriteContext.empty(), json)) {
       write(value, out);
     }
     return json.toString();
@@ -153,7 +154,8 @@ public final class JsonValues {
   /** Like {@link #write}, but in UTF-8 at once, which spares a large record several copies. */
   public static byte[] writeBytes(Object value) {
     ByteArrayBuilder json = new ByteArrayBuilder();
-    try (JsonGenerator out = Json.MAPPER.createGenerator(json)) {
+    try (JsonGenerator out =
+        JsonStreams.FACTORY.createGenerator(ObjectWriteContext.empty(), json)) {
       write(value, out);
     }
     return json.toByteArray();
@@ -172,8 +174,12 @@ public final class JsonValues {
       out.writeEndArray();
     } else if (value instanceof String text) {
       out.writeString(text);
+    } else if (value instanceof Numeral number) {
+      out.writeRawValue(number.text());
+    } else if (value == null || value instanceof Number || value instanceof Boolean) {
+      out.writeRawValue(String.valueOf(value));
     } else {
-      out.writeRawValue(value instanceof Numeral number ? number.text() : String.valueOf(value));
+      out.writeRawValue(Json.MAPPER.writeValueAsString(value));
     }
   }
 

@@ -1,4 +1,4 @@
-package io.tailrace.decode.read;
+package io.tailrace.json;
 
 /** A JSON number that is no {@code long}, kept as written until its column's type is known. */
 public record Numeral(String text) {}

@@ -1,4 +1,4 @@
-package io.tailrace.decode.read;
+package io.tailrace.json;
 
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +16,8 @@ public final class Outline {
   /** A wider object is a row and no envelope, so its members are values of any shape. */
   private static final int WIDEST_ENVELOPE = 16;
 
+  private static final int MOST_NAMES = 4096;
+
   private final int levels;
   String[] names = {};
   SerializableString[] spellings = {};
@@ -30,7 +32,7 @@ public final class Outline {
   }
 
   void learn(Fields object) {
-    int size = Math.min(object.size(), RowDraft.MAX_COLUMNS);
+    int size = Math.min(object.size(), MOST_NAMES);
     names = new String[size];
     spellings = new SerializableString[size];
     members = new Outline[size];

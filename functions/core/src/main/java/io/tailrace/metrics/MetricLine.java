@@ -1,9 +1,10 @@
 package io.tailrace.metrics;
 
+import io.tailrace.json.Fields;
+import io.tailrace.json.JsonValues;
 import java.time.Instant;
-import tools.jackson.databind.node.ArrayNode;
-import tools.jackson.databind.node.JsonNodeFactory;
-import tools.jackson.databind.node.ObjectNode;
+import java.util.ArrayList;
+import java.util.List;
 
 /** One log line in CloudWatch's embedded metric format, in the namespace {@code Tailrace}. */
 public final class MetricLine {
@@ -24,43 +25,45 @@ public final class MetricLine {
     }
   }
 
-  private final ObjectNode line = JsonNodeFactory.instance.objectNode();
-  private final ArrayNode dimensions;
-  private final ArrayNode metrics;
+  private final Fields line = new Fields();
+  private final List<String> dimensions = new ArrayList<>();
+  private final List<Fields> metrics = new ArrayList<>();
 
   public MetricLine(Instant time) {
-    ObjectNode directive =
-        line.putObject("_aws")
-            .put("Timestamp", time.toEpochMilli())
-            .putArray("CloudWatchMetrics")
-            .addObject()
-            .put("Namespace", NAMESPACE);
-    dimensions = directive.putArray("Dimensions").addArray();
-    metrics = directive.putArray("Metrics");
+    Fields directive =
+        new Fields()
+            .add("Namespace", NAMESPACE)
+            .add("Dimensions", List.of(dimensions))
+            .add("Metrics", metrics);
+    line.add(
+        "_aws",
+        new Fields()
+            .add("Timestamp", time.toEpochMilli())
+            .add("CloudWatchMetrics", List.of(directive)));
   }
 
   /** Each distinct value is a separately billed metric, so offsets and file names go elsewhere. */
   public MetricLine dimension(String name, String value) {
     dimensions.add(name);
-    line.put(name, value);
+    line.add(name, value);
     return this;
   }
 
   public MetricLine metric(String name, Number value, Unit unit) {
-    metrics.addObject().put("Name", name).put("Unit", unit.label);
-    line.putPOJO(name, value);
+    metrics.add(new Fields().add("Name", name).add("Unit", unit.label));
+    line.add(name, value);
     return this;
   }
 
   /** Adds a searchable field that is no metric. It must hold no row value. */
   public MetricLine property(String name, Object value) {
-    line.putPOJO(name, value);
+    line.add(name, value);
     return this;
   }
 
   /** CloudWatch reads the line only when it is printed with nothing before or after it. */
   @Override
   public String toString() {
-    return line.toString();
+    return JsonValues.write(line);
   }
 }

@@ -5,7 +5,7 @@ import static io.tailrace.decode.Decoded.record;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.decode.read.Documents;
-import io.tailrace.decode.read.JsonValues;
+import io.tailrace.json.JsonValues;
 import io.tailrace.testing.KafkaRecord;
 import java.util.Map;
 import org.junit.jupiter.api.Test;

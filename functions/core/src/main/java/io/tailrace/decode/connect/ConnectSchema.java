@@ -1,9 +1,9 @@
 package io.tailrace.decode.connect;
 
-import io.tailrace.decode.read.Fields;
-import io.tailrace.decode.read.JsonValues;
 import io.tailrace.decode.read.RowDraft;
 import io.tailrace.decode.read.Unreadable;
+import io.tailrace.json.Fields;
+import io.tailrace.json.JsonValues;
 import io.tailrace.model.Column;
 import io.tailrace.model.InvalidValue;
 import io.tailrace.model.Row;

@@ -1,6 +1,6 @@
 package io.tailrace.decode.connect;
 
-import io.tailrace.decode.read.JsonValues;
+import io.tailrace.json.JsonValues;
 import io.tailrace.model.ColumnType;
 import io.tailrace.model.InvalidValue;
 import io.tailrace.model.ValueParser;

@@ -2,10 +2,10 @@ package io.tailrace.decode.connect;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tailrace.decode.read.Fields;
-import io.tailrace.decode.read.JsonValues;
 import io.tailrace.decode.read.Memo;
-import io.tailrace.decode.read.Outline;
+import io.tailrace.json.Fields;
+import io.tailrace.json.JsonValues;
+import io.tailrace.json.Outline;
 import io.tailrace.model.InvalidValue;
 import java.util.ArrayList;
 import java.util.Arrays;

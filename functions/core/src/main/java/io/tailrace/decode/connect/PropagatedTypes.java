@@ -1,7 +1,7 @@
 package io.tailrace.decode.connect;
 
-import io.tailrace.decode.read.Fields;
-import io.tailrace.decode.read.JsonValues;
+import io.tailrace.json.Fields;
+import io.tailrace.json.JsonValues;
 import io.tailrace.model.ColumnType;
 import io.tailrace.model.ColumnType.Kind;
 import io.tailrace.model.ValueParser;

@@ -1,7 +1,7 @@
 package io.tailrace.decode.connect;
 
-import io.tailrace.decode.read.JsonValues;
-import io.tailrace.decode.read.Outline;
+import io.tailrace.json.JsonValues;
+import io.tailrace.json.Outline;
 import io.tailrace.model.InvalidValue;
 import java.util.Arrays;
 import java.util.Base64;

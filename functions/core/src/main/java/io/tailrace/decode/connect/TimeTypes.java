@@ -4,7 +4,7 @@ import static java.time.temporal.ChronoUnit.MICROS;
 import static java.time.temporal.ChronoUnit.MILLIS;
 import static java.time.temporal.ChronoUnit.NANOS;
 
-import io.tailrace.decode.read.JsonValues;
+import io.tailrace.json.JsonValues;
 import io.tailrace.model.ColumnType;
 import io.tailrace.model.ValueParser;
 import io.tailrace.model.ValueText;

@@ -2,12 +2,12 @@ package io.tailrace.decode.debezium;
 
 import io.tailrace.decode.connect.Content;
 import io.tailrace.decode.read.Documents;
-import io.tailrace.decode.read.Fields;
-import io.tailrace.decode.read.JsonValues;
 import io.tailrace.decode.read.Memo;
 import io.tailrace.decode.read.Place;
 import io.tailrace.decode.read.Tables;
 import io.tailrace.decode.read.Unreadable;
+import io.tailrace.json.Fields;
+import io.tailrace.json.JsonValues;
 import io.tailrace.model.Change;
 import io.tailrace.model.Change.Operation;
 import io.tailrace.model.ChangeSink;

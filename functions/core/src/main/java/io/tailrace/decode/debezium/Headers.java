@@ -1,8 +1,8 @@
 package io.tailrace.decode.debezium;
 
 import io.tailrace.decode.connect.ContentReader;
-import io.tailrace.decode.read.Fields;
-import io.tailrace.decode.read.JsonValues;
+import io.tailrace.json.Fields;
+import io.tailrace.json.JsonValues;
 import io.tailrace.model.InvalidValue;
 import io.tailrace.model.Position;
 import java.util.regex.Pattern;

@@ -1,6 +1,6 @@
 package io.tailrace.decode.debezium;
 
-import io.tailrace.decode.read.Fields;
+import io.tailrace.json.Fields;
 import java.util.Set;
 
 /** The fields that Debezium's flattening transform adds to a row. */

@@ -2,7 +2,7 @@ package io.tailrace.decode.debezium;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tailrace.decode.read.Fields;
+import io.tailrace.json.Fields;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.List;

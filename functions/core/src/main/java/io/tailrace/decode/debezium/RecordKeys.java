@@ -2,11 +2,11 @@ package io.tailrace.decode.debezium;
 
 import io.tailrace.decode.connect.ConnectSchema;
 import io.tailrace.decode.connect.Content;
-import io.tailrace.decode.read.Fields;
-import io.tailrace.decode.read.JsonValues;
 import io.tailrace.decode.read.Memo;
 import io.tailrace.decode.read.RowDraft;
 import io.tailrace.decode.read.Tables;
+import io.tailrace.json.Fields;
+import io.tailrace.json.JsonValues;
 import io.tailrace.model.ChangeSink;
 import io.tailrace.model.ColumnType;
 import io.tailrace.model.InvalidValue;

@@ -2,10 +2,10 @@ package io.tailrace.decode.debezium;
 
 import io.tailrace.decode.connect.ConnectSchema;
 import io.tailrace.decode.debezium.Source.Connector;
-import io.tailrace.decode.read.Fields;
 import io.tailrace.decode.read.RowDraft;
 import io.tailrace.decode.read.Tables;
 import io.tailrace.decode.read.Unreadable;
+import io.tailrace.json.Fields;
 import io.tailrace.model.Change;
 import io.tailrace.model.Change.Operation;
 import io.tailrace.model.ChangeSink;

@@ -1,9 +1,9 @@
 package io.tailrace.decode.dmsjson;
 
-import io.tailrace.decode.read.Fields;
-import io.tailrace.decode.read.JsonValues;
-import io.tailrace.decode.read.Numeral;
 import io.tailrace.decode.read.RowDraft;
+import io.tailrace.json.Fields;
+import io.tailrace.json.JsonValues;
+import io.tailrace.json.Numeral;
 import io.tailrace.model.ColumnType;
 import io.tailrace.model.ColumnType.Kind;
 import io.tailrace.model.Conversion;

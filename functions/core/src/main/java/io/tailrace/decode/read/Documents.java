@@ -1,5 +1,8 @@
 package io.tailrace.decode.read;
 
+import io.tailrace.json.Fields;
+import io.tailrace.json.JsonValues;
+import io.tailrace.json.Numeral;
 import io.tailrace.model.ColumnType;
 import io.tailrace.model.InvalidValue;
 import io.tailrace.model.Row;

@@ -1,5 +1,7 @@
 package io.tailrace.decode.read;
 
+import io.tailrace.json.JsonValues;
+import io.tailrace.json.Numeral;
 import io.tailrace.model.Column;
 import io.tailrace.model.ColumnType;
 import io.tailrace.model.ColumnType.Kind;

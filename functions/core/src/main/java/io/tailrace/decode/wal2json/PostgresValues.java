@@ -1,8 +1,8 @@
 package io.tailrace.decode.wal2json;
 
-import io.tailrace.decode.read.JsonValues;
 import io.tailrace.decode.read.Memo;
 import io.tailrace.decode.read.RowDraft;
+import io.tailrace.json.JsonValues;
 import io.tailrace.model.ColumnType;
 import io.tailrace.model.ColumnType.Kind;
 import io.tailrace.model.InvalidValue;
