@@ -169,6 +169,12 @@
         <plugin>
           <artifactId>maven-compiler-plugin</artifactId>
           <version>3.16.0</version>
+          <configuration>
+            <compilerArgs>
+              <!-- Otherwise the first run of each concatenation makes classes, which slows a start. -->
+              <arg>-XDstringConcat=inline</arg>
+            </compilerArgs>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
@@ -276,7 +282,7 @@
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
               <failOnWarning>true</failOnWarning>
-              <compilerArgs>
+              <compilerArgs combine.children="append">
                 <arg>-Xlint:rawtypes,unchecked</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
@@ -319,12 +325,14 @@
     <profile>
       <id>system</id>
       <modules>
+        <module>functions/broker</module>
         <module>functions/system-tests</module>
       </modules>
     </profile>
     <profile>
       <id>benchmarks</id>
       <modules>
+        <module>functions/broker</module>
         <module>functions/benchmarks</module>
       </modules>
     </profile>

@@ -73,6 +73,15 @@
     </dependency>
     <!-- The compiler warns without the annotations that are on PostgreSQL's COPY API. -->
     <dependency>
+      <groupId>io.tailrace</groupId>
+      <artifactId>tailrace-broker</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.wiremock</groupId>
+      <artifactId>wiremock-standalone</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.checkerframework</groupId>
       <artifactId>checker-qual</artifactId>
       <version>3.55.1</version>

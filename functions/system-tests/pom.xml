@@ -59,9 +59,9 @@
       <scope>test</scope>
     </dependency>
     <dependency>
-      <groupId>org.apache.kafka</groupId>
-      <artifactId>kafka-test-common-runtime</artifactId>
-      <version>4.3.0</version>
+      <groupId>io.tailrace</groupId>
+      <artifactId>tailrace-broker</artifactId>
+      <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -25,7 +25,9 @@ import java.util.stream.Collectors;
 import org.postgresql.PGConnection;
 
 /** A DMS full load through {@code tailrace apply}, beside the database's own bulk loader. */
-final class FileLoads {
+public final class FileLoads {
+  public static final String BY_INSERTS = "CSV, `local_infile` off";
+
   private static final FakeTable TABLE = Tables.ORDERS;
 
   private final Workspace workspace;
@@ -34,7 +36,7 @@ final class FileLoads {
 
   private FileLoads(Workspace workspace) {
     this.workspace = workspace;
-    workload = new Workload(1, workspace.plan().sized(150_000), 0, Workload.Mix.USUAL);
+    workload = new Workload(1, workspace.plan().sized(500_000), 0, Workload.Mix.USUAL);
     workload.loadBetween(0, workload.rows()).forEach(model::apply);
   }
 
@@ -43,8 +45,26 @@ final class FileLoads {
     List<Contender> contenders = new ArrayList<>();
     contenders.add(loads.tailrace("CSV", Format.DMS_CSV));
     contenders.add(loads.tailrace("Parquet", Format.DMS_PARQUET));
+    if (workspace.server() == Server.MYSQL) {
+      contenders.add(
+          withoutLocalInfile(loads.tailrace(BY_INSERTS, Format.DMS_CSV), workspace.newDatabase()));
+    }
     contenders.addAll(workspace.plan().rival(loads.bulkLoader()));
     return Contender.alternate(contenders, workspace.plan().rounds());
+  }
+
+  /** As on a stock server, which has no bulk loader for its clients. */
+  private static Contender withoutLocalInfile(Contender contender, TestDatabase server) {
+    return new Contender(
+        contender.name(),
+        round -> {
+          server.execute("SET GLOBAL local_infile = OFF");
+          try {
+            return contender.lap().run(round);
+          } finally {
+            server.execute("SET GLOBAL local_infile = ON");
+          }
+        });
   }
 
   private Contender tailrace(String name, Format format) throws Exception {

@@ -1,4 +1,4 @@
-package io.tailrace.chain;
+package io.tailrace.broker;
 
 import java.io.IOException;
 import java.io.OutputStream;
@@ -29,13 +29,13 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.utils.Time;
 
 /** A Kafka broker in this JVM. Kafka's own test kit would listen on every interface. */
-final class Broker implements AutoCloseable {
+public final class Broker implements AutoCloseable {
   private static final int PARTITIONS = 4;
 
   private final String address = "127.0.0.1:" + freePort();
   private final KafkaRaftServer server;
 
-  Broker(Path folder) throws IOException {
+  public Broker(Path folder) throws IOException {
     String controller = "127.0.0.1:" + freePort();
     Path file =
         Files.writeString(
@@ -63,17 +63,17 @@ final class Broker implements AutoCloseable {
     server.startup();
   }
 
-  static int freePort() throws IOException {
+  public static int freePort() throws IOException {
     try (ServerSocket socket = new ServerSocket(0, 0, InetAddress.getLoopbackAddress())) {
       return socket.getLocalPort();
     }
   }
 
-  String address() {
+  public String address() {
     return address;
   }
 
-  void create(Collection<String> topics) throws ExecutionException, InterruptedException {
+  public void create(Collection<String> topics) throws ExecutionException, InterruptedException {
     List<NewTopic> wanted =
         topics.stream().map(name -> new NewTopic(name, PARTITIONS, (short) 1)).toList();
     try (Admin admin = Admin.create(client())) {
@@ -85,14 +85,14 @@ final class Broker implements AutoCloseable {
     }
   }
 
-  static List<TopicPartition> partitions(Collection<String> topics) {
+  public static List<TopicPartition> partitions(Collection<String> topics) {
     return topics.stream()
         .flatMap(name -> IntStream.range(0, PARTITIONS).mapToObj(i -> new TopicPartition(name, i)))
         .toList();
   }
 
   /** Returns when the broker has all of them. */
-  static void send(
+  public static void send(
       KafkaProducer<byte[], byte[]> producer, List<ProducerRecord<byte[], byte[]>> records)
       throws InterruptedException {
     try {
@@ -104,11 +104,11 @@ final class Broker implements AutoCloseable {
     }
   }
 
-  KafkaProducer<byte[], byte[]> producer() {
+  public KafkaProducer<byte[], byte[]> producer() {
     return new KafkaProducer<>(client(), new ByteArraySerializer(), new ByteArraySerializer());
   }
 
-  KafkaConsumer<byte[], byte[]> consumer() {
+  public KafkaConsumer<byte[], byte[]> consumer() {
     return new KafkaConsumer<>(client(), new ByteArrayDeserializer(), new ByteArrayDeserializer());
   }
 

@@ -2,6 +2,7 @@ package io.tailrace.chain;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tailrace.broker.Broker;
 import io.tailrace.testing.Server;
 import java.nio.file.Path;
 import java.sql.Connection;

@@ -2,6 +2,7 @@ package io.tailrace.chain;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tailrace.broker.Broker;
 import io.tailrace.cli.ExitStatus;
 import io.tailrace.cli.Tailrace;
 import io.tailrace.cli.generate.DebeziumSource;

@@ -3,6 +3,7 @@ package io.tailrace.chain;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tailrace.broker.Broker;
 import io.tailrace.testing.Repository;
 import io.tailrace.testing.Server;
 import java.io.IOException;

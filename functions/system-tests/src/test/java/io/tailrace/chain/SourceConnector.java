@@ -5,6 +5,7 @@ import io.debezium.engine.DebeziumEngine;
 import io.debezium.engine.DebeziumEngine.RecordCommitter;
 import io.debezium.engine.RecordChangeEvent;
 import io.debezium.engine.format.ChangeEventFormat;
+import io.tailrace.broker.Broker;
 import io.tailrace.model.Json;
 import io.tailrace.testing.Repository;
 import java.io.IOException;

@@ -8,7 +8,10 @@ import io.tailrace.benchmark.Figures;
 import io.tailrace.benchmark.PlainTables;
 import io.tailrace.benchmark.Tables;
 import io.tailrace.benchmark.Workspace;
+import io.tailrace.broker.Broker;
 import io.tailrace.cli.ExitStatus;
+import io.tailrace.cli.generate.DebeziumSource;
+import io.tailrace.cli.generate.DebeziumTopic;
 import io.tailrace.cli.generate.Workload;
 import io.tailrace.testing.Repository;
 import io.tailrace.testing.TestDatabase;
@@ -17,9 +20,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDate;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import org.apache.commons.io.file.PathUtils;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
 
 /** Runs the commands as a user would, each on what the one before it has left. */
 public final class Commands {
@@ -33,6 +40,7 @@ public final class Commands {
   private final String size;
   private final int rows;
   private final Path folder;
+  private final Map<String, String> environment = new HashMap<>();
   private final Checksum model = new Checksum(Tables.ORDERS);
 
   private Commands(Workspace workspace, Figures figures, String size, int rows) throws IOException {
@@ -50,14 +58,21 @@ public final class Commands {
     // The launcher's first run after a build records the classes that later runs start from.
     new Commands(workspace, new Figures(), SMALL, 1).time("`demo`", "demo");
     Figures figures = new Figures();
+    Broker broker = workspace.hold(new Broker(workspace.newFolder()));
     for (int round = 0; round < workspace.plan().processRounds(); round++) {
       Commands small = new Commands(workspace, figures, SMALL, 500);
       small.time("`--help`", "--help");
       small.time("`demo`", "demo");
       small.runAll();
+      small.consume(broker);
+      small.askAws();
       small.setAsideAndReplay();
-      new Commands(workspace, figures, LARGE, 50_000).runAll();
-      new Commands(workspace, figures, LARGE, 5_000).setAsideAndReplay();
+      Commands large = new Commands(workspace, figures, LARGE, 50_000);
+      large.runAll();
+      large.consume(broker);
+      Commands fewer = new Commands(workspace, figures, LARGE, 5_000);
+      fewer.askAws();
+      fewer.setAsideAndReplay();
     }
     return figures;
   }
@@ -80,6 +95,41 @@ public final class Commands {
     fromSource(loaded);
     writeSpectrumExport();
     time("`spectrum`", "spectrum --from export.csv");
+  }
+
+  private void consume(Broker broker) throws Exception {
+    TestDatabase database = workspace.newDatabase();
+    String topic = database.name() + ".shop." + TABLE;
+    broker.create(List.of(topic));
+    DebeziumTopic debezium = new DebeziumTopic(Tables.ORDERS, DebeziumSource.MYSQL, rows);
+    try (KafkaProducer<byte[], byte[]> producer = broker.producer()) {
+      Broker.send(
+          producer,
+          new Workload(1, rows, 0, Workload.Mix.USUAL)
+              .loadBetween(0, rows).stream()
+                  .flatMap(row -> debezium.records(row, 0).stream())
+                  .map(record -> new ProducerRecord<>(topic, record.key(), record.value()))
+                  .toList());
+    }
+    time(
+        "`consume`",
+        "consume %s --until-caught-up --bootstrap-servers %s --group %1$s --to %s"
+            .formatted(topic, broker.address(), database.url()));
+    model.check(database, "", TABLE);
+  }
+
+  private void askAws() throws Exception {
+    try (AwsStandIn aws = new AwsStandIn(rows)) {
+      environment.putAll(aws.environment());
+      time("`dms status`", "dms status orders --tables");
+      time("`backfill`", "backfill " + AwsStandIn.FOLDER);
+      if (aws.queuedMessages() != rows) {
+        throw new IllegalStateException(
+            "`backfill` queued " + aws.queuedMessages() + " of " + rows);
+      }
+    } finally {
+      environment.clear();
+    }
   }
 
   /** Rules that take a price for a whole number set aside all but one row in a hundred. */
@@ -152,7 +202,8 @@ public final class Commands {
     line.addAll(List.of(more));
     ProcessBuilder command = new ProcessBuilder(line).directory(folder.toFile());
     // The user's own destination and rules are no part of the measurement.
-    command.environment().keySet().removeIf(name -> name.startsWith("TAILRACE_"));
+    command.environment().keySet().removeIf(name -> name.matches("(TAILRACE|AWS)_.*"));
+    command.environment().putAll(environment);
     command.environment().put("JAVA_HOME", System.getProperty("java.home"));
     return command;
   }

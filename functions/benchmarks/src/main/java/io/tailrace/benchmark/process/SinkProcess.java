@@ -22,7 +22,8 @@ public final class SinkProcess {
   private static final Pattern NOT_THE_SINKS =
       Pattern.compile(
           "/(software/amazon|com/amazonaws|org/apache/parquet|tools/jackson|org/junit|io/zonky"
-              + "|ch/vorburger|net/datafaker|org/springframework|org/assertj)/");
+              + "|ch/vorburger|net/datafaker|org/springframework|org/assertj|org/wiremock"
+              + "|org/scala-lang|com/typesafe|kafka_2.13|kafka-[a-z-]*(coordinator|test|storage|metadata|raft)[a-z-]*)/");
 
   private record Message(String topic, long offset, byte[] key, byte[] value)
       implements Serializable {}

@@ -58,6 +58,7 @@ public record Result(String scenario, Server server, String conditions, Figures 
             SELECT concat('MySQL ', version(),
               ' with `innodb_flush_log_at_trx_commit=', @@innodb_flush_log_at_trx_commit,
               '`, `log_bin=', @@log_bin, '`, `sync_binlog=', @@sync_binlog,
+              '`, `local_infile=', @@local_infile,
               '`, `innodb_buffer_pool_size=', @@innodb_buffer_pool_size DIV 1048576, 'M`')""";
     try (TestDatabase database = server.newDatabase()) {
       return database.values(query).get(0);

@@ -6,6 +6,7 @@ import static io.tailrace.benchmark.report.Markdown.number;
 import static io.tailrace.benchmark.report.Markdown.spread;
 
 import io.tailrace.benchmark.Figures;
+import io.tailrace.benchmark.FileLoads;
 import io.tailrace.benchmark.Scenario;
 import io.tailrace.benchmark.process.Commands;
 import io.tailrace.benchmark.process.NewFunctions;
@@ -58,8 +59,15 @@ public enum Section {
     return switch (this) {
       case SINK, OWN, START -> List.of(comparison(title, result, TAILRACE, target));
       case LOADS ->
-          Stream.of("CSV", "Parquet")
-              .map(format -> comparison(title + " " + format, result, format, target))
+          Stream.of("CSV", "Parquet", FileLoads.BY_INSERTS)
+              .filter(figures::has)
+              .map(
+                  load ->
+                      comparison(
+                          title + " " + load,
+                          result,
+                          load,
+                          load.equals(FileLoads.BY_INSERTS) ? 0 : target))
               .toList();
       case LARGE -> largeTable(result);
       case MEMORY ->
