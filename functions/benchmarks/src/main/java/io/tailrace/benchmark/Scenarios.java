@@ -93,8 +93,19 @@ public final class Scenarios {
         name, Section.SINK, title, onBoth(target), warm(s -> s.besideSink(traffic.apply(s))));
   }
 
+  /** These run code that the warm-up does not, so each is run through twice before it counts. */
   private static Scenario path(String name, String title, OnStreams measurement) {
-    return new Scenario(name, Section.OWN, title, onBoth(0.5), warm(measurement));
+    Scenario.Measurement once = warm(measurement);
+    return new Scenario(
+        name,
+        Section.OWN,
+        title,
+        onBoth(0.5),
+        workspace -> {
+          once.take(workspace);
+          once.take(workspace);
+          return once.take(workspace);
+        });
   }
 
   private static Traffic longText(Streams streams, Role role) {

@@ -11,8 +11,12 @@ import io.tailrace.dialect.Relation;
 import io.tailrace.dialect.Sql;
 import io.tailrace.model.ColumnType.Kind;
 import java.io.ByteArrayInputStream;
+import java.io.InputStream;
+import java.io.SequenceInputStream;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Properties;
@@ -25,12 +29,13 @@ final class MySqlLoad {
   private static final int TRUNCATED = 1265;
 
   private final String statement;
-  private final byte[] lines;
-  private final int rows;
+  private final List<InputStream> lines = new ArrayList<>();
+  private int rows;
+  private boolean started;
 
   private MySqlLoad(String statement, byte[] lines, int rows) {
     this.statement = statement;
-    this.lines = lines;
+    this.lines.add(new ByteArrayInputStream(lines));
     this.rows = rows;
   }
 
@@ -96,6 +101,24 @@ final class MySqlLoad {
         + "; SELECT @@warning_count";
   }
 
+  /**
+   * Takes over the rows of the next load, if this one is still waiting and can. The more the server
+   * is given at once, the longer it stays busy while this process collects its garbage.
+   */
+  synchronized boolean absorb(MySqlLoad next) {
+    boolean fits = !started && statement.equals(next.statement);
+    if (fits) {
+      lines.addAll(next.lines);
+      rows += next.rows;
+    }
+    return fits;
+  }
+
+  private synchronized InputStream start() {
+    started = true;
+    return new SequenceInputStream(Collections.enumeration(lines));
+  }
+
   void send(Sql sql) throws SQLException {
     RuntimeProperty<Boolean> allowed =
         sql.connection()
@@ -105,7 +128,7 @@ final class MySqlLoad {
     try (Statement load = sql.plainStatement()) {
       JdbcStatement driver = load.unwrap(JdbcStatement.class);
       // While this is set, the driver answers a request for any file with these lines.
-      driver.setLocalInfileInputStream(new ByteArrayInputStream(lines));
+      driver.setLocalInfileInputStream(start());
       allowed.setValue(true);
       try {
         load.execute(statement);

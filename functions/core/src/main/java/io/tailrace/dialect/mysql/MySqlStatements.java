@@ -38,6 +38,9 @@ final class MySqlStatements implements Statements {
   private RowCounts counts = new RowCounts();
   private boolean loads;
 
+  /** The load that was sent last, while nothing has followed it. */
+  private @Nullable MySqlLoad lastLoad;
+
   MySqlStatements(Sql sql, MySqlServer server) {
     this.sql = sql;
     this.server = server;
@@ -58,7 +61,10 @@ final class MySqlStatements implements Statements {
             : Optional.empty();
     if (load.isPresent()) {
       sendAhead();
-      sql.sendAhead(() -> load.get().send(sql));
+      if (lastLoad == null || !lastLoad.absorb(load.get())) {
+        lastLoad = load.get();
+        sql.sendAhead(() -> load.get().send(sql));
+      }
     } else {
       queueRows(insertSql(table, fields), fields, rows, "");
     }
@@ -197,6 +203,7 @@ final class MySqlStatements implements Statements {
   private void startScript() {
     script.setLength(0);
     counts = new RowCounts();
+    lastLoad = null;
   }
 
   @Override
