@@ -122,4 +122,20 @@ class KeylessTest {
       assertThat(copy.rows("SELECT count(*) FROM tailrace_markers")).containsExactly("2401");
     }
   }
+
+  /** A release that spelled these otherwise would take a repeated change a second time. */
+  @OnEachServer
+  void theMarkersOfTakenChangesKeepTheirStoredForm(Server server) {
+    Topic pinned = new Topic("shop.pinned", List.of(), "v:int32");
+    try (Copy copy = new Copy(server)) {
+      copy.apply(pinned.snapshot("last", 1), pinned.updateFrom(List.of(1), 2), pinned.insert(3));
+
+      assertThat(copy.rows("SELECT marker, data FROM tailrace_markers"))
+          .filteredOn(marker -> marker.startsWith("74"))
+          .containsExactly(
+              "74302d302d30|0284f986a2c7e185a8be010099bd80f0f0cab7e04e1c01d1d3ecbfd681d3ed86010100a7cd899f"
+                  + "0e0281878ffe9eca9cc318",
+              "74323130363639373038323533|01bcb6f1afd6c1fcb9c20100");
+    }
+  }
 }
