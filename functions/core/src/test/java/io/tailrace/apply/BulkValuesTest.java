@@ -140,6 +140,38 @@ class BulkValuesTest {
   }
 
   @Test
+  void numbersAreNotMisreadByAColumnThatHasJustChangedItsType() {
+    Topic t = Topic.keyed("t", "v:int64");
+    for (String type : List.of("double precision", "numeric")) {
+      try (Copy copy = new Copy(Server.POSTGRES)) {
+        copy.apply(t.insert(MANY, 7));
+        copy.database.execute("ALTER TABLE t ALTER v TYPE " + type);
+
+        copy.apply(IntStream.range(0, MANY).mapToObj(id -> t.insert(id, 7)).toList());
+
+        assertThat(copy.rows("SELECT count(*) FROM t WHERE v = 7"))
+            .containsExactly(String.valueOf(MANY + 1));
+      }
+    }
+  }
+
+  @Test
+  void aDomainIsCopiedAsItsBaseType() {
+    Topic t = Topic.keyed("t", "v:int32");
+    try (Copy copy = new Copy(Server.POSTGRES).withRules(ADOPT)) {
+      copy.database.execute(
+          "CREATE DOMAIN positive AS smallint CHECK (VALUE > 0)",
+          "CREATE TABLE t (id int PRIMARY KEY, v positive)");
+
+      copy.apply(IntStream.range(0, MANY).mapToObj(id -> t.insert(id, id)).toList());
+
+      assertThat(copy.rows("SELECT count(*) FROM t WHERE v = id"))
+          .containsExactly(String.valueOf(MANY - 1));
+      assertThat(copy.rejected()).hasSize(1);
+    }
+  }
+
+  @Test
   void aDateBeyondPostgresIsSetAsideAndNotWrappedAround() {
     Topic t = Topic.keyed("t", "d:string", "m:string");
     try (Copy copy = new Copy(Server.POSTGRES).withRules(ADOPT)) {

@@ -84,6 +84,11 @@ enum BinaryForm {
         });
   }
 
+  boolean isReadBy(int type) {
+    return type == oid
+        || (this == TEXT && (type == Oid.VARCHAR || type == Oid.BPCHAR || type == Oid.JSON));
+  }
+
   /** Writes a value's length, and then the value. */
   BinaryOutput write(@Nullable Object value, BinaryOutput out) {
     if (value == null) {

@@ -69,7 +69,7 @@ final class PostgresStatements implements Statements {
     if (rows.size() >= FEWEST_ROWS_TO_COPY && PostgresCopy.takes(fields)) {
       sendAhead();
       PostgresCopy copy = new PostgresCopy(fields, rows);
-      sql.sendAhead(() -> copy.send(sql, names.table(table.name()) + " (" + columns(fields) + ")"));
+      sql.sendAhead(() -> copy.send(sql, names.table(table.name()), columns(fields)));
     } else {
       queueRows(insertSql(table, fields), fields, rows);
     }
