@@ -179,6 +179,8 @@ public final class Repairs {
     if (!known.isSaved()) {
       throw new DeliveryFailed(known.table().name() + " was dropped during the repair.");
     }
+    // A repair has no second try, so it needs the server's own reason for refusing a row.
+    session.statements().allowBulkLoader(false);
     TableWork work = new TableWork(session, known, Caution.EXCLUSIVE, List.of());
     long id = known.table().id();
     work.startFrom(session.catalog().progress().read(List.of(id), Locking.FOR_UPDATE).get(id));
