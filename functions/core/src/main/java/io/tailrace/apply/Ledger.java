@@ -57,11 +57,7 @@ record Ledger(TableWork work) {
 
   private static boolean mayHaveTwins(Edit edit) {
     Log log = edit.position().log();
-    return edit.operation() == Operation.INSERT && log != null && isShared(log);
-  }
-
-  private static boolean isShared(Log log) {
-    return log.grade() == Grade.SHARED || log.grade() == Grade.LOOSE;
+    return edit.operation() == Operation.INSERT && log != null && log.isShared();
   }
 
   /** The same whenever the change is delivered. */
@@ -85,7 +81,7 @@ record Ledger(TableWork work) {
       return new Name(String.valueOf(position.emitted() >> NANOSECOND_BITS), digest.number());
     }
     // After a restart PostgreSQL's connector can repeat a change without its commit position.
-    long major = isShared(log) ? 0 : log.major();
+    long major = log.isShared() ? 0 : log.major();
     long minor = log.minor() >> (log.grade() == Grade.ABSOLUTE ? RECORD_BITS : BYTE_BITS);
     return new Name(major + "-" + minor + "-" + (log.row() >> RECORD_BITS), digest.number());
   }

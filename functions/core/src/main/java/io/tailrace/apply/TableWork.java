@@ -25,15 +25,19 @@ final class TableWork {
     this.known = known;
     progress = ofSameSchema(known.progress().copy());
     Table table = known.table();
-    boolean beyondSingleKeys =
-        table.isKeyless()
-            || table.mode() == Mode.HISTORY
-            || edits.stream()
-                .anyMatch(e -> e.operation() == Operation.TRUNCATE || e.mayCarryValues());
     // An adopted table's collation may match keys that the source tells apart, so it is read first.
     Caution needed =
-        beyondSingleKeys ? Caution.EXCLUSIVE : table.adopted() ? Caution.READING : Caution.BLIND;
+        needsGate(table, edits)
+            ? Caution.EXCLUSIVE
+            : table.adopted() ? Caution.READING : Caution.BLIND;
     caution = least.isAtLeast(needed) ? least : needed;
+  }
+
+  /** Whether these edits reach beyond single keys, so that row locks cannot cover them. */
+  static boolean needsGate(Table table, List<Edit> edits) {
+    return table.isKeyless()
+        || table.mode() == Mode.HISTORY
+        || edits.stream().anyMatch(e -> e.operation() == Operation.TRUNCATE || e.mayCarryValues());
   }
 
   void write(List<Edit> all, Report report) throws SQLException {

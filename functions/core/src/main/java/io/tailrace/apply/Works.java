@@ -56,12 +56,18 @@ final class Works {
    */
   void write(List<Step> steps, Report report) throws SQLException {
     for (Map.Entry<KnownTable, List<Edit>> entry : byTable(steps).entrySet()) {
-      TableWork needed = new TableWork(session, entry.getKey(), caution, entry.getValue());
-      TableWork begun = works.get(needed.table().id());
-      if (needed.isExclusive() && (begun == null || !begun.isExclusive())) {
+      List<Edit> edits = entry.getValue();
+      TableWork work = works.get(entry.getKey().table().id());
+      if (work == null) {
+        work = new TableWork(session, entry.getKey(), caution, edits);
+        if (work.isExclusive()) {
+          throw new Conflict(Caution.EXCLUSIVE);
+        }
+        works.put(work.table().id(), work);
+      } else if (!work.isExclusive() && TableWork.needsGate(work.table(), edits)) {
         throw new Conflict(Caution.EXCLUSIVE);
       }
-      works.computeIfAbsent(needed.table().id(), id -> needed).write(entry.getValue(), report);
+      work.write(edits, report);
     }
   }
 

@@ -1,6 +1,5 @@
 package io.tailrace.model;
 
-import io.tailrace.model.Position.Grade;
 import io.tailrace.model.Position.Log;
 import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
@@ -39,8 +38,8 @@ public final class Identity {
       return text(position.time(), position.offset(), 0, content);
     }
     // After a restart PostgreSQL's connector can repeat a change without its commit position.
-    boolean byTime = log.grade() == Grade.SHARED || log.grade() == Grade.LOOSE;
-    return text(byTime ? position.time() : log.major(), log.minor(), log.row(), content);
+
+    return text(log.isShared() ? position.time() : log.major(), log.minor(), log.row(), content);
   }
 
   private static String text(long first, long second, long third, Digest digest) {

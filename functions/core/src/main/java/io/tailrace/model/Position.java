@@ -46,6 +46,11 @@ public record Position(
    * @param server the server that wrote the change, or 0. Different servers have different logs.
    */
   public record Log(int name, long server, long major, long minor, long row, Grade grade) {
+    /** Whether several streamed changes can stand at this place. */
+    public boolean isShared() {
+      return grade == Grade.SHARED || grade == Grade.LOOSE;
+    }
+
     public boolean isSnapshot() {
       return grade == Grade.SNAPSHOT || grade == Grade.SNAPSHOT_START;
     }

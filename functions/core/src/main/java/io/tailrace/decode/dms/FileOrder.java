@@ -1,5 +1,6 @@
 package io.tailrace.decode.dms;
 
+import io.tailrace.decode.read.Place;
 import io.tailrace.model.Position;
 import io.tailrace.model.Position.Grade;
 import io.tailrace.model.Position.Log;
@@ -68,7 +69,7 @@ record FileOrder(Scale scale, long major, long minor, long written, int stream) 
       case CHANGES ->
           at(
               Marks.isSequence(sequence) ? bySequence(sequence) : byLine(BY_WRITE_TIME, line),
-              timestamp.isEmpty() ? written * 1000 : Marks.micros(timestamp),
+              timestamp.isEmpty() ? written * 1000 : Place.micros(timestamp),
               line);
     };
   }

@@ -1,6 +1,5 @@
 package io.tailrace.decode.dms;
 
-import io.tailrace.decode.read.Place;
 import io.tailrace.model.Change.Operation;
 import java.util.List;
 import java.util.function.Predicate;
@@ -27,11 +26,6 @@ final class Marks {
 
   static boolean isTimestamp(String field) {
     return TIMESTAMP.matcher(field).matches();
-  }
-
-  /** Epoch microseconds. A timestamp that cannot be read only costs the lag metric a reading. */
-  static long micros(String field) {
-    return Place.micros(field);
   }
 
   /** A time of this century to the hundredth of a second, then a counter of 19 digits. */

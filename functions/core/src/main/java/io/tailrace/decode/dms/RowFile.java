@@ -1,6 +1,7 @@
 package io.tailrace.decode.dms;
 
 import io.tailrace.decode.dms.FileName.Kind;
+import io.tailrace.decode.read.Place;
 import io.tailrace.model.ChangeSink;
 import io.tailrace.model.Column;
 import io.tailrace.model.ColumnType;
@@ -190,7 +191,7 @@ public final class RowFile {
     LoadHistory history = new LoadHistory(table, sink, store);
     return switch (name.kind()) {
       case PLAIN -> Optional.of(FileOrder.ofPlain(file));
-      case LOAD -> history.place(name, file, Marks.micros(firstTimestamp) / 1000, whole);
+      case LOAD -> history.place(name, file, Place.micros(firstTimestamp) / 1000, whole);
       case CHANGES, TRANSACTIONS -> {
         long written = written();
         history.sawChanges(name, file, written);

@@ -26,7 +26,9 @@ final class MySqlValues {
   static void appendLiteral(StringBuilder sql, @Nullable Object value, ColumnType type) {
     if (value == null) {
       sql.append("NULL");
-    } else if (value instanceof Long || value instanceof BigDecimal || value instanceof Boolean) {
+    } else if (value instanceof Long number) {
+      sql.append(number.longValue());
+    } else if (value instanceof BigDecimal || value instanceof Boolean) {
       sql.append(text(value, type));
     } else if (value instanceof byte[]) {
       sql.append("x'").append(text(value, type)).append('\'');

@@ -116,7 +116,7 @@ enum BinaryForm {
     };
   }
 
-  /** The driver takes longer over an everyday number than we do over the rest of its row. */
+  /** The driver's conversion of an everyday number would make a fifth of a load's garbage. */
   private static BinaryOutput numeric(BigDecimal number, BinaryOutput out) {
     int scale = number.scale();
     if (scale < 0 || number.precision() > SHORT_NUMBER) {

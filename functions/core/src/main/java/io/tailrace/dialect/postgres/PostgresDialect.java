@@ -13,6 +13,8 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Properties;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.postgresql.util.PSQLException;
 import org.postgresql.util.ServerErrorMessage;
 
@@ -43,8 +45,9 @@ public record PostgresDialect(
     properties.setProperty("binaryTransferDisable", "");
     properties.setProperty(
         "binaryTransferEnable",
-        Sql.list(List.of(BinaryForm.values()), form -> String.valueOf(form.arrayOid))
-            .replace(" ", ""));
+        Stream.of(BinaryForm.values())
+            .map(form -> String.valueOf(form.arrayOid))
+            .collect(Collectors.joining(",")));
     return properties;
   }
 
