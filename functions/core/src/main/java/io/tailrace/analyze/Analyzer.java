@@ -4,12 +4,13 @@ import io.tailrace.analyze.Analysis.HotKey;
 import io.tailrace.analyze.Analysis.TableSummary;
 import io.tailrace.model.Change;
 import io.tailrace.model.Change.Operation;
-import io.tailrace.model.ChangeSink;
+import io.tailrace.model.DecodeContext;
 import io.tailrace.model.Origin;
 import io.tailrace.model.Position;
 import io.tailrace.model.Rejection;
 import io.tailrace.model.Row;
 import io.tailrace.model.Schema;
+import io.tailrace.model.SourceSchemas;
 import io.tailrace.model.SourceTable;
 import io.tailrace.rules.Rules;
 import java.util.Comparator;
@@ -21,7 +22,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Takes the place of a destination, and describes the changes instead of storing them. */
-public final class Analyzer implements ChangeSink {
+public final class Analyzer implements DecodeContext {
   private static final int KEYS_COUNTED = 50_000;
   private static final int KEYS_LISTED = 10;
 
@@ -47,7 +48,7 @@ public final class Analyzer implements ChangeSink {
    * Reads an input that can be read twice. A file that is refused for want of a key can still be
    * counted, so it is read again as that of a table without one.
    */
-  public void readFile(Consumer<ChangeSink> decoder) {
+  public void readFile(Consumer<DecodeContext> decoder) {
     long acceptedBefore = accepted;
     long unreadableBefore = unreadable;
     int needingRulesBefore = needingRules.size();
@@ -141,7 +142,11 @@ public final class Analyzer implements ChangeSink {
 
   /** Files without a header take their columns from those read before, as from a destination. */
   @Override
-  public Optional<Schema> destinationSchema(SourceTable table) {
+  public SourceSchemas sourceSchemas() {
+    return this::schemaSoFar;
+  }
+
+  private Optional<Schema> schemaSoFar(SourceTable table) {
     Schema keyless = new Schema(List.of(), List.of());
     return tables
         .of(table)

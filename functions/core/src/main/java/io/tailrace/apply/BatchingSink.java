@@ -1,11 +1,13 @@
 package io.tailrace.apply;
 
 import io.tailrace.model.Change;
-import io.tailrace.model.ChangeSink;
+import io.tailrace.model.Checkpoints;
+import io.tailrace.model.DecodeContext;
 import io.tailrace.model.Origin;
 import io.tailrace.model.Refusal;
 import io.tailrace.model.Rejection;
 import io.tailrace.model.Schema;
+import io.tailrace.model.SourceSchemas;
 import io.tailrace.model.SourceTable;
 import io.tailrace.rules.Router;
 import java.util.HashMap;
@@ -15,7 +17,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Takes what one delivery's decoder emits, and answers its questions. */
-final class BatchingSink implements ChangeSink {
+final class BatchingSink implements DecodeContext, Checkpoints {
   private final Router router;
   private final BatchWriter writer;
   private final Pipeline pipeline;
@@ -29,7 +31,7 @@ final class BatchingSink implements ChangeSink {
   }
 
   /** Runs a decoder, and returns once all that it emitted is written. */
-  void run(Consumer<ChangeSink> decoder) {
+  void run(Consumer<DecodeContext> decoder) {
     try {
       decoder.accept(this);
       flush();
@@ -60,7 +62,16 @@ final class BatchingSink implements ChangeSink {
   }
 
   @Override
-  public Optional<Schema> destinationSchema(SourceTable table) {
+  public SourceSchemas sourceSchemas() {
+    return this::destinationSchema;
+  }
+
+  @Override
+  public Checkpoints checkpoints() {
+    return this;
+  }
+
+  private Optional<Schema> destinationSchema(SourceTable table) {
     return answers.computeIfAbsent(
         table,
         unanswered -> {
@@ -70,13 +81,13 @@ final class BatchingSink implements ChangeSink {
   }
 
   @Override
-  public Optional<String> checkpoint(String name) {
+  public Optional<String> read(String name) {
     flush();
     return writer.checkpoint(name);
   }
 
   @Override
-  public void saveCheckpoint(String name, @Nullable String value) {
+  public void write(String name, @Nullable String value) {
     pipeline.batch().checkpoints.put(name, value);
   }
 

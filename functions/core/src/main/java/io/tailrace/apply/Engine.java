@@ -5,7 +5,7 @@ import io.tailrace.catalog.RejectedRecord;
 import io.tailrace.catalog.RejectedStore.Entry;
 import io.tailrace.catalog.TableStatus;
 import io.tailrace.jdbc.Connector;
-import io.tailrace.model.ChangeSink;
+import io.tailrace.model.DecodeContext;
 import io.tailrace.model.KeptRecord;
 import io.tailrace.rules.Router;
 import io.tailrace.rules.Rules;
@@ -64,17 +64,17 @@ public final class Engine implements AutoCloseable {
    *
    * @throws DeliveryFailed if the destination fails or the time runs out
    */
-  public synchronized Report deliver(Deadline deadline, Consumer<ChangeSink> decoder) {
+  public synchronized Report deliver(Deadline deadline, Consumer<DecodeContext> decoder) {
     return run(new BatchWriter(destination, deadline, tables, committer, new Report()), decoder);
   }
 
   /** Counts a delivery and plans its DDL, as if the earlier dry runs had been real. */
-  public synchronized Report dryRun(Consumer<ChangeSink> decoder) {
+  public synchronized Report dryRun(Consumer<DecodeContext> decoder) {
     return run(
         new BatchWriter(destination, Deadline.NONE, plannedTables, null, new Report()), decoder);
   }
 
-  private Report run(BatchWriter writer, Consumer<ChangeSink> decoder) {
+  private Report run(BatchWriter writer, Consumer<DecodeContext> decoder) {
     new BatchingSink(router, writer, pacing).run(decoder);
     return writer.report();
   }
@@ -100,7 +100,7 @@ public final class Engine implements AutoCloseable {
 
   /** Decodes set-aside records again under today's rules, and removes those that now apply. */
   public synchronized Report replay(
-      RejectedFilter filter, BiConsumer<KeptRecord, ChangeSink> decoder) {
+      RejectedFilter filter, BiConsumer<KeptRecord, DecodeContext> decoder) {
     Report report = new Report();
     pages.forEach(filter, page -> pages.remove(replay(page, decoder, report)));
     return report;
@@ -108,7 +108,7 @@ public final class Engine implements AutoCloseable {
 
   /** Returns the records that could be read back, and so were applied or set aside anew. */
   private List<Entry> replay(
-      List<Entry> page, BiConsumer<KeptRecord, ChangeSink> decoder, Report report) {
+      List<Entry> page, BiConsumer<KeptRecord, DecodeContext> decoder, Report report) {
     Map<String, byte[]> stored = pages.contents(page.stream().map(Entry::record).toList());
     List<Entry> replayed = new ArrayList<>();
     report.add(

@@ -3,7 +3,7 @@ package io.tailrace.capture;
 import io.tailrace.apply.Deadline;
 import io.tailrace.capture.OwnTables.Captured;
 import io.tailrace.config.InvalidSetting;
-import io.tailrace.model.ChangeSink;
+import io.tailrace.model.DecodeContext;
 import io.tailrace.model.SourceTable;
 import io.tailrace.rules.Rules;
 import io.tailrace.source.Database;
@@ -46,12 +46,12 @@ public final class Capture {
   }
 
   /** Runs until it has caught up or the deadline is near. The next run goes on from there. */
-  public Outcome run(Deadline deadline, ChangeSink sink) {
+  public Outcome run(Deadline deadline, DecodeContext sink) {
     Duration reserve = deadline.remaining().dividedBy(RESERVE_SHARE);
     return run(deadline, () -> deadline.remaining().compareTo(reserve) > 0, sink);
   }
 
-  Outcome run(Deadline deadline, BooleanSupplier hasTime, ChangeSink sink) {
+  Outcome run(Deadline deadline, BooleanSupplier hasTime, DecodeContext sink) {
     Outcome outcome = new Outcome(new ArrayList<>(), new ArrayList<>());
     try (Database database = source.open(deadline::remaining)) {
       Run run = new Run(database, SourceSql.of(database), rules, sink, hasTime);

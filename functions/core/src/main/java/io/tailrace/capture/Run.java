@@ -1,6 +1,6 @@
 package io.tailrace.capture;
 
-import io.tailrace.model.ChangeSink;
+import io.tailrace.model.DecodeContext;
 import io.tailrace.model.InvalidValue;
 import io.tailrace.model.Json;
 import io.tailrace.model.Row;
@@ -28,7 +28,11 @@ import java.util.function.Consumer;
  * @param hasTime whether another page may be begun
  */
 record Run(
-    Database database, SourceSql dialect, Rules rules, ChangeSink sink, BooleanSupplier hasTime) {
+    Database database,
+    SourceSql dialect,
+    Rules rules,
+    DecodeContext sink,
+    BooleanSupplier hasTime) {
   private static final int PAGE = 10_000;
 
   static long micros(Instant time) {
@@ -40,12 +44,14 @@ record Run(
   }
 
   <T> Optional<T> load(String step, SourceTable table, Class<T> type) {
-    return sink.checkpoint(checkpoint(step, table)).map(json -> Json.MAPPER.readValue(json, type));
+    return sink.checkpoints()
+        .read(checkpoint(step, table))
+        .map(json -> Json.MAPPER.readValue(json, type));
   }
 
   /** It is committed with the rows that came before it. */
   void save(String step, SourceTable table, Object progress) {
-    sink.saveCheckpoint(checkpoint(step, table), Json.MAPPER.writeValueAsString(progress));
+    sink.checkpoints().write(checkpoint(step, table), Json.MAPPER.writeValueAsString(progress));
   }
 
   private static String checkpoint(String step, SourceTable table) {

@@ -26,7 +26,7 @@ public final class Catalog {
   private final ProgressStore progress;
   private final Markers markers;
   private final RejectedStore rejected;
-  private final Checkpoints checkpoints;
+  private final CheckpointStore checkpoints;
   private boolean installed;
 
   public Catalog(Sql sql, Dialect dialect) {
@@ -36,12 +36,12 @@ public final class Catalog {
     progress = new ProgressStore(dialect.statements());
     markers = new Markers(sql, dialect.statements());
     rejected = new RejectedStore(sql, dialect.statements());
-    checkpoints = new Checkpoints(dialect.statements());
+    checkpoints = new CheckpointStore(dialect.statements());
   }
 
   /** Whether the tables are there. Fails if a later release of Tailrace wrote them. */
   public boolean isInstalled() throws SQLException {
-    if (!installed && dialect.ddl().describe(Checkpoints.TABLE.name()).isPresent()) {
+    if (!installed && dialect.ddl().describe(CheckpointStore.TABLE.name()).isPresent()) {
       String format = checkpoints.read(FORMAT_CHECKPOINT).orElse(null);
       if (format != null && !format.equals(FORMAT)) {
         throw new InvalidSetting(
@@ -62,7 +62,7 @@ public final class Catalog {
             ProgressStore.TABLE,
             Markers.TABLE,
             RejectedStore.TABLE,
-            Checkpoints.TABLE)) {
+            CheckpointStore.TABLE)) {
       table.createIfAbsent(dialect, sql);
     }
     checkpoints.write(FORMAT_CHECKPOINT, FORMAT);
@@ -117,7 +117,7 @@ public final class Catalog {
     return rejected;
   }
 
-  public Checkpoints checkpoints() {
+  public CheckpointStore checkpoints() {
     return checkpoints;
   }
 }

@@ -36,6 +36,11 @@ final class EventRecord implements Origin {
   }
 
   @Override
+  public String topic() {
+    return topic;
+  }
+
+  @Override
   public KeptRecord keep() {
     if (verbatim != null) {
       return new KeptRecord(FORMAT, verbatim);

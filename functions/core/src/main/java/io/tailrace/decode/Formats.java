@@ -10,7 +10,7 @@ import io.tailrace.decode.wal2json.Progress;
 import io.tailrace.decode.wal2json.Wal2JsonFormat;
 import io.tailrace.json.Fields;
 import io.tailrace.json.JsonValues;
-import io.tailrace.model.ChangeSink;
+import io.tailrace.model.DecodeContext;
 import io.tailrace.model.InvalidValue;
 import io.tailrace.rules.Rules;
 import java.util.Collections;
@@ -35,12 +35,12 @@ final class Formats {
     dms.begin();
   }
 
-  void finish(ChangeSink sink) {
+  void finish(DecodeContext sink) {
     debezium.finish(sink);
   }
 
   /** Decodes a record whose value is already parsed. */
-  void read(ConnectRecord record, Progress progress, ChangeSink sink) {
+  void read(ConnectRecord record, Progress progress, DecodeContext sink) {
     Place place = record.place();
     Object payload = record.value().payload();
     if (payload == null) {
@@ -62,7 +62,8 @@ final class Formats {
   }
 
   /** Each change is an origin of its own, so that a bad one is kept without its neighbours. */
-  private void readTransaction(Place place, Fields transaction, Progress start, ChangeSink sink) {
+  private void readTransaction(
+      Place place, Fields transaction, Progress start, DecodeContext sink) {
     List<?> changes = JsonValues.items(transaction.value(Wal2JsonFormat.CHANGES));
     Fields head = Wal2JsonFormat.withChanges(transaction, List.of());
     for (int i = 0; i < changes.size(); i++) {

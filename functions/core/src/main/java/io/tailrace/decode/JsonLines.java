@@ -10,7 +10,7 @@ import io.tailrace.decode.read.Unreadable;
 import io.tailrace.decode.wal2json.OpenTransaction;
 import io.tailrace.decode.wal2json.Progress;
 import io.tailrace.json.Fields;
-import io.tailrace.model.ChangeSink;
+import io.tailrace.model.DecodeContext;
 import io.tailrace.model.KeptRecord;
 import io.tailrace.model.Origin;
 import io.tailrace.model.Position;
@@ -45,13 +45,13 @@ public final class JsonLines {
   }
 
   /** Decodes the whole stream, whose name is also its {@link JsonFile#identity}. */
-  public void decode(InputStream in, String name, @Nullable SourceTable table, ChangeSink sink) {
+  public void decode(InputStream in, String name, @Nullable SourceTable table, DecodeContext sink) {
     decode(in, new JsonFile(name, name, table, null), 0, done -> true, sink);
   }
 
   /** Decodes a stream that cannot be read again, so nothing can refer to its records. */
   public boolean decode(
-      InputStream in, JsonFile file, long skip, LongPredicate goOn, ChangeSink sink) {
+      InputStream in, JsonFile file, long skip, LongPredicate goOn, DecodeContext sink) {
     return decode(in, file, null, skip, goOn, sink);
   }
 
@@ -70,22 +70,22 @@ public final class JsonLines {
       @Nullable References references,
       long skip,
       LongPredicate goOn,
-      ChangeSink sink) {
+      DecodeContext sink) {
     return new Pass(file, references, JsonFrames.MAX_BYTES, sink).decode(in, skip, goOn);
   }
 
   /** Decodes one record that was too long to keep, with as much memory as there is. */
   public void decodeLong(
-      InputStream in, JsonFile file, References references, long number, ChangeSink sink) {
+      InputStream in, JsonFile file, References references, long number, DecodeContext sink) {
     new Pass(file, references, JsonFrames.MAX_READABLE_BYTES, sink)
         .decode(in, number - 1, done -> false);
   }
 
-  void read(FileRecord record, ChangeSink sink) {
+  void read(FileRecord record, DecodeContext sink) {
     read(record, record.place(), sink);
   }
 
-  private void read(FileRecord record, Place place, ChangeSink sink) {
+  private void read(FileRecord record, Place place, DecodeContext sink) {
     Origin origin = place.origin();
     Content value =
         Unreadable.attempt(origin, record.table(), sink, () -> contents.read(record.json().get()));
@@ -115,9 +115,9 @@ public final class JsonLines {
     private final JsonFile file;
     private final @Nullable References references;
     private final int maxBytes;
-    private final ChangeSink sink;
+    private final DecodeContext sink;
 
-    Pass(JsonFile file, @Nullable References references, int maxBytes, ChangeSink sink) {
+    Pass(JsonFile file, @Nullable References references, int maxBytes, DecodeContext sink) {
       this.file = file;
       this.references = references;
       this.maxBytes = maxBytes;

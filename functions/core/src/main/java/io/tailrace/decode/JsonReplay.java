@@ -3,7 +3,7 @@ package io.tailrace.decode;
 import io.tailrace.decode.read.Unreadable;
 import io.tailrace.json.Fields;
 import io.tailrace.json.JsonValues;
-import io.tailrace.model.ChangeSink;
+import io.tailrace.model.DecodeContext;
 import io.tailrace.model.InvalidValue;
 import io.tailrace.model.KeptRecord;
 import io.tailrace.model.Origin;
@@ -33,7 +33,7 @@ public final class JsonReplay {
   }
 
   /** Returns false, having done nothing, for a record that another decoder kept. */
-  public boolean replay(KeptRecord kept, ChangeSink sink) {
+  public boolean replay(KeptRecord kept, DecodeContext sink) {
     if (!FORMATS.contains(kept.format())) {
       return false;
     }
@@ -43,7 +43,7 @@ public final class JsonReplay {
     return true;
   }
 
-  private void read(KeptRecord kept, ChangeSink sink) {
+  private void read(KeptRecord kept, DecodeContext sink) {
     if (kept.format().equals(EventRecord.FORMAT)) {
       messages.readEventRecord(kept.content(), sink);
       return;

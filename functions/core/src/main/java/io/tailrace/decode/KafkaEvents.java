@@ -1,6 +1,6 @@
 package io.tailrace.decode;
 
-import io.tailrace.model.ChangeSink;
+import io.tailrace.model.DecodeContext;
 import io.tailrace.rules.Rules;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
@@ -24,11 +24,11 @@ public final class KafkaEvents {
    *
    * @throws NotAKafkaEvent if the event as a whole has the wrong form
    */
-  public void decode(InputStream event, ChangeSink sink) {
+  public void decode(InputStream event, DecodeContext sink) {
     messages.decodeEvent(event, sink);
   }
 
-  public void decode(byte[] event, ChangeSink sink) {
+  public void decode(byte[] event, DecodeContext sink) {
     decode(new ByteArrayInputStream(event), sink);
   }
 }

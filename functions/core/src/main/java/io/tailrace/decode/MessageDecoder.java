@@ -10,7 +10,7 @@ import io.tailrace.decode.read.Place;
 import io.tailrace.decode.read.Unreadable;
 import io.tailrace.decode.wal2json.Progress;
 import io.tailrace.json.Fields;
-import io.tailrace.model.ChangeSink;
+import io.tailrace.model.DecodeContext;
 import io.tailrace.model.Origin;
 import io.tailrace.model.Position;
 import io.tailrace.model.SourceTable;
@@ -41,28 +41,28 @@ public final class MessageDecoder {
     this.formats = formats;
   }
 
-  public void decode(Message message, ChangeSink sink) {
+  public void decode(Message message, DecodeContext sink) {
     decode(List.of(message), sink);
   }
 
   /** Decodes the records of one delivery, where a later one may explain an earlier one. */
-  public void decode(Iterable<Message> messages, ChangeSink sink) {
+  public void decode(Iterable<Message> messages, DecodeContext sink) {
     formats.begin();
     messages.forEach(message -> read(message, sink));
     formats.finish(sink);
   }
 
-  void decodeEvent(InputStream event, ChangeSink sink) {
+  void decodeEvent(InputStream event, DecodeContext sink) {
     formats.begin();
     new EventReader(event, keys, values).forEachRecord(record -> read(record, sink));
     formats.finish(sink);
   }
 
-  void readEventRecord(byte[] json, ChangeSink sink) {
+  void readEventRecord(byte[] json, DecodeContext sink) {
     read(new EventReader(new ByteArrayInputStream(json), keys, values).readRecord(), sink);
   }
 
-  void read(Message message, ChangeSink sink) {
+  void read(Message message, DecodeContext sink) {
     enter(message.topic(), message.partition(), message.headers());
     byte[] key = message.key();
     byte[] value = message.value();
@@ -73,7 +73,7 @@ public final class MessageDecoder {
         sink);
   }
 
-  private void read(EventRecord record, ChangeSink sink) {
+  private void read(EventRecord record, DecodeContext sink) {
     enter(record.topic, record.partition, record.headers);
     if (record.fault != null) {
       new Unreadable(record.fault).setAside(record, partition.table(), sink);
@@ -88,7 +88,8 @@ public final class MessageDecoder {
         sink);
   }
 
-  private void read(Place place, Supplier<Content> key, Supplier<Content> value, ChangeSink sink) {
+  private void read(
+      Place place, Supplier<Content> key, Supplier<Content> value, DecodeContext sink) {
     if (partition.topic().startsWith("__debezium-heartbeat")) {
       return;
     }

@@ -7,4 +7,9 @@ public interface Origin {
 
   /** Everything that is needed to decode the record again. Called only to set it aside. */
   KeptRecord keep();
+
+  /** The Kafka topic that carried the record, or empty. */
+  default String topic() {
+    return "";
+  }
 }

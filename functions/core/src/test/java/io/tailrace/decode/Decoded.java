@@ -4,13 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.model.Change;
-import io.tailrace.model.ChangeSink;
+import io.tailrace.model.DecodeContext;
 import io.tailrace.model.KeptRecord;
 import io.tailrace.model.Origin;
 import io.tailrace.model.Position;
 import io.tailrace.model.Rejection;
 import io.tailrace.model.Row;
 import io.tailrace.model.Schema;
+import io.tailrace.model.SourceSchemas;
 import io.tailrace.model.SourceTable;
 import io.tailrace.model.ValueText;
 import io.tailrace.rules.Rules;
@@ -23,7 +24,7 @@ import java.util.Optional;
 import java.util.StringJoiner;
 
 /** What a decoder emitted, and short ways to make it emit. */
-final class Decoded implements ChangeSink {
+final class Decoded implements DecodeContext {
   record Rejected(KeptRecord kept, SourceTable table, Rejection why) {}
 
   final List<Change> changes = new ArrayList<>();
@@ -82,8 +83,8 @@ final class Decoded implements ChangeSink {
   }
 
   @Override
-  public Optional<Schema> destinationSchema(SourceTable table) {
-    return Optional.ofNullable(destination);
+  public SourceSchemas sourceSchemas() {
+    return table -> Optional.ofNullable(destination);
   }
 
   Change only() {

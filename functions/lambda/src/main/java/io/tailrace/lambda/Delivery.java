@@ -5,7 +5,7 @@ import io.tailrace.apply.Deadline;
 import io.tailrace.apply.Engine;
 import io.tailrace.apply.Report;
 import io.tailrace.config.Settings;
-import io.tailrace.model.ChangeSink;
+import io.tailrace.model.DecodeContext;
 import io.tailrace.rules.Rules;
 import java.time.Duration;
 import java.time.Instant;
@@ -66,7 +66,7 @@ public final class Delivery implements Resource, AutoCloseable {
   }
 
   /** Commits all that the decoder emits, or throws. Threads that share a handler take turns. */
-  public synchronized Report deliver(@Nullable Context context, Consumer<ChangeSink> decoder) {
+  public synchronized Report deliver(@Nullable Context context, Consumer<DecodeContext> decoder) {
     Report report = engine().deliver(deadline(context), decoder);
     log(report);
     return report;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.decode.JsonReplay;
 import io.tailrace.model.Change;
-import io.tailrace.model.ChangeSink;
+import io.tailrace.model.DecodeContext;
 import io.tailrace.model.Origin;
 import io.tailrace.model.Position;
 import io.tailrace.model.Rejection;
@@ -14,7 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Checks that whatever a decoder emits can be kept, and replays at the same position. */
-final class KeepingSink implements ChangeSink {
+final class KeepingSink implements DecodeContext {
   @Override
   public void accept(Change change) {
     List<Position> replayed = replay(change.origin());
@@ -32,8 +32,8 @@ final class KeepingSink implements ChangeSink {
 
   private static List<Position> replay(Origin origin) {
     List<Position> positions = new ArrayList<>();
-    ChangeSink collector =
-        new ChangeSink() {
+    DecodeContext collector =
+        new DecodeContext() {
           @Override
           public void accept(Change change) {
             positions.add(change.position());

@@ -1,6 +1,6 @@
 package io.tailrace.cli.input;
 
-import io.tailrace.model.ChangeSink;
+import io.tailrace.model.DecodeContext;
 import java.util.function.Consumer;
 
 /**
@@ -8,10 +8,10 @@ import java.util.function.Consumer;
  *
  * @param size in bytes, or {@link #UNKNOWN_SIZE}
  */
-public record Input(String name, long size, Consumer<ChangeSink> decoder) {
+public record Input(String name, long size, Consumer<DecodeContext> decoder) {
   public static final long UNKNOWN_SIZE = -1;
 
-  public void read(ChangeSink sink) {
+  public void read(DecodeContext sink) {
     decoder.accept(sink);
   }
 }

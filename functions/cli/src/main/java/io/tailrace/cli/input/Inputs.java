@@ -8,7 +8,7 @@ import io.tailrace.decode.KafkaEvents;
 import io.tailrace.decode.NotAKafkaEvent;
 import io.tailrace.decode.file.DataFile;
 import io.tailrace.lambda.s3.FileSource;
-import io.tailrace.model.ChangeSink;
+import io.tailrace.model.DecodeContext;
 import io.tailrace.model.Json;
 import io.tailrace.rules.Rules;
 import java.io.BufferedInputStream;
@@ -78,7 +78,7 @@ public final class Inputs implements AutoCloseable {
         .map(file -> new Input(file.location(), file.size(), sink -> readFile(file, sink)));
   }
 
-  private void readFile(DataFile file, ChangeSink sink) {
+  private void readFile(DataFile file, DecodeContext sink) {
     if (NEVER_AN_EVENT.matcher(file.location()).matches() || content(file) == Content.DATA) {
       files.read(new CountedFile(file, progress), sink);
     } else {
@@ -100,7 +100,7 @@ public final class Inputs implements AutoCloseable {
         file.size() == 0 ? new byte[0] : file.read(0, (int) Math.min(file.size(), mostBytes)));
   }
 
-  private void readPipe(String path, ChangeSink sink) {
+  private void readPipe(String path, DecodeContext sink) {
     try (InputStream pipe = new FileInputStream(path)) {
       readStream(path, new LiveStream(pipe, sink), sink);
     } catch (IOException e) {
@@ -108,7 +108,7 @@ public final class Inputs implements AutoCloseable {
     }
   }
 
-  private void readStream(String name, InputStream source, ChangeSink sink) {
+  private void readStream(String name, InputStream source, DecodeContext sink) {
     try {
       InputStream stream = unzipped(source);
       switch (Content.of(stream)) {

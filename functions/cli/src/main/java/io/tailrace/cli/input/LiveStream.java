@@ -1,6 +1,6 @@
 package io.tailrace.cli.input;
 
-import io.tailrace.model.ChangeSink;
+import io.tailrace.model.DecodeContext;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
@@ -16,10 +16,10 @@ final class LiveStream extends ProxyInputStream {
   private static final Duration LONGEST_UNCOMMITTED = Duration.ofSeconds(1);
   private static final Duration POLL = Duration.ofNanos(200_000);
 
-  private final ChangeSink sink;
+  private final DecodeContext sink;
   private long lastCommit = System.nanoTime();
 
-  LiveStream(InputStream pipe, ChangeSink sink) {
+  LiveStream(InputStream pipe, DecodeContext sink) {
     super(pipe);
     this.sink = sink;
   }

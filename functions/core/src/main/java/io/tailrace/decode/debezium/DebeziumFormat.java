@@ -11,7 +11,7 @@ import io.tailrace.decode.read.Unreadable;
 import io.tailrace.json.Fields;
 import io.tailrace.model.Change;
 import io.tailrace.model.Change.Operation;
-import io.tailrace.model.ChangeSink;
+import io.tailrace.model.DecodeContext;
 import io.tailrace.model.InvalidValue;
 import io.tailrace.model.Position;
 import io.tailrace.model.Rejection.Reason;
@@ -63,11 +63,11 @@ public final class DebeziumFormat {
   }
 
   /** Sets aside what was waiting for a later record of the delivery to explain it. */
-  public void finish(ChangeSink sink) {
+  public void finish(DecodeContext sink) {
     documents.settleDoubts(sink);
   }
 
-  public void readEnvelope(ConnectRecord record, Fields envelope, ChangeSink sink) {
+  public void readEnvelope(ConnectRecord record, Fields envelope, DecodeContext sink) {
     if (envelope.text("op").equals("m")) {
       return;
     }
@@ -76,13 +76,13 @@ public final class DebeziumFormat {
     emit(record, table, sink, () -> envelopeChange(record, envelope, named(table), sink));
   }
 
-  public void readFlat(ConnectRecord record, Fields flat, ChangeSink sink) {
+  public void readFlat(ConnectRecord record, Fields flat, DecodeContext sink) {
     Fields envelope = Metadata.envelope(flat, record.headers());
     SourceTable table = table(envelope.section("source"), record.place().table());
     emit(record, table, sink, () -> flatChange(record, envelope, named(table), sink));
   }
 
-  public void readTombstone(ConnectRecord record, ChangeSink sink) {
+  public void readTombstone(ConnectRecord record, DecodeContext sink) {
     SourceTable table = record.place().table();
     if (table != null) {
       emit(record, table, sink, () -> tombstone(record, table, sink));
@@ -92,7 +92,7 @@ public final class DebeziumFormat {
   private void emit(
       ConnectRecord record,
       @Nullable SourceTable table,
-      ChangeSink sink,
+      DecodeContext sink,
       Supplier<@Nullable Change> reader) {
     Change change = Unreadable.attempt(record.place().origin(), table, sink, reader);
     justDeleted = change instanceof Change.Delete ? deleted(record) : null;
@@ -106,7 +106,7 @@ public final class DebeziumFormat {
   }
 
   private @Nullable Change envelopeChange(
-      ConnectRecord record, Fields envelope, SourceTable table, ChangeSink sink) {
+      ConnectRecord record, Fields envelope, SourceTable table, DecodeContext sink) {
     Source source = new Source(envelope, record.headers());
     Operation operation = operation(envelope.text("op"), source);
     if (source.connector() == Connector.MONGODB && operation != Operation.TRUNCATE) {
@@ -127,7 +127,7 @@ public final class DebeziumFormat {
   }
 
   private Change flatChange(
-      ConnectRecord record, Fields envelope, SourceTable table, ChangeSink sink) {
+      ConnectRecord record, Fields envelope, SourceTable table, DecodeContext sink) {
     Source source = new Source(envelope, record.headers());
     String op = envelope.text("op");
     Operation operation = op.isEmpty() ? Operation.INSERT : operation(op, source);
@@ -151,7 +151,7 @@ public final class DebeziumFormat {
     };
   }
 
-  private @Nullable Change tombstone(ConnectRecord record, SourceTable table, ChangeSink sink) {
+  private @Nullable Change tombstone(ConnectRecord record, SourceTable table, DecodeContext sink) {
     if (record.key().payload() == null || deleted(record).equals(justDeleted)) {
       return null;
     }
@@ -170,7 +170,7 @@ public final class DebeziumFormat {
   }
 
   /** MongoDB's keys look like those of a table whose key is a string named id. */
-  private boolean holdsDocuments(ConnectRecord record, SourceTable topic, ChangeSink sink) {
+  private boolean holdsDocuments(ConnectRecord record, SourceTable topic, DecodeContext sink) {
     if (!(record.key().payload() instanceof Fields key)
         || key.size() != 1
         || !(key.value("id") instanceof String)) {
@@ -182,7 +182,8 @@ public final class DebeziumFormat {
     if (known != null) {
       return known;
     }
-    return sink.destinationSchema(topic)
+    return sink.sourceSchemas()
+        .find(topic)
         .map(Schema::key)
         .map(names -> documentTopics.keep(topic, names.equals(Documents.KEY), Tables.weight(topic)))
         .orElse(false);

@@ -7,8 +7,8 @@ import io.tailrace.decode.read.RowDraft;
 import io.tailrace.decode.read.Tables;
 import io.tailrace.json.Fields;
 import io.tailrace.json.JsonValues;
-import io.tailrace.model.ChangeSink;
 import io.tailrace.model.ColumnType;
+import io.tailrace.model.DecodeContext;
 import io.tailrace.model.InvalidValue;
 import io.tailrace.model.Row;
 import io.tailrace.model.Schema;
@@ -111,7 +111,7 @@ final class RecordKeys {
   }
 
   /** The row that a key alone describes, or null if it names no columns and nothing else does. */
-  @Nullable Row row(SourceTable table, Content key, ChangeSink sink) {
+  @Nullable Row row(SourceTable table, Content key, DecodeContext sink) {
     if (key.payload() instanceof Fields fields) {
       List<String> names = fieldNames(key);
       return names.isEmpty() ? null : row(table, names, fields, key.schema());
@@ -120,7 +120,7 @@ final class RecordKeys {
     }
     List<String> names = tables.rule(table).key();
     names = names != null ? names : matched.find(table);
-    names = names != null ? names : sink.destinationSchema(table).map(Schema::key).orElse(null);
+    names = names != null ? names : sink.sourceSchemas().find(table).map(Schema::key).orElse(null);
     if (names == null || names.isEmpty()) {
       return null;
     } else if (names.size() > 1) {

@@ -8,7 +8,7 @@ import io.tailrace.decode.read.Unreadable;
 import io.tailrace.json.Fields;
 import io.tailrace.model.Change;
 import io.tailrace.model.Change.Operation;
-import io.tailrace.model.ChangeSink;
+import io.tailrace.model.DecodeContext;
 import io.tailrace.model.InvalidValue;
 import io.tailrace.model.Position;
 import io.tailrace.model.Rejection.Reason;
@@ -62,7 +62,7 @@ final class RowChanges {
     return new Change.Upsert(record.place().origin(), table, position(), operation, row, before);
   }
 
-  Change delete(@Nullable Fields before, ChangeSink sink) {
+  Change delete(@Nullable Fields before, DecodeContext sink) {
     boolean imaged = before != null && before.size() > 0;
     Row row =
         before != null && imaged

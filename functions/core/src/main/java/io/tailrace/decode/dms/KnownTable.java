@@ -1,8 +1,8 @@
 package io.tailrace.decode.dms;
 
-import io.tailrace.model.ChangeSink;
 import io.tailrace.model.Column;
 import io.tailrace.model.ColumnType;
+import io.tailrace.model.DecodeContext;
 import io.tailrace.model.Rejection.Reason;
 import io.tailrace.model.Schema;
 import io.tailrace.model.SourceTable;
@@ -18,10 +18,10 @@ import org.jspecify.annotations.Nullable;
 
 /** What the rules and the destination know about a table, which its files do not say. */
 record KnownTable(SourceTable name, TableRule rule, DmsOptions options, @Nullable Schema stored) {
-  static KnownTable lookUp(SourceTable name, Rules rules, DmsOptions endpoint, ChangeSink sink) {
+  static KnownTable lookUp(SourceTable name, Rules rules, DmsOptions endpoint, DecodeContext sink) {
     TableRule rule = rules.forTable(name);
     return new KnownTable(
-        name, rule, rule.dms().or(endpoint), sink.destinationSchema(name).orElse(null));
+        name, rule, rule.dms().or(endpoint), sink.sourceSchemas().find(name).orElse(null));
   }
 
   Optional<List<String>> key() {

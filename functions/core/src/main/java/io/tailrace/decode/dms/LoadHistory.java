@@ -1,7 +1,7 @@
 package io.tailrace.decode.dms;
 
 import io.tailrace.model.Change;
-import io.tailrace.model.ChangeSink;
+import io.tailrace.model.DecodeContext;
 import io.tailrace.model.Json;
 import io.tailrace.model.Origin;
 import java.time.Duration;
@@ -30,10 +30,10 @@ final class LoadHistory {
   private static final long UPLOAD_TIME = Duration.ofMinutes(10).toMillis();
 
   private final KnownTable table;
-  private final ChangeSink sink;
+  private final DecodeContext sink;
   private final Function<String, Optional<FileStamp>> store;
 
-  LoadHistory(KnownTable table, ChangeSink sink, Function<String, Optional<FileStamp>> store) {
+  LoadHistory(KnownTable table, DecodeContext sink, Function<String, Optional<FileStamp>> store) {
     this.table = table;
     this.sink = sink;
     this.store = store;
@@ -185,10 +185,10 @@ final class LoadHistory {
   }
 
   private <T> Optional<T> read(String name, Class<T> type) {
-    return sink.checkpoint(name).map(json -> Json.MAPPER.readValue(json, type));
+    return sink.checkpoints().read(name).map(json -> Json.MAPPER.readValue(json, type));
   }
 
   private void save(String name, Object value) {
-    sink.saveCheckpoint(name, Json.MAPPER.writeValueAsString(value));
+    sink.checkpoints().write(name, Json.MAPPER.writeValueAsString(value));
   }
 }

@@ -2,9 +2,9 @@ package io.tailrace.decode.dms;
 
 import io.tailrace.decode.dms.FileName.Kind;
 import io.tailrace.decode.read.Place;
-import io.tailrace.model.ChangeSink;
 import io.tailrace.model.Column;
 import io.tailrace.model.ColumnType;
+import io.tailrace.model.DecodeContext;
 import io.tailrace.model.KeptRecord;
 import io.tailrace.model.Origin;
 import io.tailrace.model.Rejection;
@@ -91,7 +91,7 @@ public final class RowFile {
    * @throws UnreadableFile before anything is emitted
    */
   public Consumer<Line> start(
-      List<Column> columns, List<Line> sample, Origin whole, ChangeSink sink) {
+      List<Column> columns, List<Line> sample, Origin whole, DecodeContext sink) {
     if (sample.isEmpty() && columns.isEmpty()) {
       return RowFile::ignore;
     }
@@ -130,7 +130,7 @@ public final class RowFile {
   }
 
   /** Reads a line that was set aside, under today's rules and at its old position. */
-  public static void replay(KeptRecord kept, Rules rules, DmsOptions endpoint, ChangeSink sink) {
+  public static void replay(KeptRecord kept, Rules rules, DmsOptions endpoint, DecodeContext sink) {
     LineOrigin origin = LineOrigin.restore(kept);
     LineOrigin.Source source = origin.source();
     KnownTable table = KnownTable.lookUp(source.table(), rules, endpoint, sink);
@@ -187,7 +187,7 @@ public final class RowFile {
   }
 
   private Optional<FileOrder> order(
-      KnownTable table, String firstTimestamp, Origin whole, ChangeSink sink) {
+      KnownTable table, String firstTimestamp, Origin whole, DecodeContext sink) {
     LoadHistory history = new LoadHistory(table, sink, store);
     return switch (name.kind()) {
       case PLAIN -> Optional.of(FileOrder.ofPlain(file));
@@ -227,7 +227,7 @@ public final class RowFile {
   }
 
   /** A table that lacks a rule must not hold up the others, so its lines are kept one by one. */
-  private Consumer<Line> startTransactions(Origin whole, ChangeSink sink) {
+  private Consumer<Line> startTransactions(Origin whole, DecodeContext sink) {
     FileOrder order = FileOrder.ofChanges(name, file, written(), 0);
     Map<SourceTable, Consumer<Line>> readers = new HashMap<>();
     return line -> {
@@ -248,7 +248,8 @@ public final class RowFile {
     };
   }
 
-  private Consumer<Line> startTable(SourceTable source, Line first, Origin whole, ChangeSink sink) {
+  private Consumer<Line> startTable(
+      SourceTable source, Line first, Origin whole, DecodeContext sink) {
     KnownTable table = KnownTable.lookUp(source, rules, endpoint, sink);
     FileOrder order = order(table, "", whole, sink).orElseThrow();
     try {
@@ -261,7 +262,7 @@ public final class RowFile {
   }
 
   private Consumer<Line> setAside(
-      SourceTable table, FileOrder order, UnreadableFile fault, ChangeSink sink) {
+      SourceTable table, FileOrder order, UnreadableFile fault, DecodeContext sink) {
     LineOrigin.Source source =
         new LineOrigin.Source(file.location(), name.kind(), table, order, List.of(), null);
     return line -> {

@@ -10,8 +10,8 @@ import io.tailrace.json.Fields;
 import io.tailrace.json.JsonValues;
 import io.tailrace.model.Change;
 import io.tailrace.model.Change.Operation;
-import io.tailrace.model.ChangeSink;
 import io.tailrace.model.ColumnType;
+import io.tailrace.model.DecodeContext;
 import io.tailrace.model.InvalidValue;
 import io.tailrace.model.Position;
 import io.tailrace.model.Row;
@@ -49,7 +49,7 @@ public final class DmsJsonFormat {
     schemas = new Memo<>();
   }
 
-  public void read(Place place, Fields record, ChangeSink sink) {
+  public void read(Place place, Fields record, DecodeContext sink) {
     Fields metadata = record.section("metadata");
     String name = metadata.text("table-name");
     boolean control = metadata.text("record-type").equals("control");
@@ -104,7 +104,7 @@ public final class DmsJsonFormat {
   }
 
   private Change data(
-      Place place, SourceTable table, Position position, Fields record, ChangeSink sink) {
+      Place place, SourceTable table, Position position, Fields record, DecodeContext sink) {
     Fields data = record.section("data");
     if (data.size() == 0 || table.name().isEmpty()) {
       throw new InvalidValue("it looks like a DMS record, but has no data or no table-name");
@@ -112,7 +112,7 @@ public final class DmsJsonFormat {
     Operation operation = operation(record.section("metadata").text("operation"));
     Optional<Schema> found = schemas.find(table);
     Schema known =
-        (found != null ? found : remember(table, sink.destinationSchema(table))).orElse(null);
+        (found != null ? found : remember(table, sink.sourceSchemas().find(table))).orElse(null);
     if (operation == Operation.DELETE) {
       return new Change.Delete(place.origin(), table, position, oldRow(table, data, known), null);
     }

@@ -8,8 +8,8 @@ import io.tailrace.decode.dms.FileStamp;
 import io.tailrace.decode.dms.Line;
 import io.tailrace.decode.dms.RowFile;
 import io.tailrace.decode.dms.UnreadableFile;
-import io.tailrace.model.ChangeSink;
 import io.tailrace.model.ColumnType;
+import io.tailrace.model.DecodeContext;
 import io.tailrace.model.KeptRecord;
 import io.tailrace.model.Origin;
 import io.tailrace.model.Rejection.Reason;
@@ -64,7 +64,7 @@ public final class FileDecoder {
   }
 
   /** Reads a file from start to end. What cannot be read is set aside. */
-  public void read(DataFile file, ChangeSink sink) {
+  public void read(DataFile file, DecodeContext sink) {
     read(new OpenFile(file), Progress.NONE, sink);
   }
 
@@ -73,7 +73,7 @@ public final class FileDecoder {
    *
    * @return whether the file is finished
    */
-  public boolean resume(DataFile file, BooleanSupplier timeIsUp, ChangeSink sink) {
+  public boolean resume(DataFile file, BooleanSupplier timeIsUp, DecodeContext sink) {
     OpenFile open = new OpenFile(file);
     Progress.Saved progress = new Progress.Saved(open, sink, timeIsUp);
     read(open, progress, sink);
@@ -85,7 +85,7 @@ public final class FileDecoder {
   }
 
   /** Reads a set-aside file, line or long record again. */
-  public void replay(KeptRecord kept, ChangeSink sink) {
+  public void replay(KeptRecord kept, DecodeContext sink) {
     switch (kept.format()) {
       case RowFile.KEPT_LINE -> RowFile.replay(kept, rules, endpoint, sink);
       case OpenFile.KEPT_WHOLE -> read(OpenFile.restore(kept), sink);
@@ -100,7 +100,7 @@ public final class FileDecoder {
   }
 
   /** Its number means nothing in a file with other content. */
-  private void replayLongRecord(KeptRecord kept, ChangeSink sink) {
+  private void replayLongRecord(KeptRecord kept, DecodeContext sink) {
     FileStamp stamp = OpenFile.stampOf(kept);
     OpenFile file = store.find(stamp.location()).map(OpenFile::new).orElse(null);
     if (file == null || !file.version().equals(stamp.contentName())) {
@@ -123,7 +123,7 @@ public final class FileDecoder {
         Instant.ofEpochMilli(stamp.modified()));
   }
 
-  private void keepMissing(KeptRecord kept, FileStamp stamp, ChangeSink sink) {
+  private void keepMissing(KeptRecord kept, FileStamp stamp, DecodeContext sink) {
     RowFile rows = rowFile(stamp);
     UnreadableFile gone =
         new UnreadableFile(
@@ -143,7 +143,7 @@ public final class FileDecoder {
         location -> store.find(location).map(it -> new OpenFile(it).stamp()));
   }
 
-  private void read(OpenFile file, Progress progress, ChangeSink sink) {
+  private void read(OpenFile file, Progress progress, DecodeContext sink) {
     RowFile rows = rowFile(file.stamp());
     if (rows.isFromDms() && rows.isExcluded()) {
       return;
@@ -183,7 +183,11 @@ public final class FileDecoder {
 
   /** A failure of the store is thrown on, since the file itself may be sound. */
   private static void setAside(
-      Origin origin, @Nullable SourceTable table, RowFile rows, Exception thrown, ChangeSink sink) {
+      Origin origin,
+      @Nullable SourceTable table,
+      RowFile rows,
+      Exception thrown,
+      DecodeContext sink) {
     RuntimeException fault = Faults.explain(thrown, "it is damaged. Deliver a whole copy.");
     if (!(fault instanceof UnreadableFile unreadable)) {
       throw fault;
@@ -192,7 +196,7 @@ public final class FileDecoder {
   }
 
   private static void readParquet(
-      OpenFile file, InputStream content, RowFile rows, Progress progress, ChangeSink sink) {
+      OpenFile file, InputStream content, RowFile rows, Progress progress, DecodeContext sink) {
     // DMS flags every timestamp as UTC, also those that have no zone in the source.
     ColumnType utcTimestamps = rows.isFromDms() ? ColumnType.DATETIME : ColumnType.INSTANT;
     if (!file.isGzip()) {
@@ -216,7 +220,7 @@ public final class FileDecoder {
   }
 
   private static void readLines(
-      Lines lines, OpenFile file, RowFile rows, Progress progress, ChangeSink sink) {
+      Lines lines, OpenFile file, RowFile rows, Progress progress, DecodeContext sink) {
     List<Line> sample = new ArrayList<>();
     Line line;
     while (sample.size() < RowFile.SAMPLE_SIZE && (line = lines.next()) != null) {

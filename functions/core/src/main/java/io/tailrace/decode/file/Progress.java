@@ -1,6 +1,6 @@
 package io.tailrace.decode.file;
 
-import io.tailrace.model.ChangeSink;
+import io.tailrace.model.DecodeContext;
 import java.util.function.BooleanSupplier;
 
 /** How many records of a file are done, kept in a checkpoint so that another run can go on. */
@@ -31,7 +31,7 @@ interface Progress {
   final class Saved implements Progress {
     private static final int RECORDS_BETWEEN_NOTES = 100;
 
-    private final ChangeSink sink;
+    private final DecodeContext sink;
     private final BooleanSupplier timeIsUp;
     private final String name;
     private final String version;
@@ -40,12 +40,12 @@ interface Progress {
     private boolean hasCheckpoint;
     private boolean stopped;
 
-    Saved(DataFile file, ChangeSink sink, BooleanSupplier timeIsUp) {
+    Saved(DataFile file, DecodeContext sink, BooleanSupplier timeIsUp) {
       this.sink = sink;
       this.timeIsUp = timeIsUp;
       name = "file " + file.location();
       version = file.version() + " ";
-      String saved = sink.checkpoint(name).orElse("");
+      String saved = sink.checkpoints().read(name).orElse("");
       hasCheckpoint = !saved.isEmpty();
       resumeAt = saved.startsWith(version) ? Long.parseLong(saved.substring(version.length())) : 0;
       noted = resumeAt;
@@ -61,7 +61,7 @@ interface Progress {
       if (records >= noted + RECORDS_BETWEEN_NOTES) {
         noted = records;
         hasCheckpoint = true;
-        sink.saveCheckpoint(name, version + records);
+        sink.checkpoints().write(name, version + records);
         stopped = timeIsUp.getAsBoolean();
       }
       return !stopped;
@@ -70,7 +70,7 @@ interface Progress {
     /** Ends the run, and says whether it reached the end of the file. */
     boolean finish() {
       if (hasCheckpoint && !stopped) {
-        sink.saveCheckpoint(name, null);
+        sink.checkpoints().write(name, null);
       }
       return !stopped;
     }

@@ -10,7 +10,7 @@ import io.tailrace.decode.file.FileDecoder;
 import io.tailrace.decode.file.FileStore;
 import io.tailrace.lambda.AwsClients;
 import io.tailrace.lambda.S3Location;
-import io.tailrace.model.ChangeSink;
+import io.tailrace.model.DecodeContext;
 import io.tailrace.model.KeptRecord;
 import io.tailrace.rules.DmsOptions;
 import io.tailrace.rules.Rules;
@@ -94,11 +94,11 @@ public final class FileSource implements AutoCloseable {
         .orElseGet(() -> objectsUnder(objectsUnder(folder).iterator().hasNext() ? folder : prefix));
   }
 
-  public void read(DataFile file, ChangeSink sink) {
+  public void read(DataFile file, DecodeContext sink) {
     decoder().read(file, sink);
   }
 
-  public void replay(KeptRecord kept, ChangeSink sink) {
+  public void replay(KeptRecord kept, DecodeContext sink) {
     decoder().replay(kept, sink);
   }
 

@@ -10,7 +10,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Named notes of progress, such as how far a file has been read. */
-public record Checkpoints(Statements statements) {
+public record CheckpointStore(Statements statements) {
   private static final Field VALUE = new Field("value", ColumnType.TEXT);
 
   /** Keyed by digest, because a name can be longer than an index allows. */
