@@ -3,13 +3,39 @@ package io.tailrace.cli;
 import io.tailrace.apply.Report;
 import io.tailrace.apply.Report.Counts;
 import io.tailrace.model.Change.Operation;
+import io.tailrace.model.Outcome;
 import io.tailrace.model.Rejection;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 
 /** What deliveries did, in the shape that {@code --format json} prints. */
 public record ReportView(
-    List<Table> tables, List<String> schemaChanges, List<String> setAsideBecause) {
+    List<Table> tables,
+    List<String> schemaChanges,
+    List<String> setAsideBecause,
+    Records records,
+    Map<String, List<RepairReason>> needsRepair) {
   private static final int MOST_REASONS_PRINTED = 5;
+
+  /** How the delivered records ended. The other counts add up to the first. */
+  public record Records(
+      long delivered, long applied, long stale, long leftOut, long housekeeping, long setAside) {
+    static Records of(Report report) {
+      return new Records(
+          report.records(),
+          report.records(Outcome.APPLIED),
+          report.records(Outcome.STALE),
+          report.records(Outcome.LEFT_OUT),
+          report.records(Outcome.HOUSEKEEPING),
+          report.records(Outcome.SET_ASIDE));
+    }
+
+    String sentence() {
+      return "%,d record(s): %,d applied, %,d stale, %,d left out, %,d housekeeping, %,d set aside."
+          .formatted(delivered, applied, stale, leftOut, housekeeping, setAside);
+    }
+  }
 
   /** The counts of one destination table. */
   public record Table(
@@ -38,12 +64,16 @@ public record ReportView(
   }
 
   public static ReportView of(Report report) {
+    Map<String, List<RepairReason>> marked = new TreeMap<>();
+    report.needingRepair().forEach((table, reasons) -> marked.put(table, RepairReason.of(reasons)));
     return new ReportView(
         report.tables().entrySet().stream()
             .map(table -> Table.of(table.getKey(), table.getValue()))
             .toList(),
         report.schemaChanges(),
-        report.rejections().stream().map(Rejection::message).toList());
+        report.rejections().stream().map(Rejection::message).toList(),
+        Records.of(report),
+        marked);
   }
 
   public void print(Terminal terminal, Format format) {
@@ -52,6 +82,9 @@ public record ReportView(
     } else {
       printSchemaChanges(terminal);
       printCounts(terminal);
+      if (records.delivered > 0) {
+        terminal.out().printf("%n%s%n", records.sentence());
+      }
     }
     printWarnings(terminal);
   }
@@ -95,15 +128,7 @@ public record ReportView(
   }
 
   private void printWarnings(Terminal terminal) {
-    long missing = tables.stream().mapToLong(Table::missingValues).sum();
-    if (missing > 0) {
-      terminal
-          .err()
-          .printf(
-              "%n%d value(s) that the source has not sent stand as NULL. `tailrace verify --repair`"
-                  + " fills them in.%n",
-              missing);
-    }
+    RepairReason.print(needsRepair, terminal.err());
     long setAside = tables.stream().mapToLong(Table::setAside).sum();
     if (setAside > 0) {
       terminal.err().printf("%n%d record(s) set aside; see `tailrace rejected`.%n", setAside);

@@ -2,18 +2,23 @@ package io.tailrace.cli;
 
 import io.tailrace.catalog.TableStatus;
 import io.tailrace.catalog.TableStatus.SchemaChange;
+import io.tailrace.config.InvalidSetting;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
 @Command(
     name = "status",
-    description = "Show each table's position, lag, schema changes and set-aside records.")
+    description = "Show each table's health, position, lag, schema changes and set-aside records.")
 final class StatusCommand implements Callable<Integer> {
   private static final int SCHEMA_CHANGES_PRINTED = 3;
 
@@ -21,6 +26,8 @@ final class StatusCommand implements Callable<Integer> {
   record Table(
       String table,
       List<String> sources,
+      String health,
+      List<RepairReason> reasons,
       String position,
       @Nullable Instant sourceTime,
       @Nullable Instant appliedAt,
@@ -34,6 +41,8 @@ final class StatusCommand implements Callable<Integer> {
       return new Table(
           status.table(),
           status.sources(),
+          status.reasons().isEmpty() ? "ok" : "needs_repair",
+          RepairReason.of(status.reasons()),
           status.position(),
           source,
           applied,
@@ -45,6 +54,13 @@ final class StatusCommand implements Callable<Integer> {
     }
   }
 
+  @Option(
+      names = "--clear",
+      paramLabel = "TABLE",
+      description =
+          "Clear this table's needs_repair mark, when you know that it equals its source.")
+  private List<String> cleared = new ArrayList<>();
+
   @Mixin private DestinationOptions options;
   @Mixin private FormatOption format;
   @Mixin private Terminal terminal;
@@ -52,6 +68,13 @@ final class StatusCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     try (Destination destination = options.open()) {
+      for (String table : cleared) {
+        if (!destination.engine().clearHealth(table)) {
+          throw new InvalidSetting(
+              "Tailrace has no table named %s here. `tailrace status` lists them."
+                  .formatted(table));
+        }
+      }
       List<Table> tables = destination.engine().status().stream().map(Table::of).toList();
       if (format.value() == Format.JSON) {
         terminal.printJson(tables);
@@ -60,6 +83,11 @@ final class StatusCommand implements Callable<Integer> {
       } else {
         printPositions(tables);
         printSchemaChanges(tables);
+        Map<String, List<RepairReason>> marked = new TreeMap<>();
+        tables.stream()
+            .filter(table -> !table.reasons.isEmpty())
+            .forEach(table -> marked.put(table.table, table.reasons));
+        RepairReason.print(marked, terminal.out());
       }
     }
     return ExitStatus.OK;
@@ -68,11 +96,19 @@ final class StatusCommand implements Callable<Integer> {
   private void printPositions(List<Table> tables) {
     try (TextTable out =
         terminal.table(
-            "Table", "Source", "Position", "Applied at", "Lag", "Schema changes", "Set aside")) {
+            "Table",
+            "Source",
+            "Health",
+            "Position",
+            "Applied at",
+            "Lag",
+            "Schema changes",
+            "Set aside")) {
       for (Table table : tables) {
         out.row(
             table.table,
             String.join(", ", table.sources),
+            table.health,
             table.position,
             table.appliedAt == null ? "" : table.appliedAt.truncatedTo(ChronoUnit.SECONDS),
             table.lagSeconds == null ? "" : lag(Duration.ofSeconds(table.lagSeconds)),

@@ -1,13 +1,21 @@
 package io.tailrace.apply;
 
+import io.tailrace.fold.Health;
 import io.tailrace.model.Change;
+import io.tailrace.model.Gap;
+import io.tailrace.model.KnownSource;
+import io.tailrace.model.Outcome;
 import io.tailrace.model.Refusal;
 import io.tailrace.model.Rejection;
 import io.tailrace.model.Row;
+import io.tailrace.model.SourceTable;
 import io.tailrace.rules.Routed;
 import io.tailrace.rules.Router;
+import io.tailrace.rules.Target;
 import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,9 +31,27 @@ final class Batch {
   private static final int BYTES_PER_VALUE = 150;
   private static final int COPIES = 5;
 
+  /** A gap that a decoder has found in a table, or has seen closed. */
+  record GapNote(Target target, Gap gap, boolean open) {
+    void applyTo(Health health) {
+      if (open) {
+        health.open(gap);
+      } else {
+        health.close(gap);
+      }
+    }
+  }
+
   final List<Routed> changes = new ArrayList<>();
   final List<SetAside> setAside = new ArrayList<>();
   final Map<String, @Nullable String> checkpoints = new LinkedHashMap<>();
+
+  /** The changes that some table is to take, as they were decoded. */
+  final List<Change> originals = new ArrayList<>();
+
+  final Map<Outcome, Long> skipped = new EnumMap<>(Outcome.class);
+  final Map<SourceTable, KnownSource> sources = new HashMap<>();
+  final List<GapNote> gaps = new ArrayList<>();
   final HeadStart headStart;
 
   /** The open transaction that holds the steps written ahead, if any. */
@@ -41,9 +67,10 @@ final class Batch {
   /**
    * Adds a change in each form that the router gives it.
    *
+   * @return false if the rules leave it out
    * @throws Refusal if the rules refuse it, or writing it out would exhaust the memory
    */
-  void add(Change change, Router router) {
+  boolean add(Change change, Router router) {
     long size = BYTES_PER_CHANGE;
     if (change instanceof Change.Upsert upsert) {
       size += size(upsert.row()) + size(upsert.before());
@@ -57,8 +84,18 @@ final class Batch {
     }
     int before = changes.size();
     router.route(change, changes);
+    if (changes.size() == before) {
+      skip(Outcome.LEFT_OUT);
+      return false;
+    }
+    originals.add(change);
     bytes += size * (changes.size() - before);
     headStart.catchUp();
+    return true;
+  }
+
+  void skip(Outcome outcome) {
+    skipped.merge(outcome, 1L, Long::sum);
   }
 
   void add(SetAside record) {
@@ -92,6 +129,6 @@ final class Batch {
   }
 
   boolean isEmpty() {
-    return changes.isEmpty() && setAside.isEmpty() && checkpoints.isEmpty();
+    return changes.isEmpty() && setAside.isEmpty() && checkpoints.isEmpty() && gaps.isEmpty();
   }
 }

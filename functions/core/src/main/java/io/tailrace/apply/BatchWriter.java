@@ -2,10 +2,6 @@ package io.tailrace.apply;
 
 import io.tailrace.apply.Preparer.Prepared;
 import io.tailrace.apply.Preparer.Step;
-import io.tailrace.evolve.Table;
-import io.tailrace.model.Refusal;
-import io.tailrace.model.Schema;
-import io.tailrace.rules.Target;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
@@ -68,20 +64,8 @@ record BatchWriter(
     for (List<SetAside> records : List.of(batch.setAside, prepared.setAside())) {
       records.forEach(record -> report.setAside(record.table(), record.rejection()));
     }
-  }
-
-  Optional<Schema> schemaOf(Target target) {
-    return destination.run(
-        deadline,
-        session -> {
-          try {
-            return Optional.of(tables.find(session, target).table())
-                .filter(Table::exists)
-                .map(Table::sourceSchema);
-          } catch (Refusal refusedAgainWithEachRow) {
-            return Optional.empty();
-          }
-        });
+    Accounting.settle(batch, prepared.steps(), prepared.setAside(), report);
+    tables.preview(batch.sources.values());
   }
 
   Optional<String> checkpoint(String name) {

@@ -3,15 +3,15 @@ package io.tailrace.apply;
 import io.tailrace.model.Change;
 import io.tailrace.model.Checkpoints;
 import io.tailrace.model.DecodeContext;
+import io.tailrace.model.Gap;
+import io.tailrace.model.KnownSource;
 import io.tailrace.model.Origin;
+import io.tailrace.model.Outcome;
 import io.tailrace.model.Refusal;
 import io.tailrace.model.Rejection;
-import io.tailrace.model.Schema;
 import io.tailrace.model.SourceSchemas;
 import io.tailrace.model.SourceTable;
 import io.tailrace.rules.Router;
-import java.util.HashMap;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -21,10 +21,12 @@ final class BatchingSink implements DecodeContext, Checkpoints {
   private final Router router;
   private final BatchWriter writer;
   private final Pipeline pipeline;
-  private final Map<SourceTable, Optional<Schema>> answers = new HashMap<>();
-  private final Map<SourceTable, Schema> latestSchemas = new HashMap<>();
+  private final SourceTracker tracker;
+  private final StoredSources sources;
 
-  BatchingSink(Router router, BatchWriter writer, Pacing pacing) {
+  BatchingSink(Router router, BatchWriter writer, Pacing pacing, SourceTracker tracker) {
+    this.tracker = tracker;
+    sources = new StoredSources(router, writer, this::flush);
     this.router = router;
     this.writer = writer;
     pipeline = new Pipeline(writer, pacing);
@@ -36,6 +38,7 @@ final class BatchingSink implements DecodeContext, Checkpoints {
       decoder.accept(this);
       flush();
     } catch (RuntimeException | Error e) {
+      tracker.forget();
       pipeline.abandon();
       throw e;
     }
@@ -44,9 +47,13 @@ final class BatchingSink implements DecodeContext, Checkpoints {
   @Override
   public void accept(Change change) {
     pipeline.makeRoom();
-    forgetAnswerIfChanged(change);
+
     try {
-      pipeline.batch().add(change, router);
+      KnownSource news = pipeline.batch().add(change, router) ? tracker.news(change) : null;
+      if (news != null) {
+        pipeline.batch().sources.merge(news.table(), news, KnownSource::with);
+        sources.forgetAnswers();
+      }
       pipeline.feed();
     } catch (Refusal refusal) {
       pipeline.batch().add(SetAside.of(change, null, refusal));
@@ -58,26 +65,40 @@ final class BatchingSink implements DecodeContext, Checkpoints {
     pipeline.makeRoom();
     if (table == null || !router.excludes(table)) {
       pipeline.batch().add(SetAside.of(origin, table, rejection));
+    } else {
+      skip(Outcome.LEFT_OUT);
     }
   }
 
   @Override
+  public void skip(Outcome outcome) {
+    pipeline.batch().skip(outcome);
+  }
+
+  @Override
+  public void openGap(SourceTable table, Gap gap) {
+    note(table, gap, true);
+  }
+
+  @Override
+  public void closeGap(SourceTable table, Gap gap) {
+    note(table, gap, false);
+  }
+
+  private void note(SourceTable table, Gap gap, boolean open) {
+    router
+        .targets(table)
+        .forEach(target -> pipeline.batch().gaps.add(new Batch.GapNote(target, gap, open)));
+  }
+
+  @Override
   public SourceSchemas sourceSchemas() {
-    return this::destinationSchema;
+    return sources;
   }
 
   @Override
   public Checkpoints checkpoints() {
     return this;
-  }
-
-  private Optional<Schema> destinationSchema(SourceTable table) {
-    return answers.computeIfAbsent(
-        table,
-        unanswered -> {
-          flush();
-          return router.unchangedTarget(table).flatMap(writer::schemaOf);
-        });
   }
 
   @Override
@@ -89,19 +110,6 @@ final class BatchingSink implements DecodeContext, Checkpoints {
   @Override
   public void write(String name, @Nullable String value) {
     pipeline.batch().checkpoints.put(name, value);
-  }
-
-  /** Asking commits the batch, which a replay must not pay for with each record. */
-  private void forgetAnswerIfChanged(Change change) {
-    Schema schema =
-        change instanceof Change.Upsert upsert
-            ? upsert.row().schema()
-            : change instanceof Change.Definition definition ? definition.schema() : null;
-    if (schema != null
-        && !answers.isEmpty()
-        && !schema.equals(latestSchemas.put(change.table(), schema))) {
-      answers.clear();
-    }
   }
 
   @Override

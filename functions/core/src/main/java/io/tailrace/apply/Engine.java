@@ -1,12 +1,17 @@
 package io.tailrace.apply;
 
+import io.tailrace.catalog.Catalog;
 import io.tailrace.catalog.RejectedFilter;
 import io.tailrace.catalog.RejectedRecord;
 import io.tailrace.catalog.RejectedStore.Entry;
 import io.tailrace.catalog.TableStatus;
+import io.tailrace.evolve.Table;
+import io.tailrace.fold.Health;
 import io.tailrace.jdbc.Connector;
 import io.tailrace.model.DecodeContext;
 import io.tailrace.model.KeptRecord;
+import io.tailrace.model.KnownSource;
+import io.tailrace.model.Outcome;
 import io.tailrace.rules.Router;
 import io.tailrace.rules.Rules;
 import java.util.ArrayList;
@@ -31,6 +36,8 @@ public final class Engine implements AutoCloseable {
   private final Committer committer;
   private final Repairs repairs;
   private final RejectedPages pages;
+  private final SourceTracker tracker = new SourceTracker();
+  private long trackedUntil;
 
   public Engine(Connector connector, Rules rules, Secrecy secrecy) {
     this(connector, rules, secrecy, Pacing.USUAL);
@@ -65,22 +72,50 @@ public final class Engine implements AutoCloseable {
    * @throws DeliveryFailed if the destination fails or the time runs out
    */
   public synchronized Report deliver(Deadline deadline, Consumer<DecodeContext> decoder) {
-    return run(new BatchWriter(destination, deadline, tables, committer, new Report()), decoder);
+    // Someone may have emptied our tables, as they may have altered theirs.
+    if (System.currentTimeMillis() >= trackedUntil) {
+      tracker.forget();
+      trackedUntil = System.currentTimeMillis() + pacing.tablesTrustedFor().toMillis();
+    }
+    return run(
+        new BatchWriter(destination, deadline, tables, committer, new Report()), tracker, decoder);
   }
 
   /** Counts a delivery and plans its DDL, as if the earlier dry runs had been real. */
   public synchronized Report dryRun(Consumer<DecodeContext> decoder) {
     return run(
-        new BatchWriter(destination, Deadline.NONE, plannedTables, null, new Report()), decoder);
+        new BatchWriter(destination, Deadline.NONE, plannedTables, null, new Report()),
+        new SourceTracker(),
+        decoder);
   }
 
-  private Report run(BatchWriter writer, Consumer<DecodeContext> decoder) {
-    new BatchingSink(router, writer, pacing).run(decoder);
+  private Report run(BatchWriter writer, SourceTracker seen, Consumer<DecodeContext> decoder) {
+    new BatchingSink(router, writer, pacing, seen).run(decoder);
     return writer.report();
   }
 
   public synchronized List<TableStatus> status() {
     return destination.run(Deadline.NONE, session -> session.catalog().status());
+  }
+
+  /** What records have shown of each source table. */
+  public synchronized List<KnownSource> sources() {
+    return destination.run(Deadline.NONE, tables::sources);
+  }
+
+  /** Takes a table to be equal to its source, and says whether there is such a table. */
+  public synchronized boolean clearHealth(String table) {
+    return destination.run(
+        Deadline.NONE,
+        session -> {
+          Catalog catalog = session.catalog();
+          Optional<Table> found =
+              catalog.isInstalled() ? catalog.definitions().named(table) : Optional.empty();
+          if (found.isPresent() && catalog.isCurrent()) {
+            catalog.progress().amend(found.get().id(), Health::clear);
+          }
+          return found.isPresent();
+        });
   }
 
   /** Lists set-aside records, oldest first. */
@@ -122,6 +157,7 @@ public final class Engine implements AutoCloseable {
                   replayed.add(entry);
                 } else {
                   report.setAside(entry.record().table(), entry.record().rejection());
+                  report.count(Outcome.SET_ASIDE, 1);
                 }
               }
             }));

@@ -77,7 +77,7 @@ final class HistoryWriter {
         keyChanges.remember(edit);
       }
       if (!timeline(edit.rowKey()).add(version(edit))) {
-        counts.stale++;
+        counts.stale(edit);
       }
     }
     if (needsValues) {

@@ -9,6 +9,7 @@ import io.tailrace.fold.RowState;
 import io.tailrace.fold.Stamp;
 import io.tailrace.fold.Truncation;
 import io.tailrace.model.Change.Operation;
+import io.tailrace.model.Gap;
 import io.tailrace.model.OwnColumn;
 import io.tailrace.model.Position;
 import io.tailrace.model.Row;
@@ -20,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a table that has one row per key: a mirror, a soft-delete table or a change log. */
@@ -28,6 +30,7 @@ final class KeyedWriter {
   private final Report.Counts counts;
   private final RowStates states;
   private final KeyChanges keyChanges;
+  private final GapFinder gaps;
   private final boolean soft;
 
   KeyedWriter(TableWork work, Report.Counts counts) {
@@ -35,6 +38,7 @@ final class KeyedWriter {
     this.counts = counts;
     states = new RowStates(work);
     keyChanges = new KeyChanges(work);
+    gaps = new GapFinder(work);
     soft = work.table().mode() == Mode.SOFT_DELETE;
   }
 
@@ -45,6 +49,13 @@ final class KeyedWriter {
       if (soft) {
         truncations.forCoveredRows(truncation, rows -> markDeleted(rows, truncation));
       } else {
+        if (work.health().has(Gap.Kind.MISSING_VALUE)) {
+          truncations.forCoveredRows(
+              truncation,
+              rows ->
+                  gaps.lackingValues(
+                      -rows.stream().filter(row -> row.stamp().missingValues() > 0).count()));
+        }
         truncations.deleteRows(truncation);
       }
     }
@@ -54,7 +65,7 @@ final class KeyedWriter {
         continue;
       }
       if (!soft && work.progress().isTruncated(edit.source(), edit.position())) {
-        counts.stale++;
+        counts.stale(edit);
       } else {
         edits.add(edit);
       }
@@ -63,8 +74,10 @@ final class KeyedWriter {
     List<Image> late = new ArrayList<>();
     for (Edit edit : edits) {
       boolean idle = logged && edit.isTombstone() && states.of(edit.rowKey()).row() == null;
-      if (!idle && !fold(edit, late) && !edit.isTombstone()) {
-        counts.stale++;
+      if (idle) {
+        counts.idle(edit);
+      } else if (!fold(edit, late)) {
+        counts.stale(edit);
       }
     }
     passOnLateValues(late);
@@ -76,6 +89,7 @@ final class KeyedWriter {
   private void load(List<Edit> edits) throws SQLException {
     Set<Key> departing = new LinkedHashSet<>();
     Set<Key> toRead = new LinkedHashSet<>();
+    List<Edit> firsts = new ArrayList<>();
     for (Edit edit : edits) {
       Key key = edit.rowKey();
       boolean first = !states.has(key);
@@ -85,13 +99,55 @@ final class KeyedWriter {
       }
       boolean needsStored =
           edit.isTombstone() || (first && (edit.after() == null ? soft : edit.isPartial()));
-      if (needsStored || !work.mayWriteBlindly(edit.position())) {
+      if (needsStored
+          || !work.mayWriteBlindly(edit.position())
+          || (first && gaps.expectsRow(edit) && work.known().takeProbe())) {
         toRead.add(key);
+      }
+      if (first) {
+        firsts.add(edit);
       }
     }
     states.load(departing, work.layout().data());
+    loadUnsentAddedColumns(edits);
     states.load(toRead);
     keyChanges.load(departing);
+    if (!(toRead.isEmpty() && departing.isEmpty()) && work.table().mode() != Mode.CHANGE_LOG) {
+      findGaps(firsts, GapFinder.started(edits));
+    }
+  }
+
+  /** A row that is older than a column has NULL there, which must not pass for the unsent value. */
+  private void loadUnsentAddedColumns(List<Edit> edits) throws SQLException {
+    int[] added = work.layout().added();
+    if (added.length > 0) {
+      states.load(
+          edits.stream()
+              .filter(edit -> lacksLargeValue(edit, added).length > 0)
+              .map(Edit::rowKey)
+              .toList(),
+          added);
+    }
+  }
+
+  /** Those of these places that hold a placeholder, which stands for a value and never for NULL. */
+  private static int[] lacksLargeValue(Edit edit, int[] places) {
+    @Nullable Object[] after = edit.after();
+    return after == null || edit.isOpenEnded()
+        ? new int[0]
+        : IntStream.of(places).filter(place -> !Row.isSent(after[place])).toArray();
+  }
+
+  private void findGaps(List<Edit> firsts, Set<Key> started) {
+    for (Edit edit : firsts) {
+      RowState state = states.of(edit.rowKey());
+      Image row = state.row();
+      if (row != null) {
+        gaps.foundRow(edit, row.stamp());
+      } else if (state.found() == RowState.Found.NOTHING) {
+        gaps.foundNothing(edit, started);
+      }
+    }
   }
 
   /** Folds an edit into its key's state, and says whether it was the newest change there. */
@@ -109,6 +165,9 @@ final class KeyedWriter {
     }
     Image image = move == null ? Image.of(edit) : Image.of(edit).inheriting(move);
     boolean newest = state.write(withDefaultsForMissing(image, state.row()));
+    if (newest && move == null && work.layout().added().length > 0) {
+      state.missesIfNull(lacksLargeValue(edit, work.layout().added()));
+    }
     if (!newest && move == null) {
       late.add(image);
     } else if (!newest) {
@@ -183,12 +242,13 @@ final class KeyedWriter {
     Key to = move.target();
     states.load(List.of(to));
     keyChanges.load(List.of(to));
-    columns.forEach(column -> states.of(to).inherit(move.position(), column, move.value(column)));
+    List<Integer> known = columns.stream().filter(move::has).toList();
+    known.forEach(column -> states.of(to).inherit(move.position(), column, move.value(column)));
     for (Move next : keyChanges.of(to)) {
       passOn(
           to,
           next,
-          columns.stream().filter(c -> next.inherit(move.position(), c, move.value(c))).toList());
+          known.stream().filter(c -> next.inherit(move.position(), c, move.value(c))).toList());
     }
   }
 

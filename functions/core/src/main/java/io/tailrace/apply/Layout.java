@@ -21,6 +21,7 @@ final class Layout {
   private final int[] key;
   private final int[] rowKey;
   private final int[] data;
+  private final int[] added;
   private final int position;
   private final Relation relation;
 
@@ -31,6 +32,7 @@ final class Layout {
     rowKey = table.rowKey().stream().mapToInt(table::indexOf).toArray();
     data = IntStream.range(0, fields.size()).filter(i -> table.columns().get(i).isData()).toArray();
     position = table.indexOf(OwnColumn.POSITION);
+    added = IntStream.of(data).filter(place -> place > position).toArray();
     List<Field> rowKeyFields = fields(rowKey);
     String index =
         table
@@ -57,6 +59,11 @@ final class Layout {
   /** The places of the columns that hold the source's values. */
   int[] data() {
     return data;
+  }
+
+  /** The places of the source's columns that came after the table was made. */
+  int[] added() {
+    return added;
   }
 
   int position() {

@@ -121,7 +121,9 @@ final class Pipeline {
   /** Returns once everything so far is committed. */
   void flush() {
     Batch rest = take();
-    if (!rest.isEmpty()) {
+    if (rest.isEmpty()) {
+      rest.skipped.forEach(writer.report()::count);
+    } else {
       writer.write(rest);
     }
   }

@@ -190,6 +190,7 @@ public final class Repairs {
   /** The upheaval makes a writer that began before this commit start again. */
   private static void finish(TableWork work) throws SQLException {
     work.progress().upheaval();
+    work.progress().coverage().loadedBesideLog(work.health());
     work.session().catalog().progress().replace(work.table().id(), work.progress());
     work.session().commit();
     work.committed();

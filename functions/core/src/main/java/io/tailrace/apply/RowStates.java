@@ -8,6 +8,7 @@ import io.tailrace.fold.Key;
 import io.tailrace.fold.RowState;
 import io.tailrace.fold.RowState.Found;
 import io.tailrace.fold.Wire;
+import io.tailrace.rules.TableRule.Mode;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -76,12 +77,15 @@ final class RowStates {
     Map<String, byte[]> newMarkers = new LinkedHashMap<>();
     Map<String, byte[]> markers = new LinkedHashMap<>();
     long missing = 0;
+    long lacking = 0;
     for (RowState state : states.values()) {
       if (!state.isChanged()) {
         continue;
       }
       Key key = state.key();
       Image row = state.row();
+      lacking +=
+          (row != null && row.stamp().missingValues() > 0 ? 1 : 0) - (state.lackedValues() ? 1 : 0);
       boolean mayBeStored = state.found() == Found.ROW || state.found() == Found.UNREAD;
       if (row == null) {
         byte[] marker = new Wire.Out().position(state.deletion()).bytes();
@@ -112,6 +116,9 @@ final class RowStates {
     work.markers().put(work.table().id(), Markers.Kind.DELETE, markers);
     work.rows().upsert(upserts);
     work.rows().insert(inserts);
+    if (work.table().mode() == Mode.MIRROR) {
+      new GapFinder(work).lackingValues(lacking);
+    }
     return missing;
   }
 

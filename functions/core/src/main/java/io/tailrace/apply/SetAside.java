@@ -12,16 +12,18 @@ import org.jspecify.annotations.Nullable;
  * A record on its way to {@code tailrace_rejected}.
  *
  * @param table the name that it is counted under in a report
+ * @param change what it was decoded to, if it could be
  */
 record SetAside(
     String origin,
     KeptRecord kept,
     @Nullable SourceTable source,
     String table,
-    Rejection rejection) {
+    Rejection rejection,
+    @Nullable Change change) {
   static SetAside of(Origin origin, @Nullable SourceTable source, Rejection rejection) {
     String table = source == null ? Report.NO_TABLE : source.name();
-    return new SetAside(origin.describe(), origin.keep(), source, table, rejection);
+    return new SetAside(origin.describe(), origin.keep(), source, table, rejection, null);
   }
 
   static SetAside of(Change change, @Nullable String table, Refusal refusal) {
@@ -31,6 +33,7 @@ record SetAside(
         origin.keep(),
         change.table(),
         table == null ? change.table().name() : table,
-        refusal.of(change));
+        refusal.of(change),
+        change);
   }
 }

@@ -4,11 +4,14 @@ import io.tailrace.catalog.Markers;
 import io.tailrace.catalog.Progress;
 import io.tailrace.evolve.Table;
 import io.tailrace.fold.Edit;
+import io.tailrace.fold.Health;
 import io.tailrace.model.Change;
 import io.tailrace.model.Change.Operation;
+import io.tailrace.model.Gap;
 import io.tailrace.model.Position;
 import io.tailrace.rules.TableRule.Mode;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -18,12 +21,15 @@ final class TableWork {
   private final KnownTable known;
   private final Caution caution;
   private final Assumptions assumptions = new Assumptions();
+  private final List<Batch.GapNote> notes = new ArrayList<>();
+  private Progress start;
   private Progress progress;
 
   TableWork(Session session, KnownTable known, Caution least, List<Edit> edits) throws Conflict {
     this.session = session;
     this.known = known;
     progress = ofSameSchema(known.progress().copy());
+    start = known.progress();
     Table table = known.table();
     // An adopted table's collation may match keys that the source tells apart, so it is read first.
     Caution needed =
@@ -50,14 +56,19 @@ final class TableWork {
                 && table().mode() != Mode.MIRROR
                 && all.stream().allMatch(Edit::isTombstone))
             || all.stream().anyMatch(e -> e.position().log() != null);
-    List<Edit> edits =
-        logged
-            ? all.stream()
-                .filter(
-                    e ->
-                        !e.isTombstone() || (table().mode() == Mode.MIRROR && e.otherKey() == null))
-                .toList()
-            : all;
+    List<Edit> edits = new ArrayList<>(all.size());
+    for (Edit edit : all) {
+      if (logged
+          && edit.isTombstone()
+          && (table().mode() != Mode.MIRROR || edit.otherKey() != null)) {
+        counts.idle(edit);
+      } else {
+        edits.add(edit);
+      }
+    }
+    if (table().isReady() && !table().isKeyless() && table().mode() != Mode.CHANGE_LOG) {
+      new GapFinder(this).observe(edits);
+    }
     if (!table().isReady()) {
       new Truncations(this).record(edits, counts);
     } else if (table().isKeyless()) {
@@ -89,13 +100,29 @@ final class TableWork {
   /** Starts from the progress that was read under the gate. */
   void startFrom(@Nullable Progress latest) throws Conflict {
     progress = ofSameSchema(latest);
+    start = progress.copy();
+  }
+
+  /** Takes a decoder's word on a gap, which holds whatever other writers do meanwhile. */
+  void note(Batch.GapNote note) {
+    notes.add(note);
+    note.applyTo(health());
+  }
+
+  Health health() {
+    return progress.health();
   }
 
   /** Moves this work on top of what others have committed since it began, if it still holds. */
   void catchUp(@Nullable Progress stored, List<Edit> edits) throws SQLException {
     Progress latest = ofSameSchema(stored);
     known.committed(latest.copy());
-    if (latest.upheavals() != progress.upheavals()) {
+    if (edits.isEmpty()) {
+      notes.forEach(note -> note.applyTo(latest.health()));
+    } else if (latest.upheavals() == progress.upheavals() && latest.hasFindingsOf(start)) {
+      latest.takeFindingsOf(progress);
+    } else {
+      // Findings rest on those before them, so they cannot be merged with another writer's.
       throw new Conflict(Caution.EXCLUSIVE);
     }
     assumptions.check(this, latest.mark());
@@ -127,7 +154,10 @@ final class TableWork {
 
   /** Whether a change may be written without reading its key. */
   boolean mayWriteBlindly(Position position) {
-    return caution == Caution.BLIND && progress.mark().isBefore(position);
+    // A row with a missing value must be read, to see that it no longer has one.
+    return caution == Caution.BLIND
+        && !health().has(Gap.Kind.MISSING_VALUE)
+        && progress.mark().isBefore(position);
   }
 
   boolean wroteBlindly() {

@@ -1,6 +1,7 @@
 package io.tailrace.apply;
 
 import io.tailrace.catalog.Catalog;
+import io.tailrace.catalog.Definitions;
 import io.tailrace.catalog.Progress;
 import io.tailrace.dialect.Dialect;
 import io.tailrace.dialect.Statements.Locking;
@@ -11,6 +12,7 @@ import io.tailrace.evolve.Plan;
 import io.tailrace.evolve.Planner;
 import io.tailrace.evolve.Table;
 import io.tailrace.model.Digest;
+import io.tailrace.model.KnownSource;
 import io.tailrace.model.OwnColumn;
 import io.tailrace.model.Refusal;
 import io.tailrace.model.Rejection.Reason;
@@ -21,12 +23,14 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the table for each target, and makes it grow. */
@@ -46,6 +50,7 @@ final class Tables {
   private final Map<Target, String> names = new HashMap<>();
   private final Map<String, KnownTable> known = new HashMap<>();
   private final Map<Lane, Binding> bindings = new ConcurrentHashMap<>();
+  private final Map<SourceTable, KnownSource> previewedSources = new HashMap<>();
   private long trustedUntil;
 
   Tables(Effect effect, Duration trustedFor) {
@@ -84,6 +89,31 @@ final class Tables {
     Binding binding = new Binding(table, lane.target(), session.dialect().capabilities());
     bindings.put(lane, binding);
     return binding;
+  }
+
+  /** Remembers what a dry run has seen of its sources, as if it had been stored. */
+  void preview(Collection<KnownSource> seen) {
+    seen.forEach(source -> previewedSources.merge(source.table(), source, KnownSource::with));
+  }
+
+  List<KnownSource> sources(Session session) throws SQLException {
+    return withPreviewed(
+        session.catalog().isCurrent() ? session.catalog().sources().all() : List.of());
+  }
+
+  Optional<KnownSource> source(Session session, SourceTable table) throws SQLException {
+    List<KnownSource> stored =
+        session.catalog().isCurrent() ? session.catalog().sources().named(table) : List.of();
+    return withPreviewed(stored).stream()
+        .filter(source -> source.table().mayBe(table))
+        .reduce(KnownSource::with);
+  }
+
+  private List<KnownSource> withPreviewed(List<KnownSource> stored) {
+    Map<SourceTable, KnownSource> all = new LinkedHashMap<>();
+    Stream.concat(stored.stream(), previewedSources.values().stream())
+        .forEach(source -> all.merge(source.table(), source, KnownSource::with));
+    return List.copyOf(all.values());
   }
 
   boolean isCurrent(Target target, KnownTable table) {
@@ -166,6 +196,9 @@ final class Tables {
     changes.addAll(plan.notes());
     catalog.definitions().save(table);
     catalog.definitions().log(table.name(), changes);
+    if (!plan.gaps().isEmpty()) {
+      catalog.progress().amend(table.id(), health -> plan.gaps().forEach(health::open));
+    }
     changes.forEach(report::schemaChange);
   }
 
@@ -285,9 +318,40 @@ final class Tables {
       }
       return unsaved(session, target, defined.name());
     }
-    return new KnownTable(
-        existing.map(t -> defined.reconciled(t, session.dialect().capabilities())).orElse(defined),
-        progress);
+    Table table =
+        existing.map(t -> defined.reconciled(t, session.dialect().capabilities())).orElse(defined);
+    Optional<Table> renamed =
+        existing.isEmpty() || table.hasRowKeyIndex()
+            ? Optional.empty()
+            : renamedTo(session, defined, existing.get());
+    return renamed.isPresent()
+        ? inspect(session, target, renamed.get())
+        : new KnownTable(table, progress);
+  }
+
+  /**
+   * The other table of ours that someone has given this one's name: it is gone from its own, and
+   * has the key and the columns that are found here.
+   */
+  private Optional<Table> renamedTo(Session session, Table replaced, Existing found)
+      throws SQLException {
+    Definitions definitions = session.catalog().definitions();
+    for (Table other : definitions.all()) {
+      Table here = other.reconciled(found, session.dialect().capabilities());
+      if (here.isReady()
+          && here.hasRowKeyIndex()
+          && here.columns().stream().allMatch(column -> column.stored() != null)
+          && session.dialect().ddl().describe(other.name()).isEmpty()) {
+        Table moved = other.inPlaceOf(replaced);
+        if (effect == Effect.WRITE) {
+          definitions.remove(other.name());
+          definitions.save(moved);
+          session.statements().flush();
+        }
+        return Optional.of(moved);
+      }
+    }
+    return Optional.empty();
   }
 
   private static KnownTable unsaved(Session session, Target target, String name)

@@ -7,6 +7,8 @@ import io.tailrace.evolve.Table;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One try at committing a batch: its rows, markers, set-aside records and checkpoints together. */
@@ -63,9 +65,9 @@ final class Transaction {
     return true;
   }
 
-  Report commit(Prepared prepared, Batch batch) throws SQLException {
-    List<SetAside> setAside = new ArrayList<>(batch.setAside);
-    setAside.addAll(prepared.setAside());
+  Report commit(Prepared prepared, Batch batch, Map<KnownTable, List<Batch.GapNote>> gaps)
+      throws SQLException {
+    List<SetAside> refused = new ArrayList<>(prepared.setAside());
     List<Step> steps = prepared.steps();
     if (stepsWritten == 0) {
       begin(steps);
@@ -73,15 +75,21 @@ final class Transaction {
     if (sieve == null) {
       works.write(steps.subList(stepsWritten, steps.size()), report);
     } else {
-      metRefusals = setAside.addAll(sieve.finish(steps));
+      metRefusals = refused.addAll(sieve.finish(steps));
     }
-    keeper.keep(session, setAside, report);
+    works.note(gaps);
+    keeper.keep(session, Stream.concat(batch.setAside.stream(), refused.stream()).toList(), report);
+    session.catalog().sources().learn(batch.sources.values());
     for (String name : batch.checkpoints.keySet()) {
       session.catalog().checkpoints().write(name, batch.checkpoints.get(name));
     }
     metOtherWriters = works.passGates(steps);
     session.commit();
-    works.all().forEach(TableWork::committed);
+    for (TableWork work : works.all()) {
+      work.committed();
+      report.health(work.table().name(), work.health());
+    }
+    Accounting.settle(batch, steps, refused, report);
     return report;
   }
 

@@ -23,7 +23,7 @@ record Truncations(TableWork work) {
         if (record(truncation)) {
           fresh.add(truncation);
         } else {
-          counts.stale++;
+          counts.stale(edit);
         }
       }
     }

@@ -71,6 +71,17 @@ final class Works {
     }
   }
 
+  /** Opens and closes the gaps that decoders found. */
+  void note(Map<KnownTable, List<Batch.GapNote>> gaps) throws Conflict {
+    for (Map.Entry<KnownTable, List<Batch.GapNote>> entry : gaps.entrySet()) {
+      long id = entry.getKey().table().id();
+      if (!works.containsKey(id)) {
+        works.put(id, new TableWork(session, entry.getKey(), Caution.BLIND, List.of()));
+      }
+      entry.getValue().forEach(work(id)::note);
+    }
+  }
+
   private static Map<KnownTable, List<Edit>> byTable(List<Step> steps) {
     Map<KnownTable, List<Edit>> edits = new LinkedHashMap<>();
     for (Step step : steps) {

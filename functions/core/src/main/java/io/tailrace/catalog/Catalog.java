@@ -16,7 +16,10 @@ import org.jspecify.annotations.Nullable;
 /** Tailrace's own tables in a destination. Nothing here commits. */
 public final class Catalog {
   /** The version of everything that is stored: these tables and our columns. */
-  private static final String FORMAT = "1";
+  private static final String FORMAT = "2";
+
+  /** Becomes the current one by gaining a table and a column, so an older writer can finish. */
+  private static final String FIRST_FORMAT = "1";
 
   private static final String FORMAT_CHECKPOINT = "format";
 
@@ -27,13 +30,15 @@ public final class Catalog {
   private final Markers markers;
   private final RejectedStore rejected;
   private final CheckpointStore checkpoints;
-  private boolean installed;
+  private final SourceStore sources;
+  private @Nullable String format;
 
   public Catalog(Sql sql, Dialect dialect) {
     this.sql = sql;
     this.dialect = dialect;
     definitions = new Definitions(sql, dialect.statements());
-    progress = new ProgressStore(dialect.statements());
+    progress = new ProgressStore(dialect.statements(), () -> FORMAT.equals(format));
+    sources = new SourceStore(sql, dialect.statements());
     markers = new Markers(sql, dialect.statements());
     rejected = new RejectedStore(sql, dialect.statements());
     checkpoints = new CheckpointStore(dialect.statements());
@@ -41,19 +46,25 @@ public final class Catalog {
 
   /** Whether the tables are there. Fails if a later release of Tailrace wrote them. */
   public boolean isInstalled() throws SQLException {
-    if (!installed && dialect.ddl().describe(CheckpointStore.TABLE.name()).isPresent()) {
-      String format = checkpoints.read(FORMAT_CHECKPOINT).orElse(null);
-      if (format != null && !format.equals(FORMAT)) {
+    if (!FORMAT.equals(format)
+        && dialect.ddl().describe(CheckpointStore.TABLE.name()).isPresent()) {
+      String stored = checkpoints.read(FORMAT_CHECKPOINT).orElse(null);
+      if (stored != null && !stored.equals(FORMAT) && !stored.equals(FIRST_FORMAT)) {
         throw new InvalidSetting(
             "The destination is in storage format %s, and this release knows only %s. Upgrade Tailrace."
-                .formatted(format, FORMAT));
+                .formatted(stored, FORMAT));
       }
-      installed = format != null;
+      format = stored;
     }
-    return installed;
+    return format != null;
   }
 
-  /** Creates the tables that are not there. The caller holds the DDL lock. */
+  /** Whether the tables are there and need no migration, so that they can be written. */
+  public boolean isCurrent() throws SQLException {
+    return isInstalled() && FORMAT.equals(format);
+  }
+
+  /** Creates or migrates the tables. The caller holds the DDL lock. */
   public void install() throws SQLException {
     for (OwnTable table :
         List.of(
@@ -62,8 +73,9 @@ public final class Catalog {
             ProgressStore.TABLE,
             Markers.TABLE,
             RejectedStore.TABLE,
+            SourceStore.TABLE,
             CheckpointStore.TABLE)) {
-      table.createIfAbsent(dialect, sql);
+      table.install(dialect, sql);
     }
     checkpoints.write(FORMAT_CHECKPOINT, FORMAT);
   }
@@ -89,10 +101,8 @@ public final class Catalog {
               timeOrNull(latest.mark().time() / 1000),
               timeOrNull(latest.appliedAt),
               definitions.changes(table.name()),
-              sources.stream()
-                  .map(backlogs::get)
-                  .mapToLong(b -> b == null ? 0 : b.records())
-                  .sum()));
+              sources.stream().map(backlogs::get).mapToLong(b -> b == null ? 0 : b.records()).sum(),
+              latest.health().reasons()));
     }
     return statuses;
   }
@@ -107,6 +117,10 @@ public final class Catalog {
 
   public ProgressStore progress() {
     return progress;
+  }
+
+  public SourceStore sources() {
+    return sources;
   }
 
   public Markers markers() {

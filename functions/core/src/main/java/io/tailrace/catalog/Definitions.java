@@ -77,6 +77,10 @@ public record Definitions(Sql sql, Statements statements) {
         OwnTable.row(table.name(), owner, JsonValues.write(json(table))));
   }
 
+  public void remove(String name) throws SQLException {
+    statements.delete(TABLE.relation(), OwnTable.row(name));
+  }
+
   public void log(String table, List<String> changes) throws SQLException {
     Instant time = OwnTable.now();
     for (String change : changes) {
@@ -117,7 +121,7 @@ public record Definitions(Sql sql, Statements statements) {
     return json.add("columns", table.columns().stream().map(Definitions::json).toList());
   }
 
-  private static List<String> json(SourceTable source) {
+  static List<String> json(SourceTable source) {
     return List.of(source.server(), source.database(), source.schema(), source.name());
   }
 
@@ -147,7 +151,7 @@ public record Definitions(Sql sql, Statements statements) {
         List.of());
   }
 
-  private static SourceTable source(@Nullable Object json) {
+  static SourceTable source(@Nullable Object json) {
     List<String> parts = texts(json);
     return new SourceTable(parts.get(0), parts.get(1), parts.get(2), parts.get(3));
   }
@@ -162,7 +166,7 @@ public record Definitions(Sql sql, Statements statements) {
         null);
   }
 
-  private static List<String> texts(@Nullable Object array) {
+  static List<String> texts(@Nullable Object array) {
     return JsonValues.items(array).stream().map(String.class::cast).toList();
   }
 }

@@ -15,6 +15,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,16 +31,20 @@ record OwnTable(String name, int keyLength, List<Field> fields, List<String> ind
     return new Relation(name, fields.subList(0, keyLength), Relation.PRIMARY);
   }
 
-  void createIfAbsent(Dialect dialect, Sql sql) throws SQLException {
-    if (dialect.ddl().describe(name).isPresent()) {
-      return;
-    }
+  /** Creates the table, or adds the columns that an earlier format lacks. */
+  void install(Dialect dialect, Sql sql) throws SQLException {
+    Optional<Existing> existing = dialect.ddl().describe(name);
     List<TableColumn> columns =
         fields.stream()
             .map(
                 f ->
                     new TableColumn(
-                        f.name(), f.name(), f.type(), TableColumn.Maker.TAILRACE, null, null))
+                        f.name(),
+                        f.name(),
+                        f.type(),
+                        TableColumn.Maker.TAILRACE,
+                        null,
+                        existing.flatMap(found -> found.column(f.name())).orElse(null)))
             .toList();
     List<String> key = relation().key().stream().map(Field::name).toList();
     List<Existing.Index> indexes =
@@ -49,7 +54,17 @@ record OwnTable(String name, int keyLength, List<Field> fields, List<String> ind
     }
     Table table =
         new Table(0, 0, name, Mode.MIRROR, false, null, List.of(), columns, key, List.of());
-    Plan plan = new Plan(table, table, columns, List.of(), List.of(), indexes, List.of());
+    List<TableColumn> lacking = columns.stream().filter(column -> column.stored() == null).toList();
+    Plan plan =
+        new Plan(
+            table,
+            table,
+            lacking,
+            List.of(),
+            List.of(),
+            existing.isEmpty() ? indexes : List.of(),
+            List.of(),
+            List.of());
     for (String statement : dialect.ddl().statements(plan)) {
       sql.execute(statement);
     }

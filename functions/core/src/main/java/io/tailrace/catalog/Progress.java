@@ -1,11 +1,15 @@
 package io.tailrace.catalog;
 
+import io.tailrace.fold.Coverage;
+import io.tailrace.fold.Health;
 import io.tailrace.fold.Mark;
 import io.tailrace.fold.Truncation;
 import io.tailrace.fold.Wire;
 import io.tailrace.model.Position;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What all writers of a table must agree on. Each commit replaces it, and only if its token is the
@@ -19,6 +23,8 @@ public final class Progress {
   private boolean hasMoves;
   private long hashShape;
   private Mark mark = new Mark();
+  private Health health = new Health();
+  private Coverage coverage = new Coverage();
   private List<Truncation> truncations = new ArrayList<>();
 
   /** The newest version of the table that any writer has used. */
@@ -60,6 +66,32 @@ public final class Progress {
     hashShape = shape;
   }
 
+  public Health health() {
+    return health;
+  }
+
+  public Coverage coverage() {
+    return coverage;
+  }
+
+  /** Whether both have the same health and coverage. */
+  public boolean hasFindingsOf(Progress other) {
+    return Arrays.equals(encodeFindings(), other.encodeFindings());
+  }
+
+  public void takeFindingsOf(Progress other) {
+    health = other.health;
+    coverage = other.coverage;
+  }
+
+  /** Stored apart from the rest, so that a release that knows only format 1 leaves it alone. */
+  byte[] encodeFindings() {
+    Wire.Out out = new Wire.Out();
+    health.write(out);
+    coverage.write(out);
+    return out.bytes();
+  }
+
   public Mark mark() {
     return mark;
   }
@@ -79,7 +111,7 @@ public final class Progress {
   }
 
   public Progress copy() {
-    return decode(token, appliedAt, encode());
+    return decode(token, appliedAt, encode(), encodeFindings());
   }
 
   byte[] encode() {
@@ -89,7 +121,7 @@ public final class Progress {
     return out.list(truncations, t -> out.number(t.source()).position(t.position())).bytes();
   }
 
-  static Progress decode(long token, long appliedAt, byte[] state) {
+  static Progress decode(long token, long appliedAt, byte[] state, byte @Nullable [] findings) {
     Wire.In in = new Wire.In(state);
     Progress progress = new Progress();
     progress.token = token;
@@ -100,6 +132,11 @@ public final class Progress {
     progress.hashShape = in.number();
     progress.mark = Mark.read(in);
     progress.truncations = in.list(() -> new Truncation(in.count(), in.position()));
+    if (findings != null) {
+      Wire.In rest = new Wire.In(findings);
+      progress.health = Health.read(rest);
+      progress.coverage = Coverage.read(rest);
+    }
     return progress;
   }
 }

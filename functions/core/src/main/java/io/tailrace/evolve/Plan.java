@@ -1,5 +1,6 @@
 package io.tailrace.evolve;
 
+import io.tailrace.model.Gap;
 import java.util.List;
 
 /**
@@ -7,6 +8,7 @@ import java.util.List;
  *
  * @param widened columns with their new types
  * @param notes what the source's schema suggests that an operator should know
+ * @param gaps what the change leaves in doubt
  */
 public record Plan(
     Table before,
@@ -15,7 +17,8 @@ public record Plan(
     List<Widened> widened,
     List<TableColumn> relaxed,
     List<Existing.Index> addedIndexes,
-    List<String> notes) {
+    List<String> notes,
+    List<Gap> gaps) {
 
   /** A column before and after its type is widened. */
   public record Widened(TableColumn from, TableColumn to) {}

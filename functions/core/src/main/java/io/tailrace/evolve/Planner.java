@@ -5,6 +5,7 @@ import io.tailrace.model.Column;
 import io.tailrace.model.ColumnType;
 import io.tailrace.model.Conversion;
 import io.tailrace.model.Digest;
+import io.tailrace.model.Gap;
 import io.tailrace.model.OwnColumn;
 import io.tailrace.model.Refusal;
 import io.tailrace.model.Rejection.Reason;
@@ -28,6 +29,7 @@ public final class Planner {
   private final List<TableColumn> columns;
   private final List<SourceTable> sources;
   private final List<String> notes = new ArrayList<>();
+  private final List<Gap> gaps = new ArrayList<>();
   private @Nullable List<String> key;
 
   private Planner(Table table, Capabilities database, Naming naming) {
@@ -92,6 +94,14 @@ public final class Planner {
                 + " the rules, then run `tailrace replay`.");
       }
     }
+    if (key.isEmpty()
+        && given != null
+        && !given.isEmpty()
+        && table.mode() == Mode.MIRROR
+        && given.stream().allMatch(name -> table.indexOf(name) >= 0)) {
+      key = given;
+      gainKey(given);
+    }
     boolean otherKey =
         given != null
             && !given.isEmpty()
@@ -110,6 +120,23 @@ public final class Planner {
           "it lacks the key columns %s. Check `key` in the rules, then run `tailrace replay`."
               .formatted(lacking));
     }
+  }
+
+  /**
+   * A keyless table takes the key that its source turns out to have. The database refuses the index
+   * if the rows are not unique in it.
+   */
+  private void gainKey(List<String> given) {
+    for (String name : given) {
+      int place = table.indexOf(name);
+      columns.set(place, columns.get(place).withType(fit(columns.get(place).type(), name, place)));
+    }
+    gaps.add(
+        new Gap(
+            Gap.Kind.SCHEMA_CHANGE,
+            "key",
+            "The table had no key and has taken the key %s, by which its earlier deletes are not remembered."
+                .formatted(given)));
   }
 
   private List<String> keyOfAdoptedTable(Schema schema) {
@@ -320,7 +347,7 @@ public final class Planner {
             columns,
             key,
             indexes);
-    return new Plan(table, after, added, widened, relaxed, addedIndexes, notes);
+    return new Plan(table, after, added, widened, relaxed, addedIndexes, notes, gaps);
   }
 
   private List<Existing.Index> missingIndexes() {

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -91,6 +92,23 @@ public record Table(
     return indexes.stream()
         .filter(index -> index.unique() && Set.copyOf(index.columns()).equals(Set.copyOf(names)))
         .findFirst();
+  }
+
+  /** Whether it has the unique index that its rows are found by, or needs none yet. */
+  public boolean hasRowKeyIndex() {
+    if (key == null) {
+      return true;
+    }
+    int[] places = rowKey().stream().mapToInt(this::indexOf).toArray();
+    return IntStream.of(places).allMatch(place -> place >= 0)
+        && uniqueIndexOn(IntStream.of(places).mapToObj(place -> columns.get(place).name()).toList())
+            .isPresent();
+  }
+
+  /** This table under the name, and for the owner, of one that it has replaced. */
+  public Table inPlaceOf(Table replaced) {
+    return new Table(
+        id, version, replaced.name, mode, adopted, replaced.owner, sources, columns, key, indexes);
   }
 
   List<String> primaryKey() {

@@ -53,6 +53,11 @@ public record Edit(
     return otherKey != null && (after == null || isPartial());
   }
 
+  /** Whether it brings its row here from another key. */
+  public boolean hasNewKey() {
+    return after != null && otherKey != null;
+  }
+
   public Edit withoutOtherKey() {
     return new Edit(routed, source, operation, key, after, before, null);
   }

@@ -43,7 +43,7 @@ public final class Move {
     return target.equals(to) && Precedence.sameMoment(position, moment);
   }
 
-  boolean has(int column) {
+  public boolean has(int column) {
     Cell cell = cells.get(column);
     return cell != null && !cell.provenance().missing();
   }

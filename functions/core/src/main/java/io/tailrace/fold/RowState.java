@@ -27,6 +27,7 @@ public final class RowState {
   private @Nullable Image row;
   private Position deletion = Position.NONE;
   private boolean changed;
+  private boolean lackedValues;
   private boolean deleted;
 
   public RowState(Key key) {
@@ -35,6 +36,7 @@ public final class RowState {
 
   public void foundRow(Image stored) {
     found = Found.ROW;
+    lackedValues = stored.stamp().missingValues() > 0;
     row = stored;
   }
 
@@ -83,6 +85,17 @@ public final class RowState {
           column,
           value,
           new Provenance(current.stamp().provenance(column).position(), true, false));
+    }
+  }
+
+  /** Takes note that the source has values at these places, so that a NULL there is not its own. */
+  public void missesIfNull(int[] columns) {
+    for (int column : columns) {
+      Image current = row;
+      if (current != null && current.cells()[column] == null) {
+        Provenance held = current.stamp().provenance(column);
+        set(current, column, null, new Provenance(held.position(), held.inherited(), true));
+      }
     }
   }
 
@@ -160,6 +173,11 @@ public final class RowState {
   /** The position of the delete, when there is no row. */
   public Position deletion() {
     return deletion;
+  }
+
+  /** Whether the stored row had a value that the source had not sent. */
+  public boolean lackedValues() {
+    return lackedValues;
   }
 
   public boolean isChanged() {

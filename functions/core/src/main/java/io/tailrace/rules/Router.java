@@ -8,7 +8,6 @@ import io.tailrace.model.SourceTable;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Applies the rules: says which tables take a change, and in what form. For one thread. */
@@ -46,14 +45,24 @@ public final class Router {
     return rules.forTable(source).excluded();
   }
 
-  /** The source's table, if the rules leave it with the source's own columns and types. */
-  public Optional<Target> unchangedTarget(SourceTable source) {
-    TableRule rule = rules.forTable(source);
-    boolean unchanged =
-        !rule.columnRules().hidesValues()
-            && rule.columnRules().renames().isEmpty()
-            && rule.mode() != TableRule.Mode.CHANGE_LOG;
-    return unchanged ? Optional.of(routerOf(source).targets().get(0)) : Optional.empty();
+  /** The tables that may take the source's rows, without a change log that is kept beside them. */
+  public List<Target> targets(SourceTable source) {
+    return excludes(source) ? List.of() : routerOf(source).targets();
+  }
+
+  /** Whether the rules leave the source's columns as they are. */
+  public boolean keepsColumns(SourceTable source) {
+    ColumnRules columns = rules.forTable(source).columnRules();
+    return !columns.hidesValues() && columns.renames().isEmpty();
+  }
+
+  /** The name that a column of the copy has in the source. */
+  public String sourceName(SourceTable source, String column) {
+    return rules.forTable(source).columnRules().renames().entrySet().stream()
+        .filter(rename -> rename.getValue().equals(column))
+        .map(Map.Entry::getKey)
+        .findFirst()
+        .orElse(column);
   }
 
   private TableRouter routerOf(SourceTable source) {

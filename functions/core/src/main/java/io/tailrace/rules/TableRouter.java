@@ -41,13 +41,14 @@ final class TableRouter {
                 fallbacks.put(prefix + name, fallback);
               }
             });
+    filters = rule.routes().stream().anyMatch(route -> !route.where().tests().isEmpty());
     rule.routes()
-        .forEach(r -> targets.add(new Target(source, r.destination(), rule.mode(), fallbacks)));
+        .forEach(
+            r -> targets.add(new Target(source, r.destination(), rule.mode(), fallbacks, filters)));
     logTarget =
         rule.changeLog() == null
             ? null
-            : new Target(source, rule.changeLog(), Mode.CHANGE_LOG, fallbacks);
-    filters = rule.routes().stream().anyMatch(route -> !route.where().tests().isEmpty());
+            : new Target(source, rule.changeLog(), Mode.CHANGE_LOG, fallbacks, filters);
   }
 
   List<Target> targets() {

@@ -11,13 +11,16 @@ public final class Target {
   private final SourceTable source;
   private final @Nullable String destination;
   private final Mode mode;
+  private final boolean filtered;
   private final Map<String, Fallback> fallbacks;
 
   Target(
       SourceTable source,
       @Nullable String destination,
       Mode mode,
-      Map<String, Fallback> fallbacks) {
+      Map<String, Fallback> fallbacks,
+      boolean filtered) {
+    this.filtered = filtered;
     this.source = source;
     this.destination = destination == null ? null : TableRule.expand(destination, source);
     this.mode = mode;
@@ -31,6 +34,11 @@ public final class Target {
   /** The table that a rule names, or null for a table of the source's own. */
   public @Nullable String destination() {
     return destination;
+  }
+
+  /** Whether a condition decides which of the source's rows it takes. */
+  public boolean isFiltered() {
+    return filtered;
   }
 
   public Mode mode() {

@@ -80,6 +80,7 @@ public final class Verifier {
   }
 
   private final Source source;
+  private final Engine engine;
   private final Rules rules;
   private final Repairs repairs;
   private final Request request;
@@ -87,6 +88,7 @@ public final class Verifier {
   public Verifier(Source source, Engine engine, Request request) {
     this.source = source;
     this.request = request;
+    this.engine = engine;
     rules = engine.rules();
     repairs = engine.repairs();
   }
@@ -115,9 +117,16 @@ public final class Verifier {
         }
       }
       settle(jobs.values());
-      return jobs.values().stream()
-          .map(job -> job.findings.result(job.table, List.copyOf(job.sources)))
-          .toList();
+      List<TableResult> results =
+          jobs.values().stream()
+              .map(job -> job.findings.result(job.table, List.copyOf(job.sources)))
+              .toList();
+      if (request.action() != Action.REPORT) {
+        results.stream()
+            .filter(result -> result.passed() && result.changing() == 0)
+            .forEach(result -> engine.clearHealth(result.table()));
+      }
+      return results;
     } finally {
       jobs.values().forEach(Job::close);
     }

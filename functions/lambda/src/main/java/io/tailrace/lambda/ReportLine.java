@@ -7,6 +7,7 @@ import io.tailrace.apply.Report;
 import io.tailrace.apply.Report.Counts;
 import io.tailrace.metrics.MetricLine;
 import io.tailrace.model.Change.Operation;
+import io.tailrace.model.Outcome;
 import io.tailrace.model.Rejection;
 import java.time.Duration;
 import java.time.Instant;
@@ -27,6 +28,10 @@ final class ReportLine {
       line.metric(metricName(operation), report.total(counts -> counts.changes(operation)), COUNT);
     }
     line.metric("Stale", report.total(Counts::stale), COUNT)
+        .metric("Applied", report.records(Outcome.APPLIED), COUNT)
+        .metric("LeftOut", report.records(Outcome.LEFT_OUT), COUNT)
+        .metric("Housekeeping", report.records(Outcome.HOUSEKEEPING), COUNT)
+        .metric("NeedsRepair", report.needingRepair().size(), COUNT)
         .metric("SetAside", report.total(Counts::setAside), COUNT)
         .metric("MissingValues", report.total(Counts::missingValues), COUNT)
         .metric("SchemaChanges", report.schemaChanges().size(), COUNT);
@@ -35,6 +40,7 @@ final class ReportLine {
         .map(time -> Math.max(0, Duration.between(time, now).toMillis()) / 1000.0)
         .ifPresent(lag -> line.metric("LagSeconds", lag, SECONDS));
     return line.property("tables", shortened(report.tables().keySet()))
+        .property("needsRepair", shortened(report.needingRepair().keySet()))
         .property("ddl", shortened(report.schemaChanges()))
         .property(
             "setAsideBecause",

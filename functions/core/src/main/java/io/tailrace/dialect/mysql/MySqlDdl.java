@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /** MySQL's catalog and DDL. */
 record MySqlDdl(Sql sql, MySqlServer server, MySqlTypes types) implements Ddl {
@@ -101,6 +102,16 @@ record MySqlDdl(Sql sql, MySqlServer server, MySqlTypes types) implements Ddl {
       } else if (!types.ddl(change.from().type()).equals(types.ddl(change.to().type()))) {
         parts.add(modify(table, change.to(), types.ddl(change.to().type())));
       }
+    }
+    if (plan.before().isKeyless() && !table.isKeyless()) {
+      // A column that joins the key needs the key's collation, even if its type stays.
+      table.rowKey().stream()
+          .map(name -> table.columns().get(table.indexOf(name)))
+          .filter(column -> column.maker() == TableColumn.Maker.TAILRACE)
+          .map(column -> "MODIFY " + definition(table, column))
+          .filter(Predicate.not(parts::contains))
+          .toList()
+          .forEach(parts::add);
     }
     for (TableColumn column : plan.relaxed()) {
       if (plan.widened().stream().noneMatch(change -> change.to().equals(column))) {

@@ -1,0 +1,41 @@
+package io.tailrace.model;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+
+/**
+ * What records have shown of a source table, before any rule.
+ *
+ * @param schema every column seen so far, in the order of first sight, and the key
+ * @param topics the Kafka topics that have carried its rows
+ */
+public record KnownSource(SourceTable table, Schema schema, Set<String> topics) {
+  /** More than a destination can take, so further names are of no use. */
+  private static final int MOST_COLUMNS = 4096;
+
+  /** This, with what a later sight adds. A record without a key does not undo a known one. */
+  public KnownSource with(KnownSource later) {
+    List<Column> columns = new ArrayList<>(schema.columns());
+    for (Column column : later.schema.columns()) {
+      int place = schema.indexOf(column.name());
+      if (place < 0 && columns.size() < MOST_COLUMNS) {
+        columns.add(column);
+      } else if (place >= 0
+          && !saysLittle(column.type())
+          && saysLittle(columns.get(place).type())) {
+        columns.set(place, column);
+      }
+    }
+    List<String> key = later.schema.key();
+    boolean keepsKey = key == null || (key.isEmpty() && schema.key() != null);
+    Set<String> all = new TreeSet<>(topics);
+    all.addAll(later.topics);
+    return new KnownSource(table, new Schema(columns, keepsKey ? schema.key() : key), all);
+  }
+
+  private static boolean saysLittle(ColumnType type) {
+    return type.equals(ColumnType.UNKNOWN) || type.equals(ColumnType.UNTYPED);
+  }
+}
