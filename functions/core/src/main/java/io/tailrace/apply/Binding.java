@@ -104,9 +104,9 @@ final class Binding {
       if (key == null) {
         throw noKey();
       }
-      steps.add(
-          step(
-              new Edit(routed, source, Operation.DELETE, key, null, null, keyOf(delete.newKey()))));
+      Key newKey = keyOf(delete.newKey());
+      @Nullable Object[] before = newKey == null ? null : oldRowIfKnown(delete.before());
+      steps.add(step(new Edit(routed, source, Operation.DELETE, key, null, before, newKey)));
     } else if (change instanceof Change.Tombstone tombstone) {
       Key key =
           table.isReady() && !table.isKeyless() && source >= 0 ? keyOf(tombstone.key()) : null;
@@ -148,7 +148,16 @@ final class Binding {
     if (key.equals(oldKey)) {
       oldKey = null;
     } else if (oldKey != null && operation == Operation.UPDATE) {
-      steps.add(step(new Edit(routed, source, Operation.DELETE, oldKey, null, null, key)));
+      steps.add(
+          step(
+              new Edit(
+                  routed,
+                  source,
+                  Operation.DELETE,
+                  oldKey,
+                  null,
+                  oldRowIfKnown(upsert.before()),
+                  key)));
     }
     steps.add(step(new Edit(routed, source, operation, key, after, null, oldKey)));
   }
@@ -175,12 +184,25 @@ final class Binding {
     return new Key(values);
   }
 
+  private @Nullable Object @Nullable [] oldRowIfKnown(@Nullable Row before) {
+    try {
+      return before != null
+              && isWhole(before)
+              && before.schema().columns().size() > known.layout().key().length
+          ? cells(before)
+          : null;
+    } catch (Refusal | Unmet ofValuesThatAreGone) {
+      return null;
+    }
+  }
+
+  private static boolean isWhole(Row row) {
+    return IntStream.range(0, row.schema().columns().size())
+        .allMatch(i -> Row.isSent(row.value(i)));
+  }
+
   private @Nullable Object[] oldRow(@Nullable Row before) {
-    boolean whole =
-        before != null
-            && IntStream.range(0, before.schema().columns().size())
-                .allMatch(i -> Row.isSent(before.value(i)));
-    if (before == null || !whole) {
+    if (before == null || !isWhole(before)) {
       throw new Refusal(
           Reason.BAD_KEY,
           "the table has no key, and the record has no full old row to find the row by. Give the"

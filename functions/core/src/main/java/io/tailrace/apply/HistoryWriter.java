@@ -1,6 +1,7 @@
 package io.tailrace.apply;
 
 import io.tailrace.dialect.Statements.Locking;
+import io.tailrace.fold.Departure;
 import io.tailrace.fold.Edit;
 import io.tailrace.fold.Image;
 import io.tailrace.fold.Key;
@@ -35,6 +36,7 @@ final class HistoryWriter {
   private final int operation;
   private final int validFrom;
   private final int validTo;
+  private long lacking;
   private final Map<Key, Timeline> timelines = new LinkedHashMap<>();
 
   HistoryWriter(TableWork work, Report.Counts counts) {
@@ -69,14 +71,24 @@ final class HistoryWriter {
                     e ->
                         e.isPartial()
                             || e.mayCarryValues()
+                            || e.before() != null
                             || !work.progress().mark().isBefore(e.position()));
     load(keys, needsValues ? layout.data() : new int[0]);
     keyChanges.load(keys);
+    GapFinder gaps = new GapFinder(work);
+    Set<Key> started = GapFinder.started(edits);
     for (Edit edit : edits) {
+      Timeline timeline = timeline(edit.rowKey());
+      if (timeline.versions().isEmpty()) {
+        gaps.foundNothing(edit, started);
+      }
       if (edit.mayCarryValues()) {
         keyChanges.remember(edit);
       }
-      if (!timeline(edit.rowKey()).add(version(edit))) {
+      Departure departure = Departure.of(edit, work.table());
+      if (!(departure == null
+          ? timeline.add(version(edit))
+          : timeline.add(version(edit), departure))) {
         counts.stale(edit);
       }
     }
@@ -129,6 +141,7 @@ final class HistoryWriter {
       if (unread.contains(key)
           && cells[change] instanceof String identity
           && cells[validFrom] instanceof Instant from) {
+        lacking -= row.stamp().missingValues() > 0 ? 1 : 0;
         boolean delete = Operation.DELETE.label().equals(cells[operation]);
         timeline(key).add(new Version(identity, delete, row, from, (Instant) cells[validTo]));
       }
@@ -145,6 +158,7 @@ final class HistoryWriter {
     for (Timeline timeline : timelines.values()) {
       timeline.link(work.progress().truncations());
       for (Version version : timeline.versions()) {
+        lacking += version.image().stamp().missingValues() > 0 ? 1 : 0;
         if (version.isChanged()) {
           Image image = version.image();
           image.cells()[validFrom] = version.from();
@@ -154,6 +168,7 @@ final class HistoryWriter {
         }
       }
     }
+    new GapFinder(work).lackingValues(lacking);
     work.rows().upsert(updates);
     work.rows().insert(inserts);
   }

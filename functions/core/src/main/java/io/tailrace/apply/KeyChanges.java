@@ -5,7 +5,6 @@ import io.tailrace.dialect.Statements.Locking;
 import io.tailrace.fold.Edit;
 import io.tailrace.fold.Key;
 import io.tailrace.fold.Move;
-import io.tailrace.fold.Wire;
 import io.tailrace.model.Precedence;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -78,12 +77,11 @@ final class KeyChanges {
     Layout layout = work.layout();
     for (Key key : unread) {
       byte[] bytes = stored.get(key.text());
-      Wire.In in = bytes == null ? null : new Wire.In(bytes);
       moves.put(
           key,
-          in == null
+          bytes == null
               ? new ArrayList<>()
-              : in.list(() -> Move.read(in, layout.types(), layout.keyTypes())));
+              : Move.decode(bytes, layout.types(), layout.keyTypes()));
     }
   }
 
@@ -105,6 +103,17 @@ final class KeyChanges {
     return known.get(known.size() - 1);
   }
 
+  /**
+   * Notes that the new row has what it needs of the old one, whose values need be kept no longer.
+   */
+  void arrived(Edit half) {
+    for (Move move : of(oldKey(half))) {
+      if (move.is(half.position(), newKey(half)) && move.arrive()) {
+        changed(oldKey(half));
+      }
+    }
+  }
+
   void changed(Key key) {
     changed.add(key);
     work.progress().rowMoved();
@@ -113,9 +122,8 @@ final class KeyChanges {
   void store() throws SQLException {
     Map<String, byte[]> markers = new HashMap<>();
     for (Key key : changed) {
-      Wire.Out out = new Wire.Out();
-      out.list(of(key), move -> move.write(out, work.layout().types(), work.layout().keyTypes()));
-      markers.put(key.text(), out.bytes());
+      markers.put(
+          key.text(), Move.encode(of(key), work.layout().types(), work.layout().keyTypes()));
     }
     work.markers().put(work.table().id(), Markers.Kind.MOVE, markers);
   }

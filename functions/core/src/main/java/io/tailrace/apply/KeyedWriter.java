@@ -1,6 +1,7 @@
 package io.tailrace.apply;
 
 import io.tailrace.fold.Cells;
+import io.tailrace.fold.Departure;
 import io.tailrace.fold.Edit;
 import io.tailrace.fold.Image;
 import io.tailrace.fold.Key;
@@ -12,6 +13,7 @@ import io.tailrace.model.Change.Operation;
 import io.tailrace.model.Gap;
 import io.tailrace.model.OwnColumn;
 import io.tailrace.model.Position;
+import io.tailrace.model.Precedence;
 import io.tailrace.model.Row;
 import io.tailrace.rules.TableRule.Mode;
 import java.sql.SQLException;
@@ -31,6 +33,7 @@ final class KeyedWriter {
   private final RowStates states;
   private final KeyChanges keyChanges;
   private final GapFinder gaps;
+  private final Departures departures;
   private final boolean soft;
 
   KeyedWriter(TableWork work, Report.Counts counts) {
@@ -39,6 +42,7 @@ final class KeyedWriter {
     states = new RowStates(work);
     keyChanges = new KeyChanges(work);
     gaps = new GapFinder(work);
+    departures = new Departures(work);
     soft = work.table().mode() == Mode.SOFT_DELETE;
   }
 
@@ -82,6 +86,7 @@ final class KeyedWriter {
     }
     passOnLateValues(late);
     keyChanges.store();
+    departures.store();
     long missing = states.store();
     counts.missingValues += soft ? 0 : missing;
   }
@@ -90,12 +95,19 @@ final class KeyedWriter {
     Set<Key> departing = new LinkedHashSet<>();
     Set<Key> toRead = new LinkedHashSet<>();
     List<Edit> firsts = new ArrayList<>();
+    Set<Key> leaving = new LinkedHashSet<>();
+    Set<Key> left = new LinkedHashSet<>();
     for (Edit edit : edits) {
       Key key = edit.rowKey();
       boolean first = !states.has(key);
       states.of(key);
       if (edit.mayCarryValues()) {
         departing.add(KeyChanges.oldKey(edit));
+      } else if (edit.hasNewKey()) {
+        left.add(KeyChanges.oldKey(edit));
+      }
+      if (edit.before() != null) {
+        leaving.add(key);
       }
       boolean needsStored =
           edit.isTombstone() || (first && (edit.after() == null ? soft : edit.isPartial()));
@@ -109,9 +121,17 @@ final class KeyedWriter {
       }
     }
     states.load(departing, work.layout().data());
+    states.load(leaving, work.layout().data());
     loadUnsentAddedColumns(edits);
     states.load(toRead);
     keyChanges.load(departing);
+    keyChanges.load(left);
+    for (Edit edit : toRead.isEmpty() ? List.<Edit>of() : edits) {
+      if (Departure.inOneTransaction(edit.position(), states.of(edit.rowKey()).position())) {
+        leaving.add(edit.rowKey());
+      }
+    }
+    departures.load(leaving);
     if (!(toRead.isEmpty() && departing.isEmpty()) && work.table().mode() != Mode.CHANGE_LOG) {
       findGaps(firsts, GapFinder.started(edits));
     }
@@ -161,10 +181,12 @@ final class KeyedWriter {
     }
     Move move = edit.mayCarryValues() ? depart(edit) : null;
     if (edit.after() == null) {
-      return remove(state, edit.source(), edit.position());
+      return departures.spares(edit, state) || remove(state, edit.source(), edit.position());
+    } else if (move == null && edit.hasNewKey()) {
+      keyChanges.arrived(edit);
     }
     Image image = move == null ? Image.of(edit) : Image.of(edit).inheriting(move);
-    boolean newest = state.write(withDefaultsForMissing(image, state.row()));
+    boolean newest = write(state, withDefaultsForMissing(image, state.row()));
     if (newest && move == null && work.layout().added().length > 0) {
       state.missesIfNull(lacksLargeValue(edit, work.layout().added()));
     }
@@ -180,6 +202,25 @@ final class KeyedWriter {
       }
     }
     return newest;
+  }
+
+  /**
+   * A row that comes after a later departure from its key is either the one that left, or stays.
+   */
+  private boolean write(RowState state, Image image) {
+    Departure departure = departures.after(state.key(), image);
+    if (departure == null) {
+      return state.write(image);
+    } else if (departure.spares(image)) {
+      state.undelete(departure.position());
+      return state.write(image);
+    }
+    departures.put(state.key(), departure.settledUpTo(image.stamp().position()));
+    boolean newest = state.write(image);
+    if (newest) {
+      remove(state, image.stamp().source(), departure.position());
+    }
+    return false;
   }
 
   /** A change from before a column was added shows that the row got that column's default. */
@@ -215,8 +256,19 @@ final class KeyedWriter {
     passOn(old.key(), move, gained);
     if (edit.after() != null) {
       remove(old, edit.source(), edit.position());
+      keyChanges.arrived(edit);
+    } else if (hasArrived(move)) {
+      keyChanges.arrived(edit);
     }
     return move;
+  }
+
+  private boolean hasArrived(Move move) throws SQLException {
+    states.load(List.of(move.target()));
+    Image row = states.of(move.target()).row();
+    return row != null
+        && row.stamp().missingValues() == 0
+        && Precedence.sameMoment(row.stamp().position(), move.position());
   }
 
   /** A late change may hold a value that its row has since taken to another key. */

@@ -39,6 +39,7 @@ public record Markers(Sql sql, Statements statements) {
   public enum Kind {
     DELETE('d'),
     MOVE('m'),
+    DEPARTURE('p'),
     TAKEN('t'),
     TALLY('y');
 

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param source the place of its source among the table's
  * @param key null for a truncate, and in a keyless table
  * @param after the new row as {@link Cells}, or null for a delete or a truncate
- * @param before the old row, in a keyless table only
+ * @param before the whole old row: in a keyless table, and where it is known in a key change
  * @param otherKey in a key change, the key that the row came from or went to
  */
 public record Edit(

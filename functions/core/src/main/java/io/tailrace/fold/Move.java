@@ -4,10 +4,12 @@ import io.tailrace.model.ColumnType;
 import io.tailrace.model.Conversion;
 import io.tailrace.model.Position;
 import io.tailrace.model.Precedence;
+import io.tailrace.model.Row;
 import io.tailrace.model.TypeNames;
 import io.tailrace.model.ValueParser;
 import io.tailrace.model.ValueText;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -20,10 +22,12 @@ import org.jspecify.annotations.Nullable;
  * like the old key's last updates, can arrive in any order.
  */
 public final class Move {
+  /** A value is {@link Row#UNSENT} once it has been handed to the new row and forgotten here. */
   private record Cell(@Nullable Object value, Provenance provenance) {}
 
   private final Position position;
   private final Key target;
+  private boolean arrived;
   private final Map<Integer, Cell> cells = new TreeMap<>();
 
   public Move(Position position, Key target) {
@@ -43,14 +47,21 @@ public final class Move {
     return target.equals(to) && Precedence.sameMoment(position, moment);
   }
 
+  /** Notes that the new row is there, and says whether that is news. */
+  public boolean arrive() {
+    boolean news = !arrived;
+    arrived = true;
+    return news;
+  }
+
   public boolean has(int column) {
     Cell cell = cells.get(column);
-    return cell != null && !cell.provenance().missing();
+    return cell != null && !cell.provenance().missing() && Row.isSent(cell.value());
   }
 
   public @Nullable Object value(int column) {
     Cell cell = cells.get(column);
-    return cell == null ? null : cell.value();
+    return cell == null || !Row.isSent(cell.value()) ? null : cell.value();
   }
 
   /** Takes what an image of the old key knows of the time before, and lists the columns gained. */
@@ -69,7 +80,8 @@ public final class Move {
   /** Takes what a later move of the same key knows of the time before this one. */
   public List<Integer> learn(Move other) {
     return other.cells.entrySet().stream()
-        .filter(cell -> learn(cell.getKey(), cell.getValue()))
+        .filter(
+            cell -> Row.isSent(cell.getValue().value()) && learn(cell.getKey(), cell.getValue()))
         .map(Map.Entry::getKey)
         .toList();
   }
@@ -100,7 +112,28 @@ public final class Move {
   }
 
   /** The types are those of the table's columns and of its key. */
-  public void write(Wire.Out out, List<ColumnType> types, List<ColumnType> keyTypes) {
+  public static byte[] encode(List<Move> moves, List<ColumnType> types, List<ColumnType> keyTypes) {
+    Wire.Out out = new Wire.Out();
+    out.list(moves, move -> move.write(out, types, keyTypes));
+    moves.forEach(move -> out.flag(move.arrived));
+    return out.bytes();
+  }
+
+  public static List<Move> decode(
+      byte[] stored, List<ColumnType> types, List<ColumnType> keyTypes) {
+    // Storage format 1 ends before the flags, and so reads as none being set.
+    Wire.In in = new Wire.In(Arrays.copyOf(stored, stored.length + new Wire.In(stored).count()));
+    List<Move> moves = in.list(() -> read(in, types, keyTypes));
+    for (Move move : moves) {
+      if (in.flag()) {
+        move.arrived = true;
+        move.cells.replaceAll((column, cell) -> new Cell(Row.UNSENT, cell.provenance()));
+      }
+    }
+    return moves;
+  }
+
+  private void write(Wire.Out out, List<ColumnType> types, List<ColumnType> keyTypes) {
     out.position(position);
     for (int i = 0; i < keyTypes.size(); i++) {
       writeValue(out, target.values()[i], keyTypes.get(i));
@@ -109,12 +142,12 @@ public final class Move {
         cells.entrySet(),
         cell -> {
           out.number(cell.getKey());
-          writeValue(out, cell.getValue().value(), types.get(cell.getKey()));
+          writeValue(out, arrived ? null : cell.getValue().value(), types.get(cell.getKey()));
           cell.getValue().provenance().write(out);
         });
   }
 
-  public static Move read(Wire.In in, List<ColumnType> types, List<ColumnType> keyTypes) {
+  private static Move read(Wire.In in, List<ColumnType> types, List<ColumnType> keyTypes) {
     Position position = in.position();
     @Nullable Object[] key = keyTypes.stream().map(type -> readValue(in, type)).toArray();
     Move move = new Move(position, new Key(key));

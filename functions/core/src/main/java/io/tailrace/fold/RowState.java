@@ -99,8 +99,20 @@ public final class RowState {
     }
   }
 
+  /** Forgets a delete that has turned out to be another row's. */
+  public void undelete(Position position) {
+    if (row == null && Precedence.sameChange(position, deletion)) {
+      deletion = Position.NONE;
+    }
+  }
+
+  /** The position of the newest change here. */
+  public Position position() {
+    return row == null ? deletion : row.stamp().position();
+  }
+
   private boolean isNewest(Position position) {
-    Position newest = row == null ? deletion : row.stamp().position();
+    Position newest = position();
     return newest.equals(Position.NONE) || Precedence.supersedes(position, newest);
   }
 

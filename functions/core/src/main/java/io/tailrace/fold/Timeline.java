@@ -78,6 +78,11 @@ public final class Timeline {
       return image.stamp().position();
     }
 
+    private boolean precedes(Version other) {
+      int order = Precedence.compare(position(), other.position());
+      return order < 0 || (order == 0 && delete && !other.delete);
+    }
+
     /** Whether some of its values come from another version. */
     public boolean carriesValues() {
       return !image.stamp().older().isEmpty() || image.stamp().width() > 0;
@@ -125,12 +130,25 @@ public final class Timeline {
       return false;
     }
     int place = versions.size();
-    while (place > 0
-        && Precedence.compare(version.position(), versions.get(place - 1).position()) < 0) {
+    while (place > 0 && version.precedes(versions.get(place - 1))) {
       place--;
     }
     versions.add(place, version);
     return true;
+  }
+
+  /** Adds the delete of a row that left its key, before any row that had taken the key by then. */
+  public boolean add(Version delete, Departure departure) {
+    Version last = null;
+    for (Version version : versions) {
+      last = departure.follows(version.position()) ? version : last;
+    }
+    if (last != null && !last.delete && departure.spares(last.image)) {
+      delete.image =
+          new Image(
+              delete.image.cells(), new Stamp(delete.image.stamp().source(), last.position()));
+    }
+    return add(delete);
   }
 
   /** Hands each unsent value on from the version before. */
