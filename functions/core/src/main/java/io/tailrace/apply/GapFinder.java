@@ -29,7 +29,8 @@ record GapFinder(TableWork work) {
       }
       if (progress.isTruncated(edit.source(), edit.position())) {
         continue;
-      } else if (edit.operation() == Operation.TRUNCATE) {
+      }
+      if (edit.operation() == Operation.TRUNCATE) {
         progress.coverage().observe(standing, progress.mark(), work.table(), work.health());
         standing.clear();
         truncated(edit);
