@@ -71,6 +71,7 @@ public final class FileInvocation {
         // The rest would only wait for the same sick database.
         boolean hitsAll = e instanceof DeliveryFailed || e instanceof InvalidSetting;
         if (hitsAll && failed.size() == i) {
+          queue.backOff(messages, log);
           throw e;
         }
         log.accept(
@@ -82,6 +83,7 @@ public final class FileInvocation {
         }
       }
     }
+    queue.backOff(failed, log);
     return failed;
   }
 

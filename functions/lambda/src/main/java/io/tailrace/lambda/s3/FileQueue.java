@@ -13,14 +13,17 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.arns.Arn;
+import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.services.sqs.SqsClient;
 import software.amazon.awssdk.services.sqs.model.BatchResultErrorEntry;
 import software.amazon.awssdk.services.sqs.model.Message;
 import software.amazon.awssdk.services.sqs.model.SendMessageBatchRequestEntry;
+import tools.jackson.databind.JsonNode;
 
 /** The queue of files that wait for the function, and its dead-letter queue. */
 public final class FileQueue implements AutoCloseable {
@@ -28,6 +31,8 @@ public final class FileQueue implements AutoCloseable {
   public static final String DEAD_LETTER_QUEUE_URL = "TAILRACE_DEAD_LETTER_QUEUE_URL";
 
   private static final int BATCH_SIZE = 10;
+  private static final int FIRST_WAIT_SECONDS = 5;
+  private static final int LONGEST_WAIT_SECONDS = 1800;
 
   /** SQS answers with success even when it refused some entries of a batch. */
   private static final RetryPolicy<List<BatchResultErrorEntry>> UNTIL_ALL_ARE_SENT =
@@ -99,6 +104,48 @@ public final class FileQueue implements AutoCloseable {
     for (Notice notice : notices) {
       send(url, List.of(notice.toMessage()));
     }
+  }
+
+  /**
+   * Has failed messages come again after seconds at first, and twice as late each time. Left alone,
+   * each would wait for the queue's whole visibility timeout, which is all that a failure here
+   * costs.
+   */
+  void backOff(List<JsonNode> messages, Consumer<String> log) {
+    try {
+      for (JsonNode message : messages) {
+        String receipt = message.path("receiptHandle").stringValue("");
+        String queueArn = message.path("eventSourceARN").stringValue("");
+        if (!receipt.isEmpty() && !queueArn.isEmpty()) {
+          String url = urlOfSource(queueArn);
+          int wait = secondsToWait(message.at("/attributes/ApproximateReceiveCount").asInt(1));
+          sqs()
+              .changeMessageVisibility(
+                  it -> it.queueUrl(url).receiptHandle(receipt).visibilityTimeout(wait));
+        }
+      }
+    } catch (SdkException e) {
+      log.accept(
+          ("Failed files will wait for the queue's visibility timeout. To retry them sooner, the"
+                  + " function needs sqs:ChangeMessageVisibility and a route to SQS. %s")
+              .formatted(e.getMessage()));
+    }
+  }
+
+  private static int secondsToWait(int attempts) {
+    return (int) Math.min(LONGEST_WAIT_SECONDS, FIRST_WAIT_SECONDS * Math.pow(2, attempts - 1));
+  }
+
+  /**
+   * A receipt is good only at the queue that gave it, which need not be the one in the settings.
+   */
+  private String urlOfSource(String queueArn) {
+    Arn queue = Arn.fromString(queueArn);
+    String path = "/%s/%s".formatted(queue.accountId().orElse(""), queue.resourceAsString());
+    return settings
+        .optional(QUEUE_URL)
+        .filter(url -> url.endsWith(path))
+        .orElseGet(() -> urlOf(queueArn));
   }
 
   private String urlOf(String queueArn) {

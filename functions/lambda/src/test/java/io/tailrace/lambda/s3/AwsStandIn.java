@@ -26,6 +26,10 @@ final class AwsStandIn implements AutoCloseable {
   final Map<String, String> objects = new ConcurrentHashMap<>();
 
   final List<String> queued = new CopyOnWriteArrayList<>();
+
+  /** The seconds for which each receipt was last hidden. */
+  final Map<String, Integer> waits = new ConcurrentHashMap<>();
+
   volatile String endpoints = "[]";
   volatile int sendsToRefuse;
   volatile Runnable afterEachRead = () -> {};
@@ -89,6 +93,11 @@ final class AwsStandIn implements AutoCloseable {
     return switch (action) {
       case "DescribeEndpoints" -> "{\"Endpoints\":" + endpoints + "}";
       case "GetQueueUrl" -> "{\"QueueUrl\":\"" + url() + "/1/files\"}";
+      case "ChangeMessageVisibility" -> {
+        waits.put(
+            request.get("ReceiptHandle").asString(), request.get("VisibilityTimeout").asInt());
+        yield "{}";
+      }
       case "SendMessageBatch" -> sendMessages(request);
       default -> throw new IllegalArgumentException(action);
     };

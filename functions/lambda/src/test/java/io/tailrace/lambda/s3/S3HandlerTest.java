@@ -63,7 +63,7 @@ class S3HandlerTest {
     return Notice.of(new S3Location("lake", key)).toMessage();
   }
 
-  /** The messages are numbered from 0. */
+  /** The messages are numbered from 0, and have been received 1, 2, 9, 28... times. */
   static String batch(String... bodies) {
     ObjectNode event = Json.MAPPER.createObjectNode();
     for (int i = 0; i < bodies.length; i++) {
@@ -73,7 +73,10 @@ class S3HandlerTest {
           .put("messageId", String.valueOf(i))
           .put("eventSource", "aws:sqs")
           .put("eventSourceARN", "arn:aws:sqs:us-east-1:123456789012:files")
-          .put("body", bodies[i]);
+          .put("receiptHandle", "receipt" + i)
+          .put("body", bodies[i])
+          .putObject("attributes")
+          .put("ApproximateReceiveCount", String.valueOf(1 + i * i * i));
     }
     return event.toString();
   }
@@ -163,6 +166,7 @@ class S3HandlerTest {
             created("denied/folder/"),
             created(LOAD));
     assertThat(failuresOf(event)).containsExactly("1", "3");
+    assertThat(aws.waits).isEqualTo(Map.of("receipt1", 10, "receipt3", 1800));
     assertThat(notes()).containsExactly("a");
     assertThat(String.join("\n", log))
         .contains("LOAD00000002.csv no longer exists", "Allow s3:GetObject");
@@ -175,6 +179,7 @@ class S3HandlerTest {
         "TAILRACE_DESTINATION_URL", db.url() + "&options=-c%20default_transaction_read_only=on");
     assertThatThrownBy(() -> failuresOf(batch(created(LOAD), created(LOAD)), leaving(1500)))
         .isInstanceOf(DeliveryFailed.class);
+    assertThat(aws.waits).isEqualTo(Map.of("receipt0", 5, "receipt1", 10));
   }
 
   @Test
