@@ -22,6 +22,7 @@ public final class LiveView {
   private final Map<LocalDate, Day.Extent> extents = new HashMap<>();
   private final Set<String> usersSeen = new HashSet<>();
   private String ordinaryLoginId = "";
+  private boolean seesOnlyItself;
 
   private LiveView(Warehouse warehouse, ScanView view) {
     this.warehouse = warehouse;
@@ -33,19 +34,20 @@ public final class LiveView {
     LiveView live = new LiveView(warehouse, view);
     live.readUsers();
     live.readExtents();
+    live.readVisibility();
     return live;
   }
 
-  /** Redshift hides other users' rows without an error, so their absence is the only sign. */
+  /** Whether Redshift seems to hide other users' scans from this login. */
   public boolean seesOnlyItself() {
-    return !ordinaryLoginId.isEmpty() && usersSeen.stream().allMatch(ordinaryLoginId::equals);
+    return seesOnlyItself;
   }
 
   public Reading reading(LocalDate today) {
     List<String> notes = new ArrayList<>();
     if (seesOnlyItself()) {
       notes.add(
-          ("The login is no superuser and was shown no other user's scans, so it probably sees only"
+          ("The login is no superuser and was shown no other user's queries, so it probably sees only"
                   + " its own queries. Run: ALTER USER \"%s\" SYSLOG ACCESS UNRESTRICTED;")
               .formatted(userNames.getOrDefault(ordinaryLoginId, "").replace("\"", "\"\"")));
     }
@@ -90,6 +92,27 @@ public final class LiveView {
               new Day.Extent(Long.parseLong(row.get(1)), Long.parseLong(row.get(2))));
           usersSeen.addAll(row.subList(3, 5));
         });
+  }
+
+  /**
+   * Redshift hides other users' rows without an error, so their absence is the only sign. They may
+   * just have scanned nothing, so a query of theirs of any kind settles it.
+   */
+  private void readVisibility() {
+    if (ordinaryLoginId.isEmpty() || !usersSeen.stream().allMatch(ordinaryLoginId::equals)) {
+      return;
+    }
+    List<List<String>> others = new ArrayList<>();
+    try {
+      warehouse.query(
+          "SELECT user_id FROM sys_query_history WHERE user_id <> CAST(:login AS INTEGER) LIMIT 1",
+          Map.of("login", ordinaryLoginId),
+          others::add);
+      seesOnlyItself = others.isEmpty();
+    } catch (SpectrumFailed e) {
+      // The report does not need that view. Without it, an empty scan view is no sign at all.
+      seesOnlyItself = !usersSeen.isEmpty();
+    }
   }
 
   private Day readDay(LocalDate date) {

@@ -194,6 +194,20 @@ class SpectrumCostHandlerTest {
   }
 
   @Test
+  void aClusterWithNoScansIsNotTakenForAHiddenOne() throws IOException {
+    sql("UPDATE pg_user SET usesuper = false");
+    assertThat(runOn("2026-04-02").path("notes")).as("with no query history").isEmpty();
+
+    sql("CREATE TABLE sys_query_history AS SELECT 100 AS user_id");
+    runOn("2026-04-02");
+    assertThat(metrics().path("SpectrumOwnQueriesOnly").asInt()).isOne();
+
+    sql("INSERT INTO sys_query_history VALUES (101)");
+    runOn("2026-04-02");
+    assertThat(metrics().path("SpectrumOwnQueriesOnly").asInt()).isZero();
+  }
+
+  @Test
   void aStatementThatDoesNotFinishFailsTheRunAndWritesNothing() {
     aws.lastStatus("ABORTED");
     assertFails("was cancelled");
