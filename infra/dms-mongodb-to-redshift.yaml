@@ -47,6 +47,11 @@ Parameters:
   RedshiftDatabase:
     Type: String
     Default: dev
+  SecretsManagerHost:
+    Type: String
+    Default: ""
+    AllowedPattern: '[A-Za-z0-9.-]*'
+    Description: For private subnets, the DNS name of the VPC endpoint for Secrets Manager, such as the output of network.yaml.
   KmsKeyArn:
     Type: String
     Default: ""
@@ -70,6 +75,7 @@ Rules:
 Conditions:
   InTableMode: !Equals [!Ref Mode, table]
   HasCertificate: !Not [!Equals [!Ref CertificateArn, ""]]
+  HasSecretsManagerHost: !Not [!Equals [!Ref SecretsManagerHost, ""]]
   HasKmsKey: !Not [!Equals [!Ref KmsKeyArn, ""]]
   AlsoToS3: !Not [!Equals [!Ref Bucket, ""]]
 
@@ -93,7 +99,7 @@ Resources:
                 Resource: [!Ref SourceSecretArn, !Ref RedshiftSecretArn]
               - !If
                 - HasKmsKey
-                - {Effect: Allow, Action: "kms:Decrypt", Resource: !Ref KmsKeyArn}
+                - {Effect: Allow, Action: ["kms:Decrypt", "kms:DescribeKey"], Resource: !Ref KmsKeyArn}
                 - !Ref AWS::NoValue
 
   Source:
@@ -104,6 +110,7 @@ Resources:
       DatabaseName: !Ref Database
       SslMode: !Ref SslMode
       CertificateArn: !If [HasCertificate, !Ref CertificateArn, !Ref AWS::NoValue]
+      ExtraConnectionAttributes: !If [HasSecretsManagerHost, !Sub "secretsManagerEndpointOverride=${SecretsManagerHost}", !Ref AWS::NoValue]
       MongoDbSettings:
         SecretsManagerSecretId: !Ref SourceSecretArn
         SecretsManagerAccessRoleArn: !GetAtt SecretRole.Arn
@@ -122,6 +129,7 @@ Resources:
       EndpointType: target
       EngineName: redshift
       DatabaseName: !Ref RedshiftDatabase
+      ExtraConnectionAttributes: !If [HasSecretsManagerHost, !Sub "secretsManagerEndpointOverride=${SecretsManagerHost}", !Ref AWS::NoValue]
       RedshiftSettings:
         SecretsManagerSecretId: !Ref RedshiftSecretArn
         SecretsManagerAccessRoleArn: !GetAtt SecretRole.Arn

@@ -12,6 +12,11 @@ Parameters:
     Type: String
     AllowedPattern: arn:[^:]+:secretsmanager:.+
     Description: A secret with username, password, host and port.
+  SecretsManagerHost:
+    Type: String
+    Default: ""
+    AllowedPattern: '[A-Za-z0-9.-]*'
+    Description: For private subnets, the DNS name of the VPC endpoint for Secrets Manager, such as the output of network.yaml.
   KmsKeyArn:
     Type: String
     Default: ""
@@ -62,6 +67,7 @@ Rules:
 Conditions:
   IsPostgres: !Or [!Equals [!Ref Engine, postgres], !Equals [!Ref Engine, aurora-postgresql]]
   HasCertificate: !Not [!Equals [!Ref CertificateArn, ""]]
+  HasSecretsManagerHost: !Not [!Equals [!Ref SecretsManagerHost, ""]]
   HasKmsKey: !Not [!Equals [!Ref KmsKeyArn, ""]]
 
 Resources:
@@ -82,7 +88,7 @@ Resources:
               - {Effect: Allow, Action: "secretsmanager:GetSecretValue", Resource: !Ref SourceSecretArn}
               - !If
                 - HasKmsKey
-                - {Effect: Allow, Action: "kms:Decrypt", Resource: !Ref KmsKeyArn}
+                - {Effect: Allow, Action: ["kms:Decrypt", "kms:DescribeKey"], Resource: !Ref KmsKeyArn}
                 - !Ref AWS::NoValue
 
   BucketRole:
@@ -114,6 +120,7 @@ Resources:
       DatabaseName: !If [IsPostgres, !Ref Database, !Ref AWS::NoValue]
       SslMode: !Ref SslMode
       CertificateArn: !If [HasCertificate, !Ref CertificateArn, !Ref AWS::NoValue]
+      ExtraConnectionAttributes: !If [HasSecretsManagerHost, !Sub "secretsManagerEndpointOverride=${SecretsManagerHost}", !Ref AWS::NoValue]
       MySqlSettings: !If
         - IsPostgres
         - !Ref AWS::NoValue

@@ -198,3 +198,7 @@ Outputs:
   ServerSecurityGroupId:
     Description: Attach it to databases and brokers in this VPC.
     Value: !Ref ServerGroup
+  SecretsManagerHost:
+    Description: For the parameter of that name in the DMS stacks.
+    # Each entry is a hosted zone, a colon and a name. The first serves the whole Region.
+    Value: !Select [1, !Split [":", !Select [0, !GetAtt SecretsManagerEndpoint.DnsEntries]]]
