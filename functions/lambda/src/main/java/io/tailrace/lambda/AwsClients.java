@@ -7,6 +7,7 @@ import java.util.Optional;
 import software.amazon.awssdk.awscore.client.builder.AwsClientBuilder;
 import software.amazon.awssdk.awscore.client.builder.AwsSyncClientBuilder;
 import software.amazon.awssdk.http.urlconnection.UrlConnectionHttpClient;
+import software.amazon.awssdk.regions.PartitionMetadata;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.cloudwatch.CloudWatchClient;
 import software.amazon.awssdk.services.databasemigration.DatabaseMigrationClient;
@@ -60,16 +61,24 @@ public final class AwsClients {
     return build(CloudWatchClient.builder(), "CLOUDWATCH");
   }
 
+  public LambdaApi lambda() {
+    Region region = Region.of(settings.required("AWS_REGION", "Set it to the stack's Region."));
+    String host = "lambda.%s.%s".formatted(region, PartitionMetadata.of(region).dnsSuffix());
+    return new LambdaApi(
+        http().build(), endpoint("LAMBDA").orElse(URI.create("https://" + host)), region);
+  }
+
   private <B extends AwsClientBuilder<B, C> & AwsSyncClientBuilder<B, C>, C> C build(
       B builder, String service) {
     endpoint(service).ifPresent(builder::endpointOverride);
     settings.optional("AWS_REGION").map(Region::of).ifPresent(builder::region);
-    return builder
-        .httpClientBuilder(
-            UrlConnectionHttpClient.builder()
-                .connectionTimeout(CONNECT_TIMEOUT)
-                .socketTimeout(READ_TIMEOUT))
-        .build();
+    return builder.httpClientBuilder(http()).build();
+  }
+
+  private static UrlConnectionHttpClient.Builder http() {
+    return UrlConnectionHttpClient.builder()
+        .connectionTimeout(CONNECT_TIMEOUT)
+        .socketTimeout(READ_TIMEOUT);
   }
 
   private Optional<URI> endpoint(String service) {

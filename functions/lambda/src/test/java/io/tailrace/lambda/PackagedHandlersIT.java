@@ -140,6 +140,21 @@ class PackagedHandlersIT {
   }
 
   @Test
+  void triggerWatchAsksLambdaAndS3() {
+    AWS.stubFor(get(anyUrl()).willReturn(ok("<NotificationConfiguration/>")));
+    AWS.stubFor(
+        get("/2015-03-31/event-source-mappings/1").willReturn(okJson("{\"State\": \"Disabled\"}")));
+    var settings =
+        Map.of(
+            TriggerWatchHandler.TRIGGERS, "1",
+            TriggerWatchHandler.FILES, "s3://lake/",
+            TriggerWatchHandler.QUEUE_ARN, "files");
+
+    assertThat(run(TriggerWatchHandler.class, settings, SCHEDULE))
+        .contains("is Disabled", "does not announce");
+  }
+
+  @Test
   void sizeCheckAcceptsTheLargestEventAndLogsNoneOfIt() {
     byte[] event = Json.MAPPER.writeValueAsBytes(Map.of("records", "secret".repeat(1 << 20)));
 
