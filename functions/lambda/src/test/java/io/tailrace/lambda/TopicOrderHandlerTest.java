@@ -10,6 +10,10 @@ import com.github.tomakehurst.wiremock.verification.LoggedRequest;
 import io.tailrace.model.Json;
 import java.io.ByteArrayInputStream;
 import java.io.OutputStream;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -23,12 +27,18 @@ class TopicOrderHandlerTest {
           .options(options().bindAddress("127.0.0.1").dynamicPort())
           .build();
 
+  private static final String ID = "PhysicalResourceId";
+
+  private final Map<String, String> properties =
+      new HashMap<>(
+          Map.of(
+              "StackName", "shop", "Topics", "a,b", "Cluster", "k1:9092", "DestinationUrl", "one"));
+  private int requests;
+
   @ParameterizedTest
   @CsvSource(
       delimiter = ' ',
-      nullValues = "none",
       value = {
-        "Create none a,b a,b",
         "Update a,b a,b,c a,b,c",
         "Update a,b -,b -,b",
         "Update -,b c,b c,b",
@@ -39,13 +49,12 @@ class TopicOrderHandlerTest {
       })
   void acceptsAListInWhichNoTopicTakesAnothersPlace(
       String type, String deployed, String wanted, String id) {
-    assertThat(answerTo(type, deployed, wanted))
+    assertThat(answerTo(type, deployed, wanted).asObject().without("Data").toString())
         .isEqualTo(
-            Json.MAPPER.readTree(
-                """
-                {"StackId": "shop", "RequestId": "7", "LogicalResourceId": "TopicOrder",
-                 "Status": "SUCCESS", "PhysicalResourceId": "%s"}"""
-                    .formatted(id)));
+            """
+            {"StackId":"shop","RequestId":"7","LogicalResourceId":"TopicOrder",\
+            "PhysicalResourceId":"%s","Status":"SUCCESS"}"""
+                .formatted(id));
   }
 
   @ParameterizedTest
@@ -58,6 +67,88 @@ class TopicOrderHandlerTest {
     assertThat(answer.path("Status").asString()).isEqualTo("FAILED");
     assertThat(answer.path("PhysicalResourceId").asString()).isEqualTo("a,b,c");
     assertThat(answer.path("Reason").asString()).contains(fault, "Start from a,b,c");
+  }
+
+  @Test
+  void aRecreatedStackGetsGroupsOfItsOwn() {
+    String first = groups(deploy(null));
+
+    assertThat(first).matches("shop-[0-9a-f]{7}").isNotEqualTo(groups(deploy(null)));
+  }
+
+  @Test
+  void aReleasedStackKeepsItsGroupsThroughLaterUpdates() {
+    JsonNode upgraded = deploy(Json.MAPPER.createObjectNode().put(ID, "a,b"));
+    properties.put("Topics", "a,b,c");
+    properties.put("DestinationSecret", "another login");
+
+    assertThat(List.of(groups(upgraded), groups(deploy(upgraded)))).containsOnly("shop");
+
+    properties.put("DestinationUrl", "two");
+    assertThat(deploy(upgraded).get("Status").asString()).isEqualTo("FAILED");
+  }
+
+  @Test
+  void aNewDestinationIsRefusedUntilTheTriggersAreMadeAnew() {
+    JsonNode created = deploy(null);
+    properties.put("DestinationUrl", "two");
+
+    JsonNode refused = deploy(created);
+    assertThat(refused.get("Reason").asString()).contains("KafkaTopics=-", "SameDestination");
+    assertThat(refused.get(ID)).isEqualTo(created.get(ID));
+
+    properties.put("DestinationUrl", "one");
+    assertThat(groups(deploy(refused))).as("the rollback").isEqualTo(groups(created));
+
+    properties.put("Topics", "-");
+    JsonNode paused = deploy(refused);
+    properties.put("Topics", "a,b");
+    assertThat(groups(deploy(paused))).as("the old destination").isEqualTo(groups(created));
+
+    properties.put("DestinationUrl", "two");
+    assertThat(groups(deploy(paused))).isNotEqualTo(groups(created));
+  }
+
+  @Test
+  void aDestinationThatMovedKeepsItsGroupsButDoesNotExcuseTheNextChange() {
+    JsonNode created = deploy(null);
+    properties.putAll(
+        Map.of("DestinationUrl", "", "DestinationSecret", "two", "SameDestination", "two"));
+    JsonNode moved = deploy(created);
+    assertThat(groups(moved)).isEqualTo(groups(created));
+
+    properties.put("DestinationSecret", "three");
+    assertThat(deploy(moved).get("Status").asString()).isEqualTo("FAILED");
+  }
+
+  @Test
+  void theTriggersOfAnEditedBrokerListDoNotJoinTheGroupsInUse() {
+    JsonNode created = deploy(null);
+    properties.put("Cluster", "k1:9092,k2:9092");
+
+    assertThat(groups(deploy(created))).isNotEqualTo(groups(created));
+  }
+
+  @Test
+  void theLongestListOfTopicsFitsInAnId() {
+    properties.put("Topics", "t".repeat(1000));
+
+    assertThat(deploy(null).get(ID).asString()).hasSizeLessThanOrEqualTo(1024);
+  }
+
+  /** Creates a stack, or updates the one that gave this answer. */
+  private JsonNode deploy(JsonNode last) {
+    byte[] bare =
+        last == null
+            ? request("Create", null, "", CLOUDFORMATION.getPort())
+            : request("Update", last.get(ID).asString(), "", CLOUDFORMATION.getPort());
+    ObjectNode request = Json.MAPPER.readTree(bare).asObject().put("RequestId", "r" + requests++);
+    request.set("ResourceProperties", Json.MAPPER.valueToTree(properties));
+    return answerTo(Json.MAPPER.writeValueAsBytes(request));
+  }
+
+  private static String groups(JsonNode answer) {
+    return answer.requiredAt("/Data/GroupPrefix").asString();
   }
 
   /** A request as CloudFormation sends it, to be answered at this port. */
@@ -78,8 +169,11 @@ class TopicOrderHandlerTest {
   }
 
   private static JsonNode answerTo(String type, String deployed, String wanted) {
+    return answerTo(request(type, deployed, wanted, CLOUDFORMATION.getPort()));
+  }
+
+  private static JsonNode answerTo(byte[] request) {
     CLOUDFORMATION.stubFor(put("/a%3Ab?Signature=c%2B").willReturn(ok()));
-    byte[] request = request(type, deployed, wanted, CLOUDFORMATION.getPort());
     new TopicOrderHandler()
         .handleRequest(new ByteArrayInputStream(request), OutputStream.nullOutputStream(), null);
     LoggedRequest answer = CLOUDFORMATION.getAllServeEvents().get(0).getRequest();
