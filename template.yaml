@@ -4,7 +4,12 @@ AWSTemplateFormatVersion: "2010-09-09"
 Transform: [AWS::LanguageExtensions, AWS::Serverless-2016-10-31]
 Description: >-
   Tailrace keeps SQL tables equal to a source database. Each function is created only when its
-  first parameter is set. See docs/deploying.md.
+  first parameter is set. See samconfig.toml and docs/deploying.md.
+
+# Two rules keep SAM's transforms working, and .ci/check-template.py checks both:
+# - An entry of Policies that is an !If is never shared by an anchor, since SAM rewrites it in place.
+# - In a resource with a condition, a required property takes a parameter by !Sub. LanguageExtensions
+#   drops a !Ref there when the condition is false.
 
 Metadata:
   cfn-lint:
@@ -25,6 +30,10 @@ Parameters:
     AllowedPattern: &secret-arn '^$|arn:[^:]+:secretsmanager:.+-[A-Za-z0-9]{6}'
     ConstraintDescription: &whole-arn must be the whole ARN of a secret
     Description: A secret with username and password. Needed for Kafka, S3 and capture.
+  SameDestination:
+    Type: String
+    Default: ""
+    Description: With Kafka, when the destination's address changes but its data does not. Repeat the new DestinationUrl, or the new DestinationSecretArn if there is no URL.
   CaBundle:
     Type: String
     Default: ""
@@ -39,7 +48,7 @@ Parameters:
     Default: ""
     AllowedPattern: *secret-arn
     ConstraintDescription: *whole-arn
-    Description: The key of hashed columns. Leave empty to have one generated.
+    Description: The key of hashed columns. Leave empty to have one generated. When you recreate a stack, give the old one's output MaskSecretId.
   SubnetIds:
     Type: String
     Default: ""
@@ -59,12 +68,17 @@ Parameters:
     MinValue: 512
     MaxValue: 10240
     Description: MB for Kafka, S3 and capture. They decode and write on two threads, and 1769 MB buys one vCPU.
+  SnapStart:
+    Type: String
+    Default: PublishedVersions
+    AllowedValues: [PublishedVersions, None]
+    Description: None for a Region that lacks SnapStart.
 
   KafkaTopics:
     Type: String
     Default: ""
     AllowedPattern: '^$|[\w.-]+(,[\w.-]+){0,9}'
-    # TopicOrder keeps the list in its id, which holds 1 KB.
+    # TopicOrder keeps the list and 24 more characters in its id, which holds 1 KB.
     MaxLength: 1000
     ConstraintDescription: must be up to ten topics, separated by commas alone
     Description: Turns on the Kafka function. Up to ten topics, comma-separated. A deployed topic keeps its place, so add at the end, and remove one by putting - in its place.
@@ -78,7 +92,7 @@ Parameters:
     Default: ""
     AllowedPattern: *secret-arn
     ConstraintDescription: *whole-arn
-    Description: For SASL, username and password. For mutual TLS, certificate and privateKey. Without it, MSK uses IAM.
+    Description: For SASL, which needs TLS on the brokers, username and password. For mutual TLS, certificate and privateKey. Without it, MSK uses IAM.
   KafkaAuthentication:
     Type: String
     Default: SASL_SCRAM_512_AUTH
@@ -94,7 +108,7 @@ Parameters:
     Type: String
     Default: ""
     AllowedPattern: ^$|subnet-[0-9a-f]+(,subnet-[0-9a-f]+){0,2}
-    Description: Self-managed brokers in a VPC. Up to three subnets, comma-separated.
+    Description: Self-managed brokers in a VPC. Up to three subnets, comma-separated. Ignored for MSK.
   KafkaSecurityGroupId:
     Type: String
     Default: ""
@@ -105,6 +119,13 @@ Parameters:
     MinValue: 0
     MaxValue: 200
     Description: Pollers kept ready for each topic, billed extra. 0 means on demand.
+  KafkaMaximumPollers:
+    Type: Number
+    # A poller group may total 2,000: ten topics, each with this and the 10 of its size check.
+    Default: 190
+    MinValue: 1
+    MaxValue: 2000
+    Description: The most provisioned pollers for each topic. At least KafkaProvisionedPollers.
   KafkaSizeCheck:
     Type: String
     Default: "true"
@@ -185,6 +206,10 @@ Parameters:
     Type: String
     Default: ""
     Description: A cluster's database user to log in as, in place of a secret.
+  SpectrumSchedule:
+    Type: String
+    Default: cron(30 0 * * ? *)
+    Description: When the report runs, in UTC. Choose an hour at which the cluster is not paused.
   SpectrumPriceUsdPerTb:
     Type: Number
     Default: 5
@@ -251,6 +276,7 @@ Conditions:
   UseSpectrum: !Or [!Condition HasRedshiftCluster, !Not [!Equals [!Ref RedshiftWorkgroup, ""]]]
   UseDmsWatch: !Not [!Equals [!Ref DmsTasks, ""]]
   UseDestination: !Or [!Condition UseKafka, !Condition UseS3, !Condition UseCapture]
+  UseTriggers: !Or [!Condition UseKafka, !Condition UseS3]
 
   InVpc: !And [!Not [!Equals [!Ref SubnetIds, ""]], !Not [!Equals [!Ref SecurityGroupIds, ""]]]
   HasCaBundle: !Not [!Equals [!Ref CaBundle, ""]]
@@ -264,13 +290,16 @@ Conditions:
   IsMsk: !Equals [!Select [0, !Split [":", !Sub "${KafkaCluster}:-"]], arn]
   KafkaLogsInByIam: !And [!Condition IsMsk, !Equals [!Ref KafkaSecretArn, ""]]
   HasKafkaSecret: !Not [!Equals [!Ref KafkaSecretArn, ""]]
-  HasKafkaRootCa: !Not [!Equals [!Ref KafkaRootCaSecretArn, ""]]
-  HasKafkaSubnet1: !Not [!Equals [!Ref KafkaSubnetIds, ""]]
+  MskLogsInBySecret: !And [!Condition IsMsk, !Condition HasKafkaSecret]
+  # Lambda takes a CA and subnets only for self-managed brokers.
+  HasKafkaRootCa: !And [!Not [!Condition IsMsk], !Not [!Equals [!Ref KafkaRootCaSecretArn, ""]]]
+  HasKafkaSubnet1: !And [!Not [!Condition IsMsk], !Not [!Equals [!Ref KafkaSubnetIds, ""]]]
   # Lists are padded with dashes, since selecting past the end is an error.
-  HasKafkaSubnet2: !Not [!Equals [!Select [1, &kafka-subnets !Split [",", !Sub "${KafkaSubnetIds},-,-"]], "-"]]
-  HasKafkaSubnet3: !Not [!Equals [!Select [2, *kafka-subnets], "-"]]
+  HasKafkaSubnet2: !And [!Condition HasKafkaSubnet1, !Not [!Equals [!Select [1, &kafka-subnets !Split [",", !Sub "${KafkaSubnetIds},-,-"]], "-"]]]
+  HasKafkaSubnet3: !And [!Condition HasKafkaSubnet1, !Not [!Equals [!Select [2, *kafka-subnets], "-"]]]
   HasKafkaAccess: !Or [!Condition HasKafkaSecret, !Condition HasKafkaRootCa, !Condition HasKafkaSubnet1]
   PollersInVpc: !Or [!Condition IsMsk, !Condition HasKafkaSubnet1]
+  PollersNeedRights: !Or [!Condition IsMsk, !Condition HasKafkaAccess]
   PollersProvisioned: !Not [!Equals [!Ref KafkaProvisionedPollers, "0"]]
   ChecksSizes: !And [!Condition UseKafka, !Equals [!Ref KafkaSizeCheck, "true"]]
   HasTopic1: !And [!Condition UseKafka, !Not [!Equals [!Select [0, &topics !Split [",", !Sub "${KafkaTopics},-,-,-,-,-,-,-,-,-"]], "-"]]]
@@ -283,6 +312,16 @@ Conditions:
   HasTopic8: !And [!Condition UseKafka, !Not [!Equals [!Select [7, *topics], "-"]]]
   HasTopic9: !And [!Condition UseKafka, !Not [!Equals [!Select [8, *topics], "-"]]]
   HasTopic10: !And [!Condition UseKafka, !Not [!Equals [!Select [9, *topics], "-"]]]
+  ChecksTopic1: !And [!Condition ChecksSizes, !Condition HasTopic1]
+  ChecksTopic2: !And [!Condition ChecksSizes, !Condition HasTopic2]
+  ChecksTopic3: !And [!Condition ChecksSizes, !Condition HasTopic3]
+  ChecksTopic4: !And [!Condition ChecksSizes, !Condition HasTopic4]
+  ChecksTopic5: !And [!Condition ChecksSizes, !Condition HasTopic5]
+  ChecksTopic6: !And [!Condition ChecksSizes, !Condition HasTopic6]
+  ChecksTopic7: !And [!Condition ChecksSizes, !Condition HasTopic7]
+  ChecksTopic8: !And [!Condition ChecksSizes, !Condition HasTopic8]
+  ChecksTopic9: !And [!Condition ChecksSizes, !Condition HasTopic9]
+  ChecksTopic10: !And [!Condition ChecksSizes, !Condition HasTopic10]
 
   NewBucket: !And [!Condition UseS3, !Equals [!Ref CreateS3Bucket, "true"]]
   ExistingBucket: !And [!Condition UseS3, !Equals [!Ref CreateS3Bucket, "false"]]
@@ -334,6 +373,9 @@ Resources:
               Action: kms:Decrypt
               Resource: !Split [",", !Ref KmsKeyArns]
             - !Ref AWS::NoValue
+          # Every function has this. Logs that arrive after a delete would bring their group back,
+          # and the next deployment would find its name taken.
+          - &no-new-log-group {Effect: Deny, Action: "logs:CreateLogGroup", Resource: "*"}
 
   # Holds the set-aside records of tables with masked or excluded columns.
   Vault:
@@ -389,6 +431,8 @@ Resources:
   KafkaFunction:
     Type: AWS::Serverless::Function
     Condition: UseKafka
+    # No record may go to a new destination that TopicOrder then refuses.
+    DependsOn: TopicOrder
     Metadata: {SkipBuild: true}
     Properties:
       FunctionName: !Sub ${AWS::StackName}-kafka
@@ -398,7 +442,7 @@ Resources:
       Timeout: 300
       MemorySize: !Ref MemorySize
       # SnapStart also turns on the optimising compiler, which Lambda otherwise leaves off.
-      SnapStart: {ApplyOn: PublishedVersions}
+      SnapStart: {ApplyOn: !Sub "${SnapStart}"}
       AutoPublishAlias: live
       AutoPublishAliasAllProperties: true
       VpcConfig: &vpc !If
@@ -417,58 +461,72 @@ Resources:
       Policies:
         - !Ref DestinationAccess
         # Lambda's pollers act under the function's role.
-        - &poller-network !If
-          - PollersInVpc
-          - Statement:
-              - Effect: Allow
-                Action:
-                  - ec2:CreateNetworkInterface
-                  - ec2:DeleteNetworkInterface
-                  - ec2:DescribeNetworkInterfaces
-                  - ec2:DescribeSecurityGroups
-                  - ec2:DescribeSubnets
-                  - ec2:DescribeVpcs
-                Resource: "*"
-          - !Ref AWS::NoValue
-        - &poller-cluster !If
-          - IsMsk
-          - Statement:
-              - Effect: Allow
-                Action: ["kafka:DescribeCluster", "kafka:DescribeClusterV2"]
-                Resource: !Ref KafkaCluster
-              - Effect: Allow
-                Action: kafka:GetBootstrapBrokers
-                Resource: "*"
-          - !Ref AWS::NoValue
-        - &poller-iam-login !If
-          - KafkaLogsInByIam
-          - Statement:
-              - Effect: Allow
-                Action: ["kafka-cluster:Connect", "kafka-cluster:DescribeClusterDynamicConfiguration"]
-                Resource: !Ref KafkaCluster
-              - Effect: Allow
-                Action: ["kafka-cluster:DescribeGroup", "kafka-cluster:AlterGroup"]
-                Resource: !Join [":group/", !Split [":cluster/", !Sub "${KafkaCluster}/${AWS::StackName}-*"]]
-              - Effect: Allow
-                Action: ["kafka-cluster:DescribeTopic", "kafka-cluster:ReadData"]
-                Resource: !Join [":topic/", !Split [":cluster/", !Sub "${KafkaCluster}/*"]]
-          - !Ref AWS::NoValue
-        - &poller-secret !If
-          - HasKafkaSecret
-          - Statement: [{Effect: Allow, Action: "secretsmanager:GetSecretValue", Resource: !Ref KafkaSecretArn}]
-          - !Ref AWS::NoValue
-        - &poller-root-ca !If
-          - HasKafkaRootCa
-          - Statement: [{Effect: Allow, Action: "secretsmanager:GetSecretValue", Resource: !Ref KafkaRootCaSecretArn}]
+        - !If
+          - PollersNeedRights
+          - Statement: &poller-rights
+              - !If
+                - PollersInVpc
+                - Effect: Allow
+                  Action:
+                    - ec2:CreateNetworkInterface
+                    - ec2:DeleteNetworkInterface
+                    - ec2:DescribeNetworkInterfaces
+                    - ec2:DescribeSecurityGroups
+                    - ec2:DescribeSubnets
+                    - ec2:DescribeVpcs
+                  Resource: "*"
+                - !Ref AWS::NoValue
+              - !If
+                - IsMsk
+                - {Effect: Allow, Action: ["kafka:DescribeCluster", "kafka:DescribeClusterV2"], Resource: !Ref KafkaCluster}
+                - !Ref AWS::NoValue
+              - !If [IsMsk, {Effect: Allow, Action: "kafka:GetBootstrapBrokers", Resource: "*"}, !Ref AWS::NoValue]
+              - !If [MskLogsInBySecret, {Effect: Allow, Action: "kafka:ListScramSecrets", Resource: "*"}, !Ref AWS::NoValue]
+              - !If
+                - KafkaLogsInByIam
+                - Effect: Allow
+                  Action: ["kafka-cluster:Connect", "kafka-cluster:DescribeClusterDynamicConfiguration"]
+                  Resource: !Ref KafkaCluster
+                - !Ref AWS::NoValue
+              - !If
+                - KafkaLogsInByIam
+                - Effect: Allow
+                  Action: ["kafka-cluster:DescribeGroup", "kafka-cluster:AlterGroup"]
+                  Resource: !Join [":group/", !Split [":cluster/", !Sub "${KafkaCluster}/${AWS::StackName}-*"]]
+                - !Ref AWS::NoValue
+              - !If
+                - KafkaLogsInByIam
+                - Effect: Allow
+                  Action: ["kafka-cluster:DescribeTopic", "kafka-cluster:ReadData"]
+                  Resource: !Join [":topic/", !Split [":cluster/", !Sub "${KafkaCluster}/*"]]
+                - !Ref AWS::NoValue
+              - !If
+                - HasKafkaSecret
+                - {Effect: Allow, Action: "secretsmanager:GetSecretValue", Resource: !Ref KafkaSecretArn}
+                - !Ref AWS::NoValue
+              # MSK takes a SCRAM secret only under a customer managed key. This opens that secret alone.
+              - !If
+                - MskLogsInBySecret
+                - Effect: Allow
+                  Action: kms:Decrypt
+                  Resource: "*"
+                  Condition:
+                    StringEquals: {"kms:EncryptionContext:SecretARN": !Ref KafkaSecretArn}
+                    StringLike: {"kms:ViaService": "secretsmanager.*"}
+                - !Ref AWS::NoValue
+              - !If
+                - HasKafkaRootCa
+                - {Effect: Allow, Action: "secretsmanager:GetSecretValue", Resource: !Ref KafkaRootCaSecretArn}
+                - !Ref AWS::NoValue
           - !Ref AWS::NoValue
 
+  # This function runs while the stack is deleted, so its group has no fixed name to leave behind.
   TopicOrderLogs:
     Type: AWS::Logs::LogGroup
     Condition: UseKafka
     DeletionPolicy: Delete
     UpdateReplacePolicy: Delete
     Properties:
-      LogGroupName: !Sub /aws/lambda/${AWS::StackName}-topic-order
       RetentionInDays: 30
 
   TopicOrderFunction:
@@ -482,16 +540,23 @@ Resources:
       LoggingConfig: {LogGroup: !Ref TopicOrderLogs}
       Timeout: 60
       MemorySize: 512
+      Policies:
+        - Statement: [*no-new-log-group]
 
-  # A trigger cannot change its topic, yet CloudFormation reports such a change as done. This fails
-  # the deployment instead.
+  # A trigger cannot change its topic or its consumer group, yet CloudFormation reports such a change
+  # as done. This names the groups, and fails a deployment that would leave records unread.
   TopicOrder:
     Type: Custom::TopicOrder
     Condition: UseKafka
     Properties:
       ServiceToken: !GetAtt TopicOrderFunction.Arn
       ServiceTimeout: 300
+      StackName: !Ref AWS::StackName
       Topics: !Ref KafkaTopics
+      Cluster: !Ref KafkaCluster
+      DestinationUrl: !Ref DestinationUrl
+      DestinationSecret: !Ref DestinationSecretArn
+      SameDestination: !Ref SameDestination
 
   # A trigger reads one topic. These are written out because the SAM CLI fails on Fn::ForEach unless
   # given a flag, and some of its commands even then. None has an on-failure destination: with one,
@@ -518,9 +583,13 @@ Resources:
           - !Ref AWS::NoValue
         StartingPosition: TRIM_HORIZON
         BatchSize: 10000
-        ProvisionedPollerConfig: !If [PollersProvisioned, {MinimumPollers: !Ref KafkaProvisionedPollers}, !Ref AWS::NoValue]
+        ProvisionedPollerConfig: !If
+          - PollersProvisioned
+          # Triggers in one poller group share the capacity that is billed.
+          - {PollerGroupName: !Ref AWS::StackName, MinimumPollers: !Ref KafkaProvisionedPollers, MaximumPollers: !Ref KafkaMaximumPollers}
+          - !Ref AWS::NoValue
       Topics: [&topic1 !Select [0, *topics]]
-      AmazonManagedKafkaEventSourceConfig: !If [IsMsk, &group1 {ConsumerGroupId: !Join ["-", [!Ref AWS::StackName, *topic1]]}, !Ref AWS::NoValue]
+      AmazonManagedKafkaEventSourceConfig: !If [IsMsk, &group1 {ConsumerGroupId: !Join ["-", [!GetAtt TopicOrder.GroupPrefix, *topic1]]}, !Ref AWS::NoValue]
       SelfManagedKafkaEventSourceConfig: !If [IsMsk, !Ref AWS::NoValue, *group1]
 
   KafkaTrigger2:
@@ -529,7 +598,7 @@ Resources:
     Properties:
       <<: *kafka-trigger
       Topics: [&topic2 !Select [1, *topics]]
-      AmazonManagedKafkaEventSourceConfig: !If [IsMsk, &group2 {ConsumerGroupId: !Join ["-", [!Ref AWS::StackName, *topic2]]}, !Ref AWS::NoValue]
+      AmazonManagedKafkaEventSourceConfig: !If [IsMsk, &group2 {ConsumerGroupId: !Join ["-", [!GetAtt TopicOrder.GroupPrefix, *topic2]]}, !Ref AWS::NoValue]
       SelfManagedKafkaEventSourceConfig: !If [IsMsk, !Ref AWS::NoValue, *group2]
 
   KafkaTrigger3:
@@ -538,7 +607,7 @@ Resources:
     Properties:
       <<: *kafka-trigger
       Topics: [&topic3 !Select [2, *topics]]
-      AmazonManagedKafkaEventSourceConfig: !If [IsMsk, &group3 {ConsumerGroupId: !Join ["-", [!Ref AWS::StackName, *topic3]]}, !Ref AWS::NoValue]
+      AmazonManagedKafkaEventSourceConfig: !If [IsMsk, &group3 {ConsumerGroupId: !Join ["-", [!GetAtt TopicOrder.GroupPrefix, *topic3]]}, !Ref AWS::NoValue]
       SelfManagedKafkaEventSourceConfig: !If [IsMsk, !Ref AWS::NoValue, *group3]
 
   KafkaTrigger4:
@@ -547,7 +616,7 @@ Resources:
     Properties:
       <<: *kafka-trigger
       Topics: [&topic4 !Select [3, *topics]]
-      AmazonManagedKafkaEventSourceConfig: !If [IsMsk, &group4 {ConsumerGroupId: !Join ["-", [!Ref AWS::StackName, *topic4]]}, !Ref AWS::NoValue]
+      AmazonManagedKafkaEventSourceConfig: !If [IsMsk, &group4 {ConsumerGroupId: !Join ["-", [!GetAtt TopicOrder.GroupPrefix, *topic4]]}, !Ref AWS::NoValue]
       SelfManagedKafkaEventSourceConfig: !If [IsMsk, !Ref AWS::NoValue, *group4]
 
   KafkaTrigger5:
@@ -556,7 +625,7 @@ Resources:
     Properties:
       <<: *kafka-trigger
       Topics: [&topic5 !Select [4, *topics]]
-      AmazonManagedKafkaEventSourceConfig: !If [IsMsk, &group5 {ConsumerGroupId: !Join ["-", [!Ref AWS::StackName, *topic5]]}, !Ref AWS::NoValue]
+      AmazonManagedKafkaEventSourceConfig: !If [IsMsk, &group5 {ConsumerGroupId: !Join ["-", [!GetAtt TopicOrder.GroupPrefix, *topic5]]}, !Ref AWS::NoValue]
       SelfManagedKafkaEventSourceConfig: !If [IsMsk, !Ref AWS::NoValue, *group5]
 
   KafkaTrigger6:
@@ -565,7 +634,7 @@ Resources:
     Properties:
       <<: *kafka-trigger
       Topics: [&topic6 !Select [5, *topics]]
-      AmazonManagedKafkaEventSourceConfig: !If [IsMsk, &group6 {ConsumerGroupId: !Join ["-", [!Ref AWS::StackName, *topic6]]}, !Ref AWS::NoValue]
+      AmazonManagedKafkaEventSourceConfig: !If [IsMsk, &group6 {ConsumerGroupId: !Join ["-", [!GetAtt TopicOrder.GroupPrefix, *topic6]]}, !Ref AWS::NoValue]
       SelfManagedKafkaEventSourceConfig: !If [IsMsk, !Ref AWS::NoValue, *group6]
 
   KafkaTrigger7:
@@ -574,7 +643,7 @@ Resources:
     Properties:
       <<: *kafka-trigger
       Topics: [&topic7 !Select [6, *topics]]
-      AmazonManagedKafkaEventSourceConfig: !If [IsMsk, &group7 {ConsumerGroupId: !Join ["-", [!Ref AWS::StackName, *topic7]]}, !Ref AWS::NoValue]
+      AmazonManagedKafkaEventSourceConfig: !If [IsMsk, &group7 {ConsumerGroupId: !Join ["-", [!GetAtt TopicOrder.GroupPrefix, *topic7]]}, !Ref AWS::NoValue]
       SelfManagedKafkaEventSourceConfig: !If [IsMsk, !Ref AWS::NoValue, *group7]
 
   KafkaTrigger8:
@@ -583,7 +652,7 @@ Resources:
     Properties:
       <<: *kafka-trigger
       Topics: [&topic8 !Select [7, *topics]]
-      AmazonManagedKafkaEventSourceConfig: !If [IsMsk, &group8 {ConsumerGroupId: !Join ["-", [!Ref AWS::StackName, *topic8]]}, !Ref AWS::NoValue]
+      AmazonManagedKafkaEventSourceConfig: !If [IsMsk, &group8 {ConsumerGroupId: !Join ["-", [!GetAtt TopicOrder.GroupPrefix, *topic8]]}, !Ref AWS::NoValue]
       SelfManagedKafkaEventSourceConfig: !If [IsMsk, !Ref AWS::NoValue, *group8]
 
   KafkaTrigger9:
@@ -592,7 +661,7 @@ Resources:
     Properties:
       <<: *kafka-trigger
       Topics: [&topic9 !Select [8, *topics]]
-      AmazonManagedKafkaEventSourceConfig: !If [IsMsk, &group9 {ConsumerGroupId: !Join ["-", [!Ref AWS::StackName, *topic9]]}, !Ref AWS::NoValue]
+      AmazonManagedKafkaEventSourceConfig: !If [IsMsk, &group9 {ConsumerGroupId: !Join ["-", [!GetAtt TopicOrder.GroupPrefix, *topic9]]}, !Ref AWS::NoValue]
       SelfManagedKafkaEventSourceConfig: !If [IsMsk, !Ref AWS::NoValue, *group9]
 
   KafkaTrigger10:
@@ -601,7 +670,7 @@ Resources:
     Properties:
       <<: *kafka-trigger
       Topics: [&topic10 !Select [9, *topics]]
-      AmazonManagedKafkaEventSourceConfig: !If [IsMsk, &group10 {ConsumerGroupId: !Join ["-", [!Ref AWS::StackName, *topic10]]}, !Ref AWS::NoValue]
+      AmazonManagedKafkaEventSourceConfig: !If [IsMsk, &group10 {ConsumerGroupId: !Join ["-", [!GetAtt TopicOrder.GroupPrefix, *topic10]]}, !Ref AWS::NoValue]
       SelfManagedKafkaEventSourceConfig: !If [IsMsk, !Ref AWS::NoValue, *group10]
 
   # ---- Kafka records that are too large ----
@@ -611,7 +680,7 @@ Resources:
 
   SizeCheckLogs:
     Type: AWS::Logs::LogGroup
-    Condition: UseKafka
+    Condition: ChecksSizes
     DeletionPolicy: Delete
     UpdateReplacePolicy: Delete
     Properties:
@@ -620,7 +689,7 @@ Resources:
 
   SizeCheckFunction:
     Type: AWS::Serverless::Function
-    Condition: UseKafka
+    Condition: ChecksSizes
     Metadata: {SkipBuild: true}
     Properties:
       FunctionName: !Sub ${AWS::StackName}-size-check
@@ -630,18 +699,15 @@ Resources:
       Timeout: 60
       MemorySize: 256
       Policies:
-        - *poller-network
-        - *poller-cluster
-        - *poller-iam-login
-        - *poller-secret
-        - *poller-root-ca
+        - !If [PollersNeedRights, {Statement: *poller-rights}, !Ref AWS::NoValue]
         - Statement:
             - {Effect: Allow, Action: "sqs:SendMessage", Resource: !GetAtt KafkaDiscards.Arn}
             - *decrypt
+            - *no-new-log-group
 
   KafkaDiscards:
     Type: AWS::SQS::Queue
-    Condition: UseKafka
+    Condition: ChecksSizes
     DeletionPolicy: Delete
     UpdateReplacePolicy: Delete
     Properties: &fortnight-queue
@@ -650,98 +716,101 @@ Resources:
 
   SizeCheckTrigger1:
     Type: AWS::Lambda::EventSourceMapping
-    Condition: HasTopic1
+    Condition: ChecksTopic1
     Properties:
       <<: &size-check-trigger
         <<: *kafka-trigger
         FunctionName: !Ref SizeCheckFunction
-        Enabled: !Ref KafkaSizeCheck
+        Enabled: true
         MaximumBatchingWindowInSeconds: 60
-        ProvisionedPollerConfig: !If [PollersProvisioned, {MinimumPollers: 1}, !Ref AWS::NoValue]
+        ProvisionedPollerConfig: !If
+          - PollersProvisioned
+          - {PollerGroupName: !Ref AWS::StackName, MinimumPollers: 1, MaximumPollers: 10}
+          - !Ref AWS::NoValue
         DestinationConfig: {OnFailure: {Destination: !GetAtt KafkaDiscards.Arn}}
       Topics: [*topic1]
-      AmazonManagedKafkaEventSourceConfig: !If [IsMsk, &sizes1 {ConsumerGroupId: !Join ["-", [!Ref AWS::StackName, *topic1, sizes]]}, !Ref AWS::NoValue]
+      AmazonManagedKafkaEventSourceConfig: !If [IsMsk, &sizes1 {ConsumerGroupId: !Join ["-", [!GetAtt TopicOrder.GroupPrefix, *topic1, sizes]]}, !Ref AWS::NoValue]
       SelfManagedKafkaEventSourceConfig: !If [IsMsk, !Ref AWS::NoValue, *sizes1]
 
   SizeCheckTrigger2:
     Type: AWS::Lambda::EventSourceMapping
-    Condition: HasTopic2
+    Condition: ChecksTopic2
     Properties:
       <<: *size-check-trigger
       Topics: [*topic2]
-      AmazonManagedKafkaEventSourceConfig: !If [IsMsk, &sizes2 {ConsumerGroupId: !Join ["-", [!Ref AWS::StackName, *topic2, sizes]]}, !Ref AWS::NoValue]
+      AmazonManagedKafkaEventSourceConfig: !If [IsMsk, &sizes2 {ConsumerGroupId: !Join ["-", [!GetAtt TopicOrder.GroupPrefix, *topic2, sizes]]}, !Ref AWS::NoValue]
       SelfManagedKafkaEventSourceConfig: !If [IsMsk, !Ref AWS::NoValue, *sizes2]
 
   SizeCheckTrigger3:
     Type: AWS::Lambda::EventSourceMapping
-    Condition: HasTopic3
+    Condition: ChecksTopic3
     Properties:
       <<: *size-check-trigger
       Topics: [*topic3]
-      AmazonManagedKafkaEventSourceConfig: !If [IsMsk, &sizes3 {ConsumerGroupId: !Join ["-", [!Ref AWS::StackName, *topic3, sizes]]}, !Ref AWS::NoValue]
+      AmazonManagedKafkaEventSourceConfig: !If [IsMsk, &sizes3 {ConsumerGroupId: !Join ["-", [!GetAtt TopicOrder.GroupPrefix, *topic3, sizes]]}, !Ref AWS::NoValue]
       SelfManagedKafkaEventSourceConfig: !If [IsMsk, !Ref AWS::NoValue, *sizes3]
 
   SizeCheckTrigger4:
     Type: AWS::Lambda::EventSourceMapping
-    Condition: HasTopic4
+    Condition: ChecksTopic4
     Properties:
       <<: *size-check-trigger
       Topics: [*topic4]
-      AmazonManagedKafkaEventSourceConfig: !If [IsMsk, &sizes4 {ConsumerGroupId: !Join ["-", [!Ref AWS::StackName, *topic4, sizes]]}, !Ref AWS::NoValue]
+      AmazonManagedKafkaEventSourceConfig: !If [IsMsk, &sizes4 {ConsumerGroupId: !Join ["-", [!GetAtt TopicOrder.GroupPrefix, *topic4, sizes]]}, !Ref AWS::NoValue]
       SelfManagedKafkaEventSourceConfig: !If [IsMsk, !Ref AWS::NoValue, *sizes4]
 
   SizeCheckTrigger5:
     Type: AWS::Lambda::EventSourceMapping
-    Condition: HasTopic5
+    Condition: ChecksTopic5
     Properties:
       <<: *size-check-trigger
       Topics: [*topic5]
-      AmazonManagedKafkaEventSourceConfig: !If [IsMsk, &sizes5 {ConsumerGroupId: !Join ["-", [!Ref AWS::StackName, *topic5, sizes]]}, !Ref AWS::NoValue]
+      AmazonManagedKafkaEventSourceConfig: !If [IsMsk, &sizes5 {ConsumerGroupId: !Join ["-", [!GetAtt TopicOrder.GroupPrefix, *topic5, sizes]]}, !Ref AWS::NoValue]
       SelfManagedKafkaEventSourceConfig: !If [IsMsk, !Ref AWS::NoValue, *sizes5]
 
   SizeCheckTrigger6:
     Type: AWS::Lambda::EventSourceMapping
-    Condition: HasTopic6
+    Condition: ChecksTopic6
     Properties:
       <<: *size-check-trigger
       Topics: [*topic6]
-      AmazonManagedKafkaEventSourceConfig: !If [IsMsk, &sizes6 {ConsumerGroupId: !Join ["-", [!Ref AWS::StackName, *topic6, sizes]]}, !Ref AWS::NoValue]
+      AmazonManagedKafkaEventSourceConfig: !If [IsMsk, &sizes6 {ConsumerGroupId: !Join ["-", [!GetAtt TopicOrder.GroupPrefix, *topic6, sizes]]}, !Ref AWS::NoValue]
       SelfManagedKafkaEventSourceConfig: !If [IsMsk, !Ref AWS::NoValue, *sizes6]
 
   SizeCheckTrigger7:
     Type: AWS::Lambda::EventSourceMapping
-    Condition: HasTopic7
+    Condition: ChecksTopic7
     Properties:
       <<: *size-check-trigger
       Topics: [*topic7]
-      AmazonManagedKafkaEventSourceConfig: !If [IsMsk, &sizes7 {ConsumerGroupId: !Join ["-", [!Ref AWS::StackName, *topic7, sizes]]}, !Ref AWS::NoValue]
+      AmazonManagedKafkaEventSourceConfig: !If [IsMsk, &sizes7 {ConsumerGroupId: !Join ["-", [!GetAtt TopicOrder.GroupPrefix, *topic7, sizes]]}, !Ref AWS::NoValue]
       SelfManagedKafkaEventSourceConfig: !If [IsMsk, !Ref AWS::NoValue, *sizes7]
 
   SizeCheckTrigger8:
     Type: AWS::Lambda::EventSourceMapping
-    Condition: HasTopic8
+    Condition: ChecksTopic8
     Properties:
       <<: *size-check-trigger
       Topics: [*topic8]
-      AmazonManagedKafkaEventSourceConfig: !If [IsMsk, &sizes8 {ConsumerGroupId: !Join ["-", [!Ref AWS::StackName, *topic8, sizes]]}, !Ref AWS::NoValue]
+      AmazonManagedKafkaEventSourceConfig: !If [IsMsk, &sizes8 {ConsumerGroupId: !Join ["-", [!GetAtt TopicOrder.GroupPrefix, *topic8, sizes]]}, !Ref AWS::NoValue]
       SelfManagedKafkaEventSourceConfig: !If [IsMsk, !Ref AWS::NoValue, *sizes8]
 
   SizeCheckTrigger9:
     Type: AWS::Lambda::EventSourceMapping
-    Condition: HasTopic9
+    Condition: ChecksTopic9
     Properties:
       <<: *size-check-trigger
       Topics: [*topic9]
-      AmazonManagedKafkaEventSourceConfig: !If [IsMsk, &sizes9 {ConsumerGroupId: !Join ["-", [!Ref AWS::StackName, *topic9, sizes]]}, !Ref AWS::NoValue]
+      AmazonManagedKafkaEventSourceConfig: !If [IsMsk, &sizes9 {ConsumerGroupId: !Join ["-", [!GetAtt TopicOrder.GroupPrefix, *topic9, sizes]]}, !Ref AWS::NoValue]
       SelfManagedKafkaEventSourceConfig: !If [IsMsk, !Ref AWS::NoValue, *sizes9]
 
   SizeCheckTrigger10:
     Type: AWS::Lambda::EventSourceMapping
-    Condition: HasTopic10
+    Condition: ChecksTopic10
     Properties:
       <<: *size-check-trigger
       Topics: [*topic10]
-      AmazonManagedKafkaEventSourceConfig: !If [IsMsk, &sizes10 {ConsumerGroupId: !Join ["-", [!Ref AWS::StackName, *topic10, sizes]]}, !Ref AWS::NoValue]
+      AmazonManagedKafkaEventSourceConfig: !If [IsMsk, &sizes10 {ConsumerGroupId: !Join ["-", [!GetAtt TopicOrder.GroupPrefix, *topic10, sizes]]}, !Ref AWS::NoValue]
       SelfManagedKafkaEventSourceConfig: !If [IsMsk, !Ref AWS::NoValue, *sizes10]
 
   # ---- S3 ----
@@ -766,7 +835,7 @@ Resources:
       LoggingConfig: {LogGroup: !Ref S3Logs}
       Timeout: 300
       MemorySize: !Ref MemorySize
-      SnapStart: {ApplyOn: PublishedVersions}
+      SnapStart: {ApplyOn: !Sub "${SnapStart}"}
       AutoPublishAlias: live
       AutoPublishAliasAllProperties: true
       VpcConfig: *vpc
@@ -789,7 +858,13 @@ Resources:
               Action: s3:ListBucket
               Resource: &file-bucket-arn !Sub arn:${AWS::Partition}:s3:::${S3Bucket}
             - Effect: Allow
-              Action: ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes", "sqs:GetQueueUrl", "sqs:SendMessage"]
+              Action:
+                - sqs:ChangeMessageVisibility
+                - sqs:DeleteMessage
+                - sqs:GetQueueAttributes
+                - sqs:GetQueueUrl
+                - sqs:ReceiveMessage
+                - sqs:SendMessage
               Resource: !GetAtt FileQueue.Arn
             - !If
               - HasDmsEndpoint
@@ -814,9 +889,10 @@ Resources:
     Properties:
       <<: *fortnight-queue
       QueueName: !Sub ${AWS::StackName}-files
-      # Six times the function's timeout. 48 tries outlast a day's outage of the destination.
+      # Six times the function's timeout. The function shortens a failed file's first waits, and 60
+      # tries outlast a day's outage of the destination.
       VisibilityTimeout: 1800
-      RedrivePolicy: {deadLetterTargetArn: !GetAtt DeadLetterQueue.Arn, maxReceiveCount: 48}
+      RedrivePolicy: {deadLetterTargetArn: !GetAtt DeadLetterQueue.Arn, maxReceiveCount: 60}
 
   DeadLetterQueue:
     Type: AWS::SQS::Queue
@@ -866,7 +942,7 @@ Resources:
         QueueConfigurations:
           - Event: s3:ObjectCreated:*
             Queue: !GetAtt FileQueue.Arn
-            Filter: !If [HasS3Prefix, {S3Key: {Rules: [{Name: prefix, Value: !Ref S3Prefix}]}}, !Ref AWS::NoValue]
+            Filter: !If [HasS3Prefix, {S3Key: {Rules: [{Name: prefix, Value: !Sub "${S3Prefix}"}]}}, !Ref AWS::NoValue]
 
   # CloudFormation cannot add a notification to a bucket that it does not own.
   FileRule:
@@ -880,6 +956,66 @@ Resources:
           bucket: {name: [!Ref S3Bucket]}
           object: !If [HasS3Prefix, {key: [{prefix: !Ref S3Prefix}]}, !Ref AWS::NoValue]
       Targets: [{Id: files, Arn: !GetAtt FileQueue.Arn}]
+
+  # ---- Trigger watch ----
+  # A trigger that cannot log in or connect, and a bucket that sends no events, emit no metric.
+
+  TriggerWatchLogs:
+    Type: AWS::Logs::LogGroup
+    Condition: UseTriggers
+    DeletionPolicy: Delete
+    UpdateReplacePolicy: Delete
+    Properties:
+      LogGroupName: !Sub /aws/lambda/${AWS::StackName}-triggers
+      RetentionInDays: 30
+
+  TriggerWatchFunction:
+    Type: AWS::Serverless::Function
+    Condition: UseTriggers
+    Metadata: {SkipBuild: true}
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}-triggers
+      CodeUri: functions/lambda/target/tailrace-lambda.jar
+      Handler: io.tailrace.lambda.TriggerWatchHandler::handleRequest
+      LoggingConfig: {LogGroup: !Ref TriggerWatchLogs}
+      Timeout: 120
+      MemorySize: 512
+      Environment:
+        Variables:
+          TAILRACE_WATCH_TRIGGERS: !Join
+            - ","
+            - - !If [UseS3, !Ref FileTrigger, ""]
+              - !If [HasTopic1, !Ref KafkaTrigger1, ""]
+              - !If [HasTopic2, !Ref KafkaTrigger2, ""]
+              - !If [HasTopic3, !Ref KafkaTrigger3, ""]
+              - !If [HasTopic4, !Ref KafkaTrigger4, ""]
+              - !If [HasTopic5, !Ref KafkaTrigger5, ""]
+              - !If [HasTopic6, !Ref KafkaTrigger6, ""]
+              - !If [HasTopic7, !Ref KafkaTrigger7, ""]
+              - !If [HasTopic8, !Ref KafkaTrigger8, ""]
+              - !If [HasTopic9, !Ref KafkaTrigger9, ""]
+              - !If [HasTopic10, !Ref KafkaTrigger10, ""]
+              - !If [ChecksTopic1, !Ref SizeCheckTrigger1, ""]
+              - !If [ChecksTopic2, !Ref SizeCheckTrigger2, ""]
+              - !If [ChecksTopic3, !Ref SizeCheckTrigger3, ""]
+              - !If [ChecksTopic4, !Ref SizeCheckTrigger4, ""]
+              - !If [ChecksTopic5, !Ref SizeCheckTrigger5, ""]
+              - !If [ChecksTopic6, !Ref SizeCheckTrigger6, ""]
+              - !If [ChecksTopic7, !Ref SizeCheckTrigger7, ""]
+              - !If [ChecksTopic8, !Ref SizeCheckTrigger8, ""]
+              - !If [ChecksTopic9, !Ref SizeCheckTrigger9, ""]
+              - !If [ChecksTopic10, !Ref SizeCheckTrigger10, ""]
+          TAILRACE_WATCH_FILES: !If [UseS3, !Sub "s3://${S3Bucket}/${S3Prefix}", ""]
+          TAILRACE_WATCH_QUEUE_ARN: !If [UseS3, !GetAtt FileQueue.Arn, ""]
+      Policies:
+        - Statement:
+            - {Effect: Allow, Action: "lambda:GetEventSourceMapping", Resource: "*"}
+            - !If [UseS3, {Effect: Allow, Action: "s3:GetBucketNotification", Resource: *file-bucket-arn}, !Ref AWS::NoValue]
+            - *no-new-log-group
+      Events:
+        Timer:
+          Type: Schedule
+          Properties: {Schedule: rate(5 minutes)}
 
   # ---- Capture ----
 
@@ -903,7 +1039,7 @@ Resources:
       LoggingConfig: {LogGroup: !Ref CaptureLogs}
       Timeout: 300
       MemorySize: !Ref MemorySize
-      SnapStart: {ApplyOn: PublishedVersions}
+      SnapStart: {ApplyOn: !Sub "${SnapStart}"}
       AutoPublishAlias: live
       AutoPublishAliasAllProperties: true
       VpcConfig: *vpc
@@ -922,7 +1058,7 @@ Resources:
       Events:
         Timer:
           Type: Schedule
-          Properties: {Schedule: !Ref CaptureSchedule}
+          Properties: {Schedule: !Sub "${CaptureSchedule}"}
 
   # ---- Spectrum cost ----
 
@@ -994,10 +1130,11 @@ Resources:
               Action: s3:ListBucket
               Resource: !GetAtt SpectrumStore.Arn
             - *decrypt
+            - *no-new-log-group
       Events:
         Daily:
           Type: Schedule
-          Properties: {Schedule: "cron(30 0 * * ? *)"}
+          Properties: {Schedule: !Sub "${SpectrumSchedule}"}
 
   SpectrumStore:
     Type: AWS::S3::Bucket
@@ -1010,7 +1147,7 @@ Resources:
     Type: AWS::Glue::Database
     Condition: UseSpectrum
     Properties:
-      CatalogId: !Ref AWS::AccountId
+      CatalogId: !Sub ${AWS::AccountId}
       DatabaseInput:
         Description: !Sub The Spectrum costs that ${AWS::StackName} records.
 
@@ -1018,7 +1155,7 @@ Resources:
     Type: AWS::Glue::Table
     Condition: UseSpectrum
     Properties:
-      CatalogId: !Ref AWS::AccountId
+      CatalogId: !Sub ${AWS::AccountId}
       DatabaseName: !Ref SpectrumCatalog
       TableInput:
         Name: spectrum_scans
@@ -1081,6 +1218,7 @@ Resources:
                 - cloudwatch:GetMetricStatistics
                 - cloudwatch:ListMetrics
               Resource: "*"
+            - *no-new-log-group
       Events:
         Timer:
           Type: Schedule
@@ -1094,7 +1232,7 @@ Resources:
   AlarmSubscription:
     Type: AWS::SNS::Subscription
     Condition: HasAlarmEmail
-    Properties: {TopicArn: !Ref AlarmTopic, Protocol: email, Endpoint: !Ref AlarmEmail}
+    Properties: {TopicArn: !Ref AlarmTopic, Protocol: email, Endpoint: !Sub "${AlarmEmail}"}
 
   KafkaErrorsAlarm:
     Type: AWS::CloudWatch::Alarm
@@ -1136,6 +1274,17 @@ Resources:
       MetricName: SetAside
       Dimensions: [{Name: Function, Value: !Ref KafkaFunction}]
 
+  KafkaNeedsRepairAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Condition: UseKafka
+    Properties:
+      <<: *above-zero
+      AlarmDescription: The Kafka function wrote to a table that may differ from its source. Run `tailrace status`.
+      Namespace: Tailrace
+      MetricName: NeedsRepair
+      Dimensions: [{Name: Function, Value: !Ref KafkaFunction}]
+      Period: 3600
+
   KafkaBacklogAlarm:
     Type: AWS::CloudWatch::Alarm
     Condition: UseKafka
@@ -1150,7 +1299,7 @@ Resources:
 
   KafkaDiscardsAlarm:
     Type: AWS::CloudWatch::Alarm
-    Condition: UseKafka
+    Condition: ChecksSizes
     Properties:
       <<: *above-zero
       AlarmDescription: Lambda dropped a Kafka record over 6 MB, so the copy lacks a change.
@@ -1160,7 +1309,7 @@ Resources:
 
   KafkaDiscardsUnsentAlarm:
     Type: AWS::CloudWatch::Alarm
-    Condition: UseKafka
+    Condition: ChecksSizes
     Properties:
       <<: *above-zero
       AlarmDescription: Lambda dropped a Kafka record over 6 MB, and could not queue its offset.
@@ -1225,6 +1374,17 @@ Resources:
       MetricName: SetAside
       Dimensions: [{Name: Function, Value: !Ref S3Function}]
 
+  S3NeedsRepairAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Condition: UseS3
+    Properties:
+      <<: *above-zero
+      AlarmDescription: The S3 function wrote to a table that may differ from its source. Run `tailrace status`.
+      Namespace: Tailrace
+      MetricName: NeedsRepair
+      Dimensions: [{Name: Function, Value: !Ref S3Function}]
+      Period: 3600
+
   FileBacklogAlarm:
     Type: AWS::CloudWatch::Alarm
     Condition: UseS3
@@ -1245,6 +1405,29 @@ Resources:
       Namespace: AWS/SQS
       MetricName: ApproximateNumberOfMessagesVisible
       Dimensions: [{Name: QueueName, Value: !GetAtt DeadLetterQueue.QueueName}]
+
+  StalledTriggersAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Condition: UseTriggers
+    Properties:
+      <<: *above-zero
+      AlarmDescription: For 15 minutes a trigger has been off or failing, or the trigger watch has not reported. Read its log.
+      Namespace: Tailrace
+      MetricName: StalledTriggers
+      Dimensions: [{Name: Function, Value: !Ref TriggerWatchFunction}]
+      EvaluationPeriods: 3
+      TreatMissingData: breaching
+
+  SilentBucketAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Condition: UseS3
+    Properties:
+      <<: *above-zero
+      AlarmDescription: The bucket does not announce new files. Turn its events on, then run `tailrace backfill`.
+      Namespace: Tailrace
+      MetricName: SilentBuckets
+      Dimensions: [{Name: Function, Value: !Ref TriggerWatchFunction}]
+      TreatMissingData: ignore
 
   CaptureErrorsAlarm:
     Type: AWS::CloudWatch::Alarm
@@ -1277,6 +1460,17 @@ Resources:
       Namespace: Tailrace
       MetricName: SetAside
       Dimensions: [{Name: Function, Value: !Ref CaptureFunction}]
+
+  CaptureNeedsRepairAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Condition: UseCapture
+    Properties:
+      <<: *above-zero
+      AlarmDescription: The capture function wrote to a table that may differ from its source. Run `tailrace status`.
+      Namespace: Tailrace
+      MetricName: NeedsRepair
+      Dimensions: [{Name: Function, Value: !Ref CaptureFunction}]
+      Period: 3600
 
   SpectrumErrorsAlarm:
     Type: AWS::CloudWatch::Alarm
@@ -1387,13 +1581,17 @@ Resources:
                 ["Tailrace", "Updates", "Function", "${KafkaFunction}"],
                 ["Tailrace", "Deletes", "Function", "${KafkaFunction}"],
                 ["Tailrace", "Truncates", "Function", "${KafkaFunction}"],
-                ["Tailrace", "Stale", "Function", "${KafkaFunction}"]]}}
+                ["Tailrace", "Stale", "Function", "${KafkaFunction}"],
+                ["Tailrace", "LeftOut", "Function", "${KafkaFunction}"],
+                ["Tailrace", "Housekeeping", "Function", "${KafkaFunction}"]]}}
               , {"type": "metric", "width": 8, "properties": {"title": "Kafka: trouble", "region": "${AWS::Region}", "stat": "Sum", "period": 60, "metrics": [
                 ["Tailrace", "SetAside", "Function", "${KafkaFunction}"],
                 ["Tailrace", "MissingValues", "Function", "${KafkaFunction}"],
                 ["Tailrace", "SchemaChanges", "Function", "${KafkaFunction}"],
                 ["AWS/Lambda", "Errors", "FunctionName", "${KafkaFunction}"],
                 ["AWS/Lambda", "Throttles", "FunctionName", "${KafkaFunction}"]]}}
+              , {"type": "metric", "width": 8, "properties": {"title": "Kafka: tables that need repair", "region": "${AWS::Region}", "stat": "Maximum", "period": 60, "metrics": [
+                ["Tailrace", "NeedsRepair", "Function", "${KafkaFunction}"]]}}
               , {"type": "metric", "width": 8, "properties": {"title": "Kafka: seconds behind", "region": "${AWS::Region}", "stat": "Maximum", "period": 60, "metrics": [
                 ["Tailrace", "LagSeconds", "Function", "${KafkaFunction}"]]}}
               , {"type": "metric", "width": 8, "properties": {"title": "Kafka: records waiting", "region": "${AWS::Region}", "stat": "Maximum", "period": 60, "metrics": [
@@ -1408,13 +1606,17 @@ Resources:
                 ["Tailrace", "Updates", "Function", "${S3Function}"],
                 ["Tailrace", "Deletes", "Function", "${S3Function}"],
                 ["Tailrace", "Truncates", "Function", "${S3Function}"],
-                ["Tailrace", "Stale", "Function", "${S3Function}"]]}}
+                ["Tailrace", "Stale", "Function", "${S3Function}"],
+                ["Tailrace", "LeftOut", "Function", "${S3Function}"],
+                ["Tailrace", "Housekeeping", "Function", "${S3Function}"]]}}
               , {"type": "metric", "width": 8, "properties": {"title": "S3: trouble", "region": "${AWS::Region}", "stat": "Sum", "period": 60, "metrics": [
                 ["Tailrace", "SetAside", "Function", "${S3Function}"],
                 ["Tailrace", "MissingValues", "Function", "${S3Function}"],
                 ["Tailrace", "SchemaChanges", "Function", "${S3Function}"],
                 ["AWS/Lambda", "Errors", "FunctionName", "${S3Function}"],
                 ["AWS/Lambda", "Throttles", "FunctionName", "${S3Function}"]]}}
+              , {"type": "metric", "width": 8, "properties": {"title": "S3: tables that need repair", "region": "${AWS::Region}", "stat": "Maximum", "period": 60, "metrics": [
+                ["Tailrace", "NeedsRepair", "Function", "${S3Function}"]]}}
               , {"type": "metric", "width": 8, "properties": {"title": "S3: seconds behind", "region": "${AWS::Region}", "stat": "Maximum", "period": 60, "metrics": [
                 ["Tailrace", "LagSeconds", "Function", "${S3Function}"]]}}
               , {"type": "metric", "width": 8, "properties": {"title": "S3: files waiting", "region": "${AWS::Region}", "stat": "Maximum", "period": 60, "metrics": [
@@ -1430,15 +1632,26 @@ Resources:
                 ["Tailrace", "Updates", "Function", "${CaptureFunction}"],
                 ["Tailrace", "Deletes", "Function", "${CaptureFunction}"],
                 ["Tailrace", "Truncates", "Function", "${CaptureFunction}"],
-                ["Tailrace", "Stale", "Function", "${CaptureFunction}"]]}}
+                ["Tailrace", "Stale", "Function", "${CaptureFunction}"],
+                ["Tailrace", "LeftOut", "Function", "${CaptureFunction}"],
+                ["Tailrace", "Housekeeping", "Function", "${CaptureFunction}"]]}}
               , {"type": "metric", "width": 8, "properties": {"title": "Capture: trouble", "region": "${AWS::Region}", "stat": "Sum", "period": 60, "metrics": [
                 ["Tailrace", "SetAside", "Function", "${CaptureFunction}"],
                 ["Tailrace", "MissingValues", "Function", "${CaptureFunction}"],
                 ["Tailrace", "SchemaChanges", "Function", "${CaptureFunction}"],
                 ["AWS/Lambda", "Errors", "FunctionName", "${CaptureFunction}"],
                 ["AWS/Lambda", "Throttles", "FunctionName", "${CaptureFunction}"]]}}
+              , {"type": "metric", "width": 8, "properties": {"title": "Capture: tables that need repair", "region": "${AWS::Region}", "stat": "Maximum", "period": 60, "metrics": [
+                ["Tailrace", "NeedsRepair", "Function", "${CaptureFunction}"]]}}
               , {"type": "metric", "width": 8, "properties": {"title": "Capture: seconds behind", "region": "${AWS::Region}", "stat": "Maximum", "period": 60, "metrics": [
                 ["Tailrace", "LagSeconds", "Function", "${CaptureFunction}"]]}}
+            - ""
+          - !If
+            - UseTriggers
+            - !Sub |
+              , {"type": "metric", "width": 8, "properties": {"title": "Triggers: not delivering", "region": "${AWS::Region}", "stat": "Maximum", "period": 300, "metrics": [
+                ["Tailrace", "StalledTriggers", "Function", "${TriggerWatchFunction}"],
+                ["Tailrace", "SilentBuckets", "Function", "${TriggerWatchFunction}"]]}}
             - ""
           - !If
             - UseSpectrum
@@ -1474,7 +1687,7 @@ Outputs:
     Value: !Sub s3://${Vault}/
   MaskSecretId:
     Condition: UseDestination
-    Description: TAILRACE_MASK_SECRET, for every command that applies the rules.
+    Description: TAILRACE_MASK_SECRET, for every command that applies the rules. Also the MaskSecretArn of a stack that follows this one.
     Value: *mask-secret
   QueueUrl:
     Condition: UseS3
@@ -1488,8 +1701,12 @@ Outputs:
     Condition: UseS3
     Description: TAILRACE_DEAD_LETTER_QUEUE_URL, for `tailrace replay`.
     Value: !Ref DeadLetterQueue
-  DiscardQueueUrl:
+  ConsumerGroupPrefix:
     Condition: UseKafka
+    Description: Each topic's consumer group is this, a hyphen and the topic.
+    Value: !GetAtt TopicOrder.GroupPrefix
+  DiscardQueueUrl:
+    Condition: ChecksSizes
     Description: Names the offsets of the Kafka records that Lambda dropped for their size.
     Value: !Ref KafkaDiscards
   SpectrumReports:

@@ -10,6 +10,7 @@ import com.tngtech.archunit.core.domain.JavaCodeUnit;
 import com.tngtech.archunit.core.domain.JavaMethod;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import io.tailrace.lambda.LambdaApi;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -39,6 +40,7 @@ final class ReachableCode {
       Map.of("databasemigration", "dms", "redshiftdata", "redshift-data");
   private static final Map<String, String> IAM_ACTIONS =
       Map.of(
+          "s3:GetBucketNotificationConfiguration", "s3:GetBucketNotification",
           "s3:HeadObject", "s3:GetObject",
           "s3:ListObjectsV2", "s3:ListBucket",
           "sqs:SendMessageBatch", "sqs:SendMessage");
@@ -66,6 +68,10 @@ final class ReachableCode {
   Set<String> awsActions() {
     Set<String> actions = new TreeSet<>();
     for (CodeUnitAccessTarget call : calls) {
+      if (call.getOwner().isEquivalentTo(LambdaApi.class)
+          && call.getName().equals("getEventSourceMapping")) {
+        actions.add("lambda:GetEventSourceMapping");
+      }
       Matcher client = CLIENT.matcher(call.getOwner().getName());
       if (client.matches() && !NOT_CALLS.contains(call.getName())) {
         String operation = call.getName().replaceFirst("(Paginator|AsBytes)$", "");

@@ -78,20 +78,17 @@ class TemplateTest {
   @MethodSource("functions")
   void allowsEachAwsCallAndNoOther(String function) {
     Set<String> called = CODE.get(function).awsActions();
-    Set<String> allowed =
-        FUNCTIONS
-            .get(function)
-            .path("Policies")
-            .valueStream()
-            .map(policy -> policy.has("!Ref") ? referredTo(policy) : policy)
-            .flatMap(policy -> policy.findValues("Action").stream())
-            .flatMap(action -> action.isArray() ? action.valueStream() : Stream.of(action))
-            .map(JsonNode::asString)
-            .collect(toSet());
+    Set<String> allowed = actions(function, "Allow");
 
     assertThat(allowed).containsAll(called);
     assertThat(allowed)
         .allMatch(action -> called.contains(action) || action.matches(INDIRECT_ACTIONS));
+  }
+
+  @ParameterizedTest
+  @MethodSource("functions")
+  void lateLogsCannotBringBackADeletedLogGroup(String function) {
+    assertThat(actions(function, "Deny")).containsExactly("logs:CreateLogGroup");
   }
 
   @Test
@@ -200,6 +197,20 @@ class TemplateTest {
     assertThat(List.of(metric, dimension))
         .as(function)
         .allMatch(CODE.get(function).words()::contains);
+  }
+
+  private static Set<String> actions(String function, String effect) {
+    return FUNCTIONS
+        .get(function)
+        .path("Policies")
+        .valueStream()
+        .map(policy -> policy.has("!Ref") ? referredTo(policy) : policy)
+        .flatMap(policy -> policy.findParents("Action").stream())
+        .filter(statement -> statement.path("Effect").asString().equals(effect))
+        .map(statement -> statement.path("Action"))
+        .flatMap(action -> action.isArray() ? action.valueStream() : Stream.of(action))
+        .map(JsonNode::asString)
+        .collect(toSet());
   }
 
   private static JsonNode referredTo(JsonNode reference) {

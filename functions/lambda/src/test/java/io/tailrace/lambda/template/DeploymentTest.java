@@ -1,0 +1,131 @@
+package io.tailrace.lambda.template;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tailrace.model.Json;
+import io.tailrace.testing.Repository;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** What the template creates for the parameters that users give. */
+class DeploymentTest {
+  private static final Stack TEMPLATE = Stack.read("template.yaml");
+  private static final String TRIGGER = "AWS::Lambda::EventSourceMapping";
+
+  private final Map<String, String> parameters =
+      new HashMap<>(
+          Map.of(
+              "KafkaCluster", "arn:aws:kafka:us-east-1:1:cluster/main/id",
+              "KafkaTopics", "a,b,c,d,e,f,g,h,i,j",
+              "DestinationSecretArn", "login"));
+
+  @Test
+  void onlySelfManagedBrokersGetSubnetsAndACa() {
+    parameters.putAll(
+        Map.of(
+            "KafkaSubnetIds", "subnet-1,subnet-2,subnet-3",
+            "KafkaSecurityGroupId", "sg-1",
+            "KafkaRootCaSecretArn", "ca"));
+    String access = "/KafkaTrigger1/Properties/SourceAccessConfigurations";
+    assertThat(resources().at(access).isMissingNode()).isTrue();
+
+    parameters.put("KafkaSecretArn", "scram");
+    assertThat(resources().at(access).findValuesAsString("URI")).containsExactly("scram");
+
+    parameters.put("KafkaCluster", "k1:9092");
+    assertThat(resources().at(access)).hasSize(6);
+  }
+
+  @Test
+  void bothPollersMayUseMsksScramSecret() {
+    parameters.put("KafkaSecretArn", "scram");
+
+    for (String function : List.of("KafkaFunction", "SizeCheckFunction")) {
+      assertThat(resources().get(function).toString())
+          .contains("kafka:ListScramSecrets", "\"kms:EncryptionContext:SecretARN\":\"scram\"");
+    }
+  }
+
+  @Test
+  void provisionedPollersShareOneGroupWithinItsLimit() {
+    parameters.put("KafkaProvisionedPollers", "1");
+
+    List<JsonNode> pollers = resources().findValues("ProvisionedPollerConfig");
+
+    assertThat(pollers)
+        .hasSize(20)
+        .allMatch(it -> it.get("PollerGroupName").asString().equals("shop"));
+    assertThat(pollers.stream().mapToInt(it -> it.get("MaximumPollers").asInt()).sum())
+        .isLessThanOrEqualTo(2000);
+  }
+
+  @Test
+  void withoutTheSizeCheckNothingOfItIsCreated() {
+    parameters.put("KafkaSizeCheck", "false");
+
+    assertThat(resources().toString())
+        .contains("KafkaTrigger10")
+        .doesNotContain("SizeCheck", "Discards");
+  }
+
+  @Test
+  void everyTriggerIsWatched() {
+    parameters.put("S3Bucket", "lake");
+    ObjectNode resources = resources();
+
+    assertThat(resources.findValue("TAILRACE_WATCH_TRIGGERS").asString().split(",", -1))
+        .hasSize(21)
+        .containsExactlyInAnyOrderElementsOf(
+            TEMPLATE.resources(TRIGGER).keySet().stream().map(name -> "<" + name + ">").toList());
+    assertThat(resources.at("/StalledTriggersAlarm/Properties/TreatMissingData").asString())
+        .isEqualTo("breaching");
+  }
+
+  @Test
+  void everyGroupIsNamedForThisStackAndDestination() {
+    assertThat(resources().findValuesAsString("ConsumerGroupId"))
+        .hasSize(20)
+        .doesNotHaveDuplicates()
+        .allMatch(group -> group.startsWith("<TopicOrder.GroupPrefix>-"));
+    assertThat(resources().at("/KafkaFunction/DependsOn").asString()).isEqualTo("TopicOrder");
+  }
+
+  /** With every line of the section in use, also those that are comments. */
+  @ParameterizedTest
+  @CsvSource({
+    "msk, KafkaFunction",
+    "kafka, KafkaFunction",
+    "s3, S3Function",
+    "capture, CaptureFunction",
+    "spectrum, SpectrumFunction"
+  })
+  void eachSectionOfSamconfigTurnsOnItsFunction(String section, String function)
+      throws IOException {
+    String text = Files.readString(Repository.file("samconfig.toml"));
+    int start = text.indexOf("[" + section + ".deploy.parameters]");
+    parameters.clear();
+    Pattern.compile("'(\\w+)=\"(.*)\"',")
+        .matcher(text.substring(start, text.indexOf("\n]", start)))
+        .results()
+        .forEach(line -> parameters.put(line.group(1), line.group(2)));
+
+    assertThat(TEMPLATE.root().get("Parameters").propertyNames()).containsAll(parameters.keySet());
+    assertThat(resources().propertyNames()).contains(function, "AlarmSubscription");
+    assertThat(
+            Json.MAPPER.readTree(resources().findValue("DashboardBody").asString()).get("widgets"))
+        .hasSizeGreaterThan(1);
+  }
+
+  private ObjectNode resources() {
+    return new Deployment(TEMPLATE, parameters).resources();
+  }
+}
