@@ -1,0 +1,5 @@
+- {source: "*.people", mask: {email: hash}, columns: {n: text}}
+- {source: "*.dms_counts", key: [id], columns: {id: bigint, n: text}}
+- {source: "*counts", columns: {n: text}}
+- {source: "*.parts", key: [id], columns: {id: bigint, note: text}}
+- {source: "*.large", key: [id], columns: {id: bigint, note: text}}

@@ -1,0 +1,1 @@
+- {source: "*.people", mask: {email: hash}, columns: {n: integer}}

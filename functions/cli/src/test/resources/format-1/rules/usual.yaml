@@ -1,0 +1,19 @@
+- {source: "*.my_items", change_log: "{table}_log"}
+- {source: "*.pg_items", change_log: "{table}_log"}
+- {source: "*.ms_items", change_log: "{table}_log"}
+- {source: "*.ora_items", change_log: "{table}_log"}
+- {source: "*.wal_items", change_log: "{table}_log"}
+- {source: "*.mongo_items", change_log: "{table}_log", documents: table}
+- {source: "*.dms_items", change_log: "{table}_log", key: [id], columns: {id: bigint, note: text}}
+- {source: "*.dms_history", mode: history, key: [id], columns: {id: bigint, note: text}}
+- {source: "*.dms_keyless", key: [], columns: {note: text}}
+- {source: "*.dms_reloaded", key: [id], columns: {id: bigint, note: text}}
+- {source: "*.dms_counts", key: [id], columns: {id: bigint, n: integer}}
+- {source: "*_history", mode: history}
+- {source: "*.soft", mode: soft_delete}
+- {source: "*.legacy", destination: adopted}
+- {source: "*.branches", destination: merged, origin: "{server}"}
+- {source: "*counts", columns: {n: integer}}
+- {source: cities, key: [id], columns: {id: bigint, note: text}}
+- {source: half, key: [], columns: {id: bigint}}
+- {source: padded, key: [id]}
