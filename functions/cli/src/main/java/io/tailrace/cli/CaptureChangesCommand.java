@@ -7,6 +7,7 @@ import io.tailrace.config.InvalidSetting;
 import io.tailrace.model.ColumnType;
 import io.tailrace.model.InvalidValue;
 import io.tailrace.model.ValueParser;
+import io.tailrace.rules.Rules;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -53,22 +54,26 @@ final class CaptureChangesCommand implements Callable<Integer> {
   private String since = "1970-01-01";
 
   @Mixin private SourceOptions source;
+  @Mixin private RulesOption rules;
   @Mixin private FormatOption format;
   @Mixin private Terminal terminal;
 
   @Override
   public Integer call() {
     Instant start = start();
+    Rules hiding = rules.load();
     try (Installer installer = new Installer(source.source())) {
       if (format.value() == Format.JSON) {
         try (JsonList list = new JsonList(terminal.out())) {
-          installer.changes(tables, start, change -> list.generator().writePOJO(Entry.of(change)));
+          installer.changes(
+              tables, start, hiding, change -> list.generator().writePOJO(Entry.of(change)));
         }
       } else {
         TextTable out = terminal.table("Id", "Time", "Table", "Operation", "Before", "After");
         installer.changes(
             tables,
             start,
+            hiding,
             c -> out.row(c.id(), c.time(), c.table(), c.operation(), c.oldRow(), c.newRow()));
         out.close();
       }

@@ -29,8 +29,7 @@ final class Failures implements IExecutionExceptionHandler {
       command.usage(err);
       return ExitStatus.WRONG_USAGE;
     }
-    // A misplaced argument is quoted back, and may be a URL with a password.
-    print(err, message.replaceAll("://[^']*", "://..."));
+    print(err, message);
     UnmatchedArgumentException.printSuggestions(mistake, err);
     err.printf("See `%s --help`.%n", command.getCommandSpec().qualifiedName());
     return ExitStatus.WRONG_USAGE;

@@ -12,6 +12,7 @@ import java.io.FileOutputStream;
 import java.io.InputStream;
 import java.io.PrintWriter;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import picocli.CommandLine;
@@ -74,8 +75,15 @@ public final class Tailrace {
   }
 
   /** Runs one command line and returns its {@link ExitStatus}. */
-  public int run(PrintWriter out, PrintWriter err, String... arguments) {
-    Terminal terminal = new Terminal(this, out, err);
+  public int run(PrintWriter rawOut, PrintWriter rawErr, String... arguments) {
+    List<String> given = new ArrayList<>(List.of(arguments));
+    environment.entrySet().stream()
+        .filter(variable -> variable.getKey().startsWith("TAILRACE_"))
+        .forEach(variable -> given.add(variable.getValue()));
+    SafeOutput safe = new SafeOutput(given);
+    PrintWriter out = safe.results(rawOut);
+    PrintWriter err = safe.messages(rawErr);
+    Terminal terminal = new Terminal(this, out, err, rawErr);
     CommandLine commandLine =
         new CommandLine(
             this,

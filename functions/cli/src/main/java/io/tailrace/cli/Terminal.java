@@ -19,10 +19,14 @@ public final class Terminal {
   private final PrintWriter out;
   private final PrintWriter err;
 
-  Terminal(Tailrace tailrace, PrintWriter out, PrintWriter err) {
+  /** Standard error without its filter, which would spell out the carriage return. */
+  private final PrintWriter progressLine;
+
+  Terminal(Tailrace tailrace, PrintWriter out, PrintWriter err, PrintWriter progressLine) {
     this.tailrace = tailrace;
     this.out = out;
     this.err = err;
+    this.progressLine = progressLine;
   }
 
   public PrintWriter out() {
@@ -71,7 +75,7 @@ public final class Terminal {
   private void redraw(String line) {
     // The launcher sets this: Java cannot tell whether standard error alone is a terminal.
     if (Boolean.getBoolean("tailrace.terminal")) {
-      err().append('\r').append(line).flush();
+      progressLine.append('\r').append(line).flush();
     }
   }
 }

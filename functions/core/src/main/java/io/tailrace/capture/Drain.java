@@ -4,9 +4,11 @@ import io.tailrace.capture.OwnTables.Captured;
 import io.tailrace.model.Change.Operation;
 import io.tailrace.model.InvalidValue;
 import io.tailrace.model.Json;
+import io.tailrace.model.Outcome;
 import io.tailrace.model.Position;
 import io.tailrace.model.Position.Grade;
 import io.tailrace.model.Position.Log;
+import io.tailrace.model.Row;
 import io.tailrace.model.Schema;
 import io.tailrace.model.SourceTable;
 import io.tailrace.source.Filter;
@@ -52,9 +54,12 @@ record Drain(Run run, OwnTables own, TriggerCheck triggers) {
   }
 
   private boolean apply(Map<SourceTable, RowImages> tables, Filter filter) {
+    Cascades cascades =
+        new Cascades(
+            run.database().transaction(run.dialect()::silentCascades), tables.keySet(), run.sink());
     return own.readPages(
         OwnTables.changesOf(tables.keySet()).and(filter),
-        change -> emit(change, Objects.requireNonNull(tables.get(change.table()))),
+        change -> emit(change, Objects.requireNonNull(tables.get(change.table())), cascades),
         ids -> {
           run.sink().flush();
           own.prune(ids);
@@ -77,25 +82,28 @@ record Drain(Run run, OwnTables own, TriggerCheck triggers) {
   private void dropVisibleChanges(SourceTable table) {
     own.readPages(
         OwnTables.changesOf(List.of(table)),
-        change -> {},
+        change -> run.sink().skip(Outcome.STALE),
         ids -> {
           own.prune(ids);
           return true;
         });
   }
 
-  private void emit(RecordedChange change, RowImages images) {
+  private void emit(RecordedChange change, RowImages images, Cascades cascades) {
     String place = SourceSql.CHANGES + " id " + change.id();
     Log log = new Log(LOG, 0, 0, change.id(), 0, Grade.UNIQUE);
     try {
+      Row before = images.read(parse(change.oldRow()));
+      Row after = images.read(parse(change.newRow()));
+      cascades.follow(change.table(), before, after);
       new CapturedRow(
               place,
               change.table(),
               images.table(),
               new Position(log, Run.micros(change.time()), 0, 0, Position.UNKNOWN, 0),
               operation(change.operation()),
-              images.read(parse(change.oldRow())),
-              images.read(parse(change.newRow())))
+              before,
+              after)
           .emit(run.sink());
     } catch (JacksonException | InvalidValue e) {
       byte[] content = Json.MAPPER.writeValueAsBytes(List.of(change));

@@ -4,6 +4,7 @@ import io.tailrace.apply.Deadline;
 import io.tailrace.capture.OwnTables.Captured;
 import io.tailrace.config.InvalidSetting;
 import io.tailrace.model.SourceTable;
+import io.tailrace.rules.Rules;
 import io.tailrace.source.Database;
 import io.tailrace.source.Filter;
 import io.tailrace.source.Selection;
@@ -87,11 +88,14 @@ public final class Installer implements AutoCloseable {
     return own.hasChanges(OwnTables.changesOf(tables));
   }
 
-  /** Lists the changes that wait to be applied, in the order of their ids. */
-  public void changes(List<String> patterns, Instant since, Consumer<RecordedChange> each) {
+  /** Lists the changes that wait to be applied, by id, and without the values that rules hide. */
+  public void changes(
+      List<String> patterns, Instant since, Rules rules, Consumer<RecordedChange> each) {
+    captured(patterns).forEach(table -> Source.checkNamed(table, rules));
+    HiddenValues hidden = new HiddenValues(rules, captured(List.of()));
     Filter filter =
         OwnTables.changesOf(captured(patterns)).and(Filter.of("changed_at >= ?", since));
-    own.readPages(filter, each, ids -> true);
+    own.readPages(filter, change -> each.accept(hidden.hideIn(change)), ids -> true);
   }
 
   public void run(Script script) {

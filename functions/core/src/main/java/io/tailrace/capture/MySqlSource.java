@@ -203,6 +203,28 @@ record MySqlSource(MySqlFlavor flavor, String schema) implements SourceSql {
         : Fit.OUTDATED;
   }
 
+  @Override
+  public List<Cascades.ForeignKey> silentCascades(Sql sql) throws SQLException {
+    return sql.query(
+        """
+        SELECT concat(k.referenced_table_schema, '.', k.referenced_table_name),
+          k.referenced_column_name, concat(k.table_schema, '.', k.table_name),
+          r.delete_rule IN ('CASCADE', 'SET NULL'), r.update_rule IN ('CASCADE', 'SET NULL')
+        FROM information_schema.referential_constraints r
+        JOIN information_schema.key_column_usage k USING (constraint_schema, constraint_name)
+        WHERE k.referenced_table_name IS NOT NULL
+          AND k.table_schema IN (SELECT table_schema COLLATE utf8mb4_bin FROM %s)
+          AND (r.delete_rule IN ('CASCADE', 'SET NULL') OR r.update_rule IN ('CASCADE', 'SET NULL'))"""
+            .formatted(own(CAPTURED)),
+        row ->
+            new Cascades.ForeignKey(
+                row.getString(1),
+                row.getString(2),
+                row.getString(3),
+                row.getBoolean(4),
+                row.getBoolean(5)));
+  }
+
   /** The only trace of an ALTER TABLE that has since been undone. */
   private boolean leftColumnsOut(Sql sql, Selection table, Captured captured) throws SQLException {
     String query =

@@ -89,6 +89,10 @@ final class OwnTables {
     return database.transaction(sql -> sql.query(query, row -> row.getLong(1)).get(0));
   }
 
+  boolean hasTruncate(SourceTable table) {
+    return hasChanges(changesOf(List.of(table)).and(Filter.of("operation = ?", "truncate")));
+  }
+
   boolean hasChanges(Filter filter) {
     return !read(filter, 1, change -> {}).isEmpty();
   }

@@ -91,6 +91,7 @@ final class Poll {
    * @return the time before which every row has been read, or nothing while the first copy is due
    */
   Optional<Instant> proceed(List<OpenWriters> looks) {
+    run.markUnseenChanges(table(), () -> false);
     OpenWriters latest = looks.get(looks.size() - 1);
     Progress saved =
         run.load(step, table(), Progress.class).orElse(new Progress(0, 0, 0, List.of(), latest));

@@ -13,41 +13,19 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** Capture in PostgreSQL. */
 record PostgresSource(Flavor flavor, String schema) implements SourceSql {
   private static final String FUNCTION = "tailrace_capture";
 
   /** Triggers fire by name. This one must see a change before another trigger changes the row. */
-  private static final String ROW_TRIGGER = "_tailrace_capture";
+  private static final String ROW_TRIGGER = "!tailrace_capture";
+
+  /** Its name in the first release, which stays where the login does not own the table. */
+  private static final String FORMER_ROW_TRIGGER = "_tailrace_capture";
 
   private static final String TRUNCATE_TRIGGER = "_tailrace_capture_truncate";
-
-  /**
-   * It looks the columns up each time, so that no ALTER TABLE can break the application's writes.
-   * Each value is the text that its type prints: to_json would confuse a JSON null with NULL.
-   */
-  private static final String BODY =
-      """
-
-      DECLARE
-        image text;
-        old_image json;
-        new_image json;
-      BEGIN
-        SELECT format('SELECT json_object(%%L::text[], ARRAY[%%s])', array_agg(attname ORDER BY attnum),
-            string_agg(format('CASE num_nulls(($1).%%1$I) WHEN 0 THEN concat(($1).%%1$I%%2$s) END', attname,
-              CASE (SELECT b.typname FROM pg_type t, pg_type b
-                    WHERE t.oid = atttypid AND b.oid = coalesce(nullif(t.typbasetype, 0), t.oid))
-                WHEN 'money' THEN '::numeric' WHEN 'hstore' THEN '::json' END), ', ' ORDER BY attnum))
-          INTO image FROM pg_attribute WHERE attrelid = TG_RELID AND attnum > 0 AND NOT attisdropped;
-        IF TG_OP IN ('UPDATE', 'DELETE') THEN EXECUTE image INTO old_image USING OLD; END IF;
-        IF TG_OP IN ('INSERT', 'UPDATE') THEN EXECUTE image INTO new_image USING NEW; END IF;
-        INSERT INTO %s (changed_at, table_schema, table_name, operation, old_row, new_row)
-          VALUES (clock_timestamp(), TG_ARGV[0], TG_ARGV[1], lower(TG_OP), old_image, new_image);
-        RETURN NULL;
-      END
-      """;
 
   @Override
   public List<String> preamble() {
@@ -68,16 +46,20 @@ record PostgresSource(Flavor flavor, String schema) implements SourceSql {
           table_schema text, table_name text, installed_at timestamptz NOT NULL, layout text NOT NULL,
           PRIMARY KEY (table_schema, table_name))"""
             .formatted(own(CAPTURED)),
-        """
+        createFunction(),
+        "REVOKE ALL ON FUNCTION %s() FROM PUBLIC".formatted(own(FUNCTION)));
+  }
+
+  private String createFunction() {
+    return """
         CREATE OR REPLACE FUNCTION %s() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER
         SET search_path = pg_catalog, pg_temp
         %s
         AS %s"""
-            .formatted(
-                own(FUNCTION),
-                String.join("\n", PostgresFlavor.SPELLING),
-                dollarQuoted(BODY.formatted(own(CHANGES)))),
-        "REVOKE ALL ON FUNCTION %s() FROM PUBLIC".formatted(own(FUNCTION)));
+        .formatted(
+            own(FUNCTION),
+            String.join("\n", PostgresFlavor.SPELLING),
+            dollarQuoted(PostgresTriggerFunction.body(own(CHANGES))));
   }
 
   @Override
@@ -91,14 +73,9 @@ record PostgresSource(Flavor flavor, String schema) implements SourceSql {
   public List<String> addTriggers(Selection selection) {
     SourceTable table = selection.table();
     String names = literal(table.schema()) + ", " + literal(table.name());
-    String trigger =
-        "CREATE OR REPLACE TRIGGER %s AFTER %s ON %s\n  FOR EACH %s EXECUTE FUNCTION %s(%s)";
-    String target = flavor.quote(table);
     return List.of(
         "BEGIN",
-        trigger.formatted(
-            ROW_TRIGGER, "INSERT OR UPDATE OR DELETE", target, "ROW", own(FUNCTION), names),
-        trigger.formatted(TRUNCATE_TRIGGER, "TRUNCATE", target, "STATEMENT", own(FUNCTION), names),
+        createTriggers(table),
         """
         INSERT INTO %s VALUES (%s, clock_timestamp(), '')
           ON CONFLICT (table_schema, table_name) DO UPDATE SET installed_at = excluded.installed_at"""
@@ -107,10 +84,48 @@ record PostgresSource(Flavor flavor, String schema) implements SourceSql {
   }
 
   @Override
+  public List<String> upgradeTriggers(Selection table) {
+    return List.of("BEGIN", createFunction(), createTriggers(table.table()), "COMMIT");
+  }
+
+  /** Only a table's owner may drop a trigger, or have it fire in a replicating session too. */
+  private String createTriggers(SourceTable table) {
+    String call =
+        "EXECUTE FUNCTION %s(%s, %s)"
+            .formatted(own(FUNCTION), literal(table.schema()), literal(table.name()));
+    String block =
+        """
+
+        BEGIN
+          CREATE OR REPLACE TRIGGER %5$s AFTER TRUNCATE ON %1$s FOR EACH STATEMENT %2$s;
+          BEGIN
+            DROP TRIGGER IF EXISTS %4$s ON %1$s;
+            CREATE OR REPLACE TRIGGER %3$s AFTER INSERT OR UPDATE OR DELETE ON %1$s FOR EACH ROW %2$s;
+          EXCEPTION WHEN insufficient_privilege THEN
+            CREATE OR REPLACE TRIGGER %4$s AFTER INSERT OR UPDATE OR DELETE ON %1$s FOR EACH ROW %2$s;
+          END;
+          BEGIN
+            ALTER TABLE %1$s ENABLE ALWAYS TRIGGER %3$s, ENABLE ALWAYS TRIGGER %5$s;
+          EXCEPTION WHEN insufficient_privilege THEN NULL;
+          END;
+        END
+        """;
+    return "DO "
+        + dollarQuoted(
+            block.formatted(
+                flavor.quote(table),
+                call,
+                flavor.quote(ROW_TRIGGER),
+                FORMER_ROW_TRIGGER,
+                TRUNCATE_TRIGGER));
+  }
+
+  @Override
   public List<String> dropTriggers(SourceTable table) {
     List<String> script = new ArrayList<>(List.of("BEGIN"));
-    for (String trigger : List.of(ROW_TRIGGER, TRUNCATE_TRIGGER)) {
-      script.add("DROP TRIGGER IF EXISTS %s ON %s".formatted(trigger, flavor.quote(table)));
+    for (String trigger : List.of(ROW_TRIGGER, FORMER_ROW_TRIGGER, TRUNCATE_TRIGGER)) {
+      script.add(
+          "DROP TRIGGER IF EXISTS %s ON %s".formatted(flavor.quote(trigger), flavor.quote(table)));
     }
     script.addAll(
         SourceSql.forget(
@@ -121,12 +136,59 @@ record PostgresSource(Flavor flavor, String schema) implements SourceSql {
 
   @Override
   public Fit fitOfTriggers(Sql sql, Selection table, Captured captured) throws SQLException {
-    return sql.query(
-            "SELECT count(*) = 2 FROM pg_trigger"
-                + " WHERE tgrelid = ?::regclass AND tgname IN (?, ?) AND tgenabled IN ('O', 'A')",
-            List.of(flavor.quote(table.table()), ROW_TRIGGER, TRUNCATE_TRIGGER),
-            row -> row.getBoolean(1) ? Fit.FITTING : Fit.MISSING)
+    String query =
+        """
+        SELECT count(*) = 2, bool_and(prosrc = ?), bool_or(tgname = ?)
+            AND pg_has_role((SELECT relowner FROM pg_class WHERE oid = min(tgrelid)), 'USAGE')
+        FROM pg_trigger JOIN pg_proc p ON p.oid = tgfoid
+        WHERE tgrelid = ?::regclass AND tgname IN (?, ?, ?) AND tgenabled IN ('O', 'A')""";
+    List<Object> values =
+        List.of(
+            PostgresTriggerFunction.body(own(CHANGES)),
+            FORMER_ROW_TRIGGER,
+            flavor.quote(table.table()),
+            ROW_TRIGGER,
+            FORMER_ROW_TRIGGER,
+            TRUNCATE_TRIGGER);
+    return sql.query(query, values, PostgresSource::readFit).get(0);
+  }
+
+  private static Fit readFit(ResultSet row) throws SQLException {
+    if (!row.getBoolean(1)) {
+      return Fit.MISSING;
+    }
+    return row.getBoolean(2) && !row.getBoolean(3) ? Fit.FITTING : Fit.SUPERSEDED;
+  }
+
+  @Override
+  public boolean mayReorderChanges(Sql sql, SourceTable table) throws SQLException {
+    String query =
+        """
+        SELECT EXISTS (SELECT FROM pg_index WHERE indrelid = t AND indisprimary AND NOT indimmediate)
+          OR EXISTS (SELECT FROM pg_trigger JOIN pg_proc p ON p.oid = tgfoid
+            WHERE tgrelid = t AND NOT tgisinternal AND tgtype & 2 = 0 AND proname <> ?)
+        FROM CAST(? AS regclass) t""";
+    return sql.query(query, List.of(FUNCTION, flavor.quote(table)), row -> row.getBoolean(1))
         .get(0);
+  }
+
+  @Override
+  public Optional<TableShape> shape(Sql sql, SourceTable table) throws SQLException {
+    List<Object> name = List.of(flavor.quote(table));
+    List<String> partitions =
+        sql.query(
+            "SELECT relid::oid || ' ' || pg_relation_filenode(relid)"
+                + " FROM pg_partition_tree(?::regclass) WHERE isleaf AND level > 0 ORDER BY 1",
+            name,
+            row -> String.valueOf(row.getString(1)));
+    return sql
+        .query(
+            "SELECT max(attnum), max(attnum) FILTER (WHERE atthasdef OR atthasmissing OR attidentity <> '')"
+                + " FROM pg_attribute WHERE attrelid = ?::regclass",
+            name,
+            row -> new TableShape(row.getInt(1), row.getInt(2), partitions))
+        .stream()
+        .findFirst();
   }
 
   @Override

@@ -58,6 +58,20 @@ record Run(
     return "capture %s %s/%s/%s".formatted(step, table.server(), table.database(), table);
   }
 
+  /** Marks a table whose catalog entry shows that rows changed in a way that capture misses. */
+  void markUnseenChanges(SourceTable table, BooleanSupplier truncateIsRecorded) {
+    TableShape now = database.transaction(sql -> dialect.shape(sql, table)).orElse(null);
+    TableShape earlier = load("shape", table, TableShape.class).orElse(null);
+    if (now == null || now.equals(earlier)) {
+      return;
+    }
+    if (earlier != null) {
+      now.gapsSince(earlier, truncateIsRecorded.getAsBoolean())
+          .forEach(gap -> sink.openGap(table, gap));
+    }
+    save("shape", table, now);
+  }
+
   boolean isKeyless(Selection table) {
     List<String> declared = rules.forTable(table.table()).key();
     return table.key().isEmpty() && (declared == null || declared.isEmpty());

@@ -10,6 +10,7 @@ import io.tailrace.source.MySqlFlavor;
 import io.tailrace.source.Selection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The SQL of capture that differs between databases. Scripts are lists of statements. */
@@ -22,6 +23,8 @@ sealed interface SourceSql permits MySqlSource, PostgresSource {
     FITTING,
     /** They record every change, but some without all its columns. */
     OUTDATED,
+    /** An earlier release made them, and they can record changes in a misleading order. */
+    SUPERSEDED,
     MISSING
   }
 
@@ -55,6 +58,26 @@ sealed interface SourceSql permits MySqlSource, PostgresSource {
   List<String> dropTriggers(SourceTable table);
 
   Fit fitOfTriggers(Sql sql, Selection table, Captured captured) throws SQLException;
+
+  /** Brings superseded triggers up to date, with no gap in what they record. */
+  default List<String> upgradeTriggers(Selection table) {
+    return addTriggers(table);
+  }
+
+  /** Whether a table has what it takes for superseded triggers to mislead. */
+  default boolean mayReorderChanges(Sql sql, SourceTable table) throws SQLException {
+    return false;
+  }
+
+  /** Nothing where the catalog does not show which statements changed rows unseen. */
+  default Optional<TableShape> shape(Sql sql, SourceTable table) throws SQLException {
+    return Optional.empty();
+  }
+
+  /** The foreign keys whose cascades fire no triggers. */
+  default List<Cascades.ForeignKey> silentCascades(Sql sql) throws SQLException {
+    return List.of();
+  }
 
   List<String> addTimestamp(Selection table, String column);
 

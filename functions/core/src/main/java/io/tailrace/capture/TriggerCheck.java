@@ -2,6 +2,7 @@ package io.tailrace.capture;
 
 import io.tailrace.capture.Capture.Outcome;
 import io.tailrace.capture.OwnTables.Captured;
+import io.tailrace.model.Gap;
 import io.tailrace.source.Database;
 import io.tailrace.source.Selection;
 import io.tailrace.source.SourceFailed;
@@ -15,6 +16,16 @@ import java.util.function.Supplier;
  * @param spare opens another connection, since a script that fails costs the one it runs on
  */
 record TriggerCheck(Run run, OwnTables own, Supplier<Database> spare, Outcome outcome) {
+  private static final Gap NO_TRIGGERS =
+      new Gap(
+          Gap.Kind.JOINED_MIDSTREAM, "triggers", "Its capture triggers were missing for a time.");
+  private static final Gap SUPERSEDED_TRIGGERS =
+      new Gap(
+          Gap.Kind.UNKNOWN_KEY,
+          "triggers",
+          "It has a deferrable key or an AFTER trigger, whose changes an earlier release's capture"
+              + " triggers could record out of order.");
+
   void reportGone(Captured captured) {
     outcome
         .problems()
@@ -25,12 +36,20 @@ record TriggerCheck(Run run, OwnTables own, Supplier<Database> spare, Outcome ou
 
   /** Returns the table's entry as it is afterwards. New triggers call for a new first copy. */
   Captured check(Selection table, Captured captured) {
+    run.markUnseenChanges(table.table(), () -> own.hasTruncate(table.table()));
     return switch (run.database()
         .transaction(sql -> run.dialect().fitOfTriggers(sql, table, captured))) {
       case FITTING -> captured;
       // A script that the deadline cuts off could leave the table without a trigger.
       case OUTDATED -> run.hasTime().getAsBoolean() ? renew(table, captured) : captured;
+      case SUPERSEDED -> {
+        if (run.hasTime().getAsBoolean()) {
+          upgrade(table);
+        }
+        yield captured;
+      }
       case MISSING -> {
+        run.sink().openGap(table.table(), NO_TRIGGERS);
         outcome
             .problems()
             .add(
@@ -42,11 +61,36 @@ record TriggerCheck(Run run, OwnTables own, Supplier<Database> spare, Outcome ou
     };
   }
 
-  private Captured renew(Selection table, Captured captured) {
+  /** The old triggers record every change, so a login that cannot replace them is no failure. */
+  private void upgrade(Selection table) {
+    if (run.database().transaction(sql -> run.dialect().mayReorderChanges(sql, table.table()))) {
+      run.sink().openGap(table.table(), SUPERSEDED_TRIGGERS);
+      // Once the triggers are new, nothing else would tell of this.
+      run.sink().flush();
+    }
+    try {
+      execute(run.dialect().upgradeTriggers(table));
+    } catch (SourceFailed e) {
+      outcome
+          .notes()
+          .add(
+              ("The triggers of %s are from an earlier release, and could not be upgraded. %s. Run"
+                      + " `tailrace capture run` once with the login that installed them.")
+                  .formatted(table.table(), e.getMessage()));
+    }
+  }
+
+  private void execute(List<String> statements) {
     List<String> script = new ArrayList<>(run.dialect().preamble());
-    script.addAll(run.dialect().addTriggers(table));
+    script.addAll(statements);
     try (Database database = spare.get()) {
       database.execute(script);
+    }
+  }
+
+  private Captured renew(Selection table, Captured captured) {
+    try {
+      execute(run.dialect().addTriggers(table));
     } catch (SourceFailed e) {
       outcome
           .problems()

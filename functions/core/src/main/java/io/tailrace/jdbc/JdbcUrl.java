@@ -35,6 +35,7 @@ public record JdbcUrl(
               + "(?:(?<user>[^:@/?]*)(?::(?<password>[^@/?]*))?@)?"
               + "(?<hosts>(?:%s(?:,%s){0,20})?)".formatted(HOST, HOST)
               + "(?:/(?<database>[^?/@;&=]*))?(?:\\?(?<query>.*))?");
+  private static final Pattern MISPLACED_PASSWORD = Pattern.compile("(?i)[;,?\\s](password|pwd)=");
   private static final Pattern LOOPBACK =
       Pattern.compile("(?i)(|localhost|127(\\.\\d{1,3}){3}|\\[::1])(:\\d+)?");
 
@@ -55,6 +56,14 @@ public record JdbcUrl(
           .filter(pair -> !pair.isEmpty())
           .map(pair -> pair.split("=", 2))
           .forEach(pair -> parameters.put(pair[0], pair.length == 2 ? decode(pair[1]) : ""));
+    }
+    // The server would take the password for part of a name, and write it in its own log.
+    if (parameters.entrySet().stream()
+        .filter(parameter -> !parameter.getKey().matches("(?i)\\w*password\\d?"))
+        .anyMatch(parameter -> MISPLACED_PASSWORD.matcher(parameter.toString()).find())) {
+      throw new InvalidSetting(
+          "The database URL has its password inside another parameter. Put & between parameters,"
+              + " as in ?user=name&password=...");
     }
     return new JdbcUrl(
         url.group("scheme").toLowerCase(Locale.ROOT).startsWith("postgres")
@@ -106,7 +115,7 @@ public record JdbcUrl(
   private static InvalidSetting malformed() {
     return new InvalidSetting(
         "The database URL is not of the form jdbc:postgresql://host:5432/database?user=name"
-            + "&password=secret, or the same with jdbc:mysql: or jdbc:mariadb:. Percent-encode any"
+            + "&password=..., or the same with jdbc:mysql: or jdbc:mariadb:. Percent-encode any"
             + " of % & + @ / ? in a login.");
   }
 }

@@ -98,7 +98,7 @@ public final class ViewExport {
       for (char separator : SEPARATORS) {
         List<String> names = names(Stream.of(line.split(Pattern.quote("" + separator), -1)));
         for (ScanView view : List.of(ScanView.SVL, ScanView.SYS)) {
-          if (names.size() > 1 && names.contains(view.columns().bytes())) {
+          if (names.contains(view.columns().bytes())) {
             return checked(new Header(i + 1, separator, view, names));
           }
         }
@@ -111,10 +111,14 @@ public final class ViewExport {
 
   private Header checked(Header header) {
     ScanView.Columns columns = header.view().columns();
-    for (String needed : List.of(columns.query(), columns.start())) {
-      if (!header.names().contains(needed)) {
-        throw failure("the header on line %d has no column %s".formatted(header.line(), needed));
-      }
+    List<String> missing =
+        Stream.of(columns.query(), columns.start())
+            .filter(needed -> !header.names().contains(needed))
+            .toList();
+    if (!missing.isEmpty()) {
+      throw failure(
+          "the header on line %d has no column %s"
+              .formatted(header.line(), String.join(" or ", missing)));
     }
     return header;
   }

@@ -29,16 +29,20 @@ public final class CaptureHandler implements RequestStreamHandler, AutoCloseable
 
   public CaptureHandler(Settings settings) {
     this.settings = settings;
-    delivery = new Delivery(settings);
+    delivery = new Delivery(settings, HandlerOutput::log);
   }
 
   @Override
   public void handleRequest(InputStream event, OutputStream response, @Nullable Context context)
       throws IOException {
+    HandlerOutput.guard(() -> run(response, context));
+  }
+
+  private void run(OutputStream response, @Nullable Context context) throws IOException {
     Deadline deadline = Delivery.deadline(context);
     Capture.Outcome[] outcome = new Capture.Outcome[1];
     delivery.deliver(context, sink -> outcome[0] = capture().run(deadline, sink));
-    outcome[0].notes().forEach(System.out::println);
+    outcome[0].notes().forEach(HandlerOutput::log);
     if (!outcome[0].problems().isEmpty()) {
       // What could be applied has been. Failing is what raises the alarm.
       throw new SourceFailed(String.join(" ", outcome[0].problems()));

@@ -1,0 +1,77 @@
+package io.tailrace.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tailrace.testing.OnEachServer;
+import io.tailrace.testing.Server;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** What changes rows without firing a trigger marks the table, and nothing else does. */
+class CaptureHealthTest {
+  @TempDir Path folder;
+
+  @ParameterizedTest
+  @CsvSource({
+    "ALTER TABLE t ADD n int DEFAULT 1, true",
+    "TRUNCATE low, true",
+    "ALTER TABLE t DETACH PARTITION low, true",
+    "ALTER TABLE t DISABLE TRIGGER ALL, true",
+    "ALTER TABLE t ADD n int, false",
+    "TRUNCATE t, false",
+    "CREATE TABLE rest PARTITION OF t DEFAULT, false"
+  })
+  void onPostgres(String statement, boolean marks) {
+    try (Copying pair =
+        new Copying(
+            folder,
+            Server.POSTGRES,
+            "CREATE TABLE t (id int PRIMARY KEY) PARTITION BY RANGE (id)",
+            "CREATE TABLE low PARTITION OF t FOR VALUES FROM (0) TO (9)",
+            "INSERT INTO t VALUES (1)")) {
+      pair.succeed("capture", "install", "t");
+      pair.succeed("capture", "run");
+
+      assertThat(markedAfter(pair, statement)).isEqualTo(marks ? List.of("t") : List.of());
+    }
+  }
+
+  @OnEachServer
+  void aCascadeIsCopiedOrMarksItsTable(Server server) {
+    try (Copying pair =
+        new Copying(
+            folder,
+            server,
+            "CREATE TABLE parent (id int PRIMARY KEY, n int)",
+            "CREATE TABLE child (id int PRIMARY KEY,"
+                + " FOREIGN KEY (id) REFERENCES parent (id) ON DELETE CASCADE ON UPDATE CASCADE)",
+            "INSERT INTO parent VALUES (1, 1)",
+            "INSERT INTO child VALUES (1)")) {
+      pair.succeed("capture", "install", "parent", "child");
+      pair.succeed("capture", "run");
+      assertThat(markedAfter(pair, "UPDATE parent SET n = 2")).isEmpty();
+
+      List<String> marked = markedAfter(pair, "DELETE FROM parent");
+      if (server == Server.POSTGRES) {
+        assertThat(marked).isEmpty();
+        pair.assertSame("SELECT id FROM child");
+      } else {
+        assertThat(marked).containsExactly("child");
+      }
+    }
+  }
+
+  private static List<String> markedAfter(Copying pair, String statement) {
+    pair.source.execute(statement);
+    pair.cli().run("capture", "run");
+    return pair.succeed("status", "--format=json")
+        .json()
+        .valueStream()
+        .filter(table -> table.path("health").asString().equals("needs_repair"))
+        .map(table -> table.path("table").asString())
+        .toList();
+  }
+}

@@ -1,0 +1,77 @@
+package io.tailrace.lambda;
+
+import io.tailrace.config.SafeText;
+import io.tailrace.model.Json;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** The way out for a handler's log and failures, which lets no password or control character by. */
+public final class HandlerOutput {
+  private static final int MOST_CAUSES = 20;
+  private static final Pattern JSON_STRING = Pattern.compile("\"(?:[^\"\\\\]++|\\\\.)*+\"");
+
+  /** The work of one invocation. */
+  public interface Invocation {
+    void run() throws IOException;
+  }
+
+  /** Stands in for a failure whose message could not be shown as it was. */
+  private static final class RedactedFailure extends RuntimeException {
+    RedactedFailure(Throwable original, int depth) {
+      super(SafeText.lines(original.toString()), redacted(original.getCause(), depth + 1));
+      setStackTrace(original.getStackTrace());
+    }
+  }
+
+  private HandlerOutput() {}
+
+  /** Prints a line. A line of metrics stays valid JSON. */
+  public static void log(String line) {
+    System.out.println(safeLine(line));
+  }
+
+  static String safeLine(String line) {
+    return line.startsWith("{") ? safeJson(line) : SafeText.line(line);
+  }
+
+  /** Each string is taken by itself, so that hiding a password cannot swallow its closing quote. */
+  private static String safeJson(String json) {
+    String hidden =
+        JSON_STRING
+            .matcher(json)
+            .replaceAll(
+                literal -> {
+                  String text = Json.MAPPER.readValue(literal.group(), String.class);
+                  return Matcher.quoteReplacement(
+                      Json.MAPPER.writeValueAsString(SafeText.withoutPasswords(text)));
+                });
+    return SafeText.withoutControls(hidden, "");
+  }
+
+  /** Runs an invocation. Lambda logs what it throws, with all its causes. */
+  public static void guard(Invocation invocation) throws IOException {
+    try {
+      invocation.run();
+    } catch (IOException | RuntimeException e) {
+      if (isSafe(e, 0)) {
+        throw e;
+      }
+      throw new RedactedFailure(e, 0);
+    }
+  }
+
+  private static boolean isSafe(@Nullable Throwable failure, int depth) {
+    return failure == null
+        || (depth < MOST_CAUSES
+            && SafeText.lines(failure.toString()).equals(failure.toString())
+            && isSafe(failure.getCause(), depth + 1)
+            && Arrays.stream(failure.getSuppressed()).allMatch(other -> isSafe(other, depth + 1)));
+  }
+
+  private static @Nullable Throwable redacted(@Nullable Throwable cause, int depth) {
+    return cause == null || depth >= MOST_CAUSES ? null : new RedactedFailure(cause, depth);
+  }
+}
