@@ -64,6 +64,18 @@ class CaptureHealthTest {
     }
   }
 
+  @OnEachServer
+  void rowsThatShareAKeyFromTheRulesMarkTheTable(Server server) {
+    try (Copying pair = new Copying(folder, server, "CREATE TABLE t (id int, n int)")) {
+      pair.rule("{source: t, key: [id]}").succeed("capture", "install", "t");
+      pair.succeed("capture", "run");
+      pair.source.execute("INSERT INTO t VALUES (1, 10), (2, 20)", "UPDATE t SET n = n + 1");
+      assertThat(markedAfter(pair, "UPDATE t SET id = id + 10")).isEmpty();
+
+      assertThat(markedAfter(pair, "UPDATE t SET id = id + 1")).containsExactly("t");
+    }
+  }
+
   private static List<String> markedAfter(Copying pair, String statement) {
     pair.source.execute(statement);
     pair.cli().run("capture", "run");

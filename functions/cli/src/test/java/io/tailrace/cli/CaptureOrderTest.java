@@ -74,16 +74,6 @@ class CaptureOrderTest {
     }
   }
 
-  @Test
-  void rowsThatPassEachOtherUnderAKeyFromTheRulesAllSurvive() {
-    String table = "CREATE TABLE t (id int UNIQUE DEFERRABLE, n int)";
-    try (Copying pair = new Copying(folder, Server.POSTGRES, table)) {
-      pair.rule("{source: t, key: [id]}").succeed("capture", "install", "t");
-      change(pair, "INSERT INTO t VALUES (1, 10), (2, 20), (3, 30)");
-      change(pair, "UPDATE t SET id = id + 1");
-    }
-  }
-
   private Copying captured(String... statements) {
     Copying pair = new Copying(folder, Server.POSTGRES, statements);
     pair.rule("{source: t, change_log: log}").succeed("capture", "install", "t");

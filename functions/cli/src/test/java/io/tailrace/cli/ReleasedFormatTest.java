@@ -81,6 +81,11 @@ class ReleasedFormatTest {
     applyTopics("new");
     applyFiles(inputs.upload("new"));
     checkNewChangesApplied();
+    // Only a load that comes over existing rows leaves doubt.
+    assertThat(run("status").valueStream())
+        .filteredOn(table -> !table.path("health").asString().equals("ok"))
+        .extracting(table -> table.path("table").asString())
+        .isSubsetOf("dms_reloaded", "cities");
   }
 
   @OnEachServer

@@ -57,9 +57,11 @@ record Drain(Run run, OwnTables own, TriggerCheck triggers) {
     Cascades cascades =
         new Cascades(
             run.database().transaction(run.dialect()::silentCascades), tables.keySet(), run.sink());
+    SharedKeys sharedKeys = new SharedKeys(run);
     return own.readPages(
         OwnTables.changesOf(tables.keySet()).and(filter),
-        change -> emit(change, Objects.requireNonNull(tables.get(change.table())), cascades),
+        change ->
+            emit(change, Objects.requireNonNull(tables.get(change.table())), cascades, sharedKeys),
         ids -> {
           run.sink().flush();
           own.prune(ids);
@@ -89,13 +91,15 @@ record Drain(Run run, OwnTables own, TriggerCheck triggers) {
         });
   }
 
-  private void emit(RecordedChange change, RowImages images, Cascades cascades) {
+  private void emit(
+      RecordedChange change, RowImages images, Cascades cascades, SharedKeys sharedKeys) {
     String place = SourceSql.CHANGES + " id " + change.id();
     Log log = new Log(LOG, 0, 0, change.id(), 0, Grade.UNIQUE);
     try {
       Row before = images.read(parse(change.oldRow()));
       Row after = images.read(parse(change.newRow()));
       cascades.follow(change.table(), before, after);
+      sharedKeys.follow(change, before, after);
       new CapturedRow(
               place,
               change.table(),

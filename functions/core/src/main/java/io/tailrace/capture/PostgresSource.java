@@ -53,7 +53,7 @@ record PostgresSource(Flavor flavor, String schema) implements SourceSql {
   private String createFunction() {
     return """
         CREATE OR REPLACE FUNCTION %s() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER
-        SET search_path = pg_catalog, pg_temp
+        SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan
         %s
         AS %s"""
         .formatted(
