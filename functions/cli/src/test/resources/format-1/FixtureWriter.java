@@ -17,6 +17,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
 
@@ -28,7 +29,7 @@ final class FixtureWriter {
 
   public static void main(String[] unused) throws Exception {
     for (String server : List.of("postgres", "mysql", "mariadb")) {
-      String admin = System.getenv("TAILRACE_TEST_" + server.toUpperCase() + "_URL");
+      String admin = System.getenv("TAILRACE_TEST_" + server.toUpperCase(Locale.ROOT) + "_URL");
       execute(POSTGRES, "CREATE DATABASE " + DATABASE);
       execute(admin, "CREATE DATABASE " + DATABASE + "_copy");
       try (ReleasedInputs inputs = new ReleasedInputs(HERE)) {
@@ -100,7 +101,10 @@ final class FixtureWriter {
   private static void run(Map<String, String> settings, String input, String... arguments) {
     int status =
         new Tailrace(settings, new ByteArrayInputStream(input.getBytes(UTF_8)), HERE)
-            .run(new PrintWriter(Writer.nullWriter()), new PrintWriter(System.err), arguments);
+            .run(
+                new PrintWriter(Writer.nullWriter()),
+                new PrintWriter(System.err, true, UTF_8),
+                arguments);
     if (status != 0 && status != 3) {
       throw new IllegalStateException(arguments[0] + " ended with status " + status);
     }
@@ -152,7 +156,7 @@ final class FixtureWriter {
     if (value instanceof byte[] bytes) {
       return "x'" + HexFormat.of().formatHex(bytes) + "'";
     } else if (value == null || value instanceof Number || value instanceof Boolean) {
-      return String.valueOf(value).toUpperCase();
+      return String.valueOf(value).toUpperCase(Locale.ROOT);
     }
     return "'" + row.getString(column).replace("\\", "\\\\").replace("'", "''") + "'";
   }

@@ -189,13 +189,21 @@ class ReleasedFormatTest {
             INSERT INTO captured_keyless VALUES ('c');
             UPDATE polled SET note = 'shows only in a new copy'""");
         run("capture", "run", "--source", source, "--poll", "polled");
-        execute(source, "DELETE FROM captured_counts WHERE id = 3");
+        // The released triggers would leave the inserted value in the copy.
+        execute(
+            source,
+            """
+            CREATE FUNCTION fill() RETURNS trigger LANGUAGE plpgsql AS
+              'BEGIN UPDATE captured_counts SET n = 44 WHERE id = NEW.id; RETURN NULL; END';
+            CREATE TRIGGER "Fill" AFTER INSERT ON captured_counts FOR EACH ROW EXECUTE FUNCTION fill();
+            INSERT INTO captured_counts VALUES (4, '4');
+            DELETE FROM captured_counts WHERE id = 3""");
         run("capture", "run", "--source", source, "--poll", "polled");
       } finally {
         admin.execute(drop);
       }
     }
-    assertRows("id, n FROM captured_counts", "1 uno", "2 22");
+    assertRows("id, n FROM captured_counts", "1 uno", "2 22", "4 44");
     assertRows("note FROM captured_keyless", "a", "a", "b", "c");
     assertRows("id, note FROM polled", "1 a");
   }
