@@ -153,7 +153,7 @@ public final class JsonLines {
           new FileRecord(
               () -> file.name() + " line " + frame.line(),
               Position.id(file.identity()),
-              number,
+              file.firstOffset() + number - 1,
               Place.scaled(millis, 1_000_000),
               file.table(),
               progress,

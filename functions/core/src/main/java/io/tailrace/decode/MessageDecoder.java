@@ -130,7 +130,7 @@ public final class MessageDecoder {
   }
 
   /** Reads as much of {@code server.database.schema.table} as the topic has. */
-  private static @Nullable SourceTable table(String topic) {
+  public static @Nullable SourceTable table(String topic) {
     String[] parts = topic.split("\\.", -1);
     int last = parts.length - 1;
     if (parts[last].isEmpty()) {
