@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param timeZone the zone of the times in file names
  * @param timestampColumn empty when the files are known to have none
  * @param beforeImagePrefix starts the names of the before-image columns
+ * @param mergeFolders whether the files of a table are one source, whatever folder they lie in
  * @param otherColumns the column lists of headerless files from before or after a schema change
  */
 public record DmsOptions(
@@ -30,11 +31,12 @@ public record DmsOptions(
     @Nullable String timestampColumn,
     @Nullable String sequenceColumn,
     @Nullable String beforeImagePrefix,
+    @Nullable Boolean mergeFolders,
     List<List<String>> otherColumns) {
 
   public static final DmsOptions NONE =
       new DmsOptions(
-          null, null, null, null, null, null, null, null, null, null, null, null, List.of());
+          null, null, null, null, null, null, null, null, null, null, null, null, null, List.of());
 
   /** These options, with another's where these are silent. */
   public DmsOptions or(DmsOptions other) {
@@ -51,7 +53,13 @@ public record DmsOptions(
         either(timestampColumn, other.timestampColumn),
         either(sequenceColumn, other.sequenceColumn),
         either(beforeImagePrefix, other.beforeImagePrefix),
+        either(mergeFolders, other.mergeFolders),
         otherColumns.isEmpty() ? other.otherColumns : otherColumns);
+  }
+
+  /** The stated prefix of before-image columns, or the one that DMS uses by default. */
+  public String beforeImagePrefixOrDefault() {
+    return beforeImagePrefix == null ? "BI_" : beforeImagePrefix;
   }
 
   static DmsOptions read(YamlNode section) {
@@ -68,6 +76,7 @@ public record DmsOptions(
         "timestamp_column",
         "sequence_column",
         "before_image_prefix",
+        "merge_folders",
         "other_columns");
     return new DmsOptions(
         option(section, "delimiter", DmsOptions::delimiter),
@@ -82,6 +91,7 @@ public record DmsOptions(
         option(section, "timestamp_column", YamlNode::text),
         option(section, "sequence_column", YamlNode::text),
         option(section, "before_image_prefix", YamlNode::text),
+        option(section, "merge_folders", YamlNode::flag),
         section.find("other_columns").stream()
             .flatMap(lists -> lists.items().stream())
             .map(DmsOptions::columnList)

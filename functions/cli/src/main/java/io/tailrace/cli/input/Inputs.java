@@ -109,12 +109,12 @@ public final class Inputs implements AutoCloseable {
   }
 
   private void readStream(String name, InputStream source, DecodeContext sink) {
-    try {
-      InputStream stream = unzipped(source);
+    InputStream bytes = new BufferedInputStream(source);
+    try (InputStream unpacked = isGzip(bytes) ? new VerifiedGzip(bytes) : null) {
+      InputStream stream = unpacked == null ? bytes : new BufferedInputStream(unpacked);
       switch (Content.of(stream)) {
         case KAFKA_EVENT -> kafka.decode(stream, sink);
-        case S3_EVENT ->
-            files.listEvent(Json.MAPPER.readTree(stream)).forEach(file -> files.read(file, sink));
+        case S3_EVENT -> files.readEvent(Json.MAPPER.readTree(stream), sink);
         // Each run is a stream of its own, or its lines would look like repeats of the last run's.
         case DATA ->
             lines.decode(
@@ -133,13 +133,16 @@ public final class Inputs implements AutoCloseable {
     }
   }
 
+  private static boolean isGzip(InputStream markable) throws IOException {
+    markable.mark(2);
+    byte[] magic = markable.readNBytes(2);
+    markable.reset();
+    return GzipCompressorInputStream.matches(magic, magic.length);
+  }
+
   private static InputStream unzipped(InputStream source) throws IOException {
     InputStream stream = new BufferedInputStream(source);
-    stream.mark(2);
-    byte[] magic = stream.readNBytes(2);
-    stream.reset();
-    // The JDK's reader stops between two gzip members when a pipe happens to be empty.
-    return GzipCompressorInputStream.matches(magic, magic.length)
+    return isGzip(stream)
         ? new BufferedInputStream(
             GzipCompressorInputStream.builder()
                 .setInputStream(stream)

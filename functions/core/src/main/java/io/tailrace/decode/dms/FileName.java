@@ -8,6 +8,7 @@ import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -16,15 +17,25 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the path of a CSV or Parquet file says about it.
  *
  * @param table has no name for {@link Kind#TRANSACTIONS}, whose rows name their tables
  * @param part the partition or segment of a parallel load, else empty
- * @param counter the hex number of a load file, or the digits of a change file's time
+ * @param counter the hex number of a load file, the digits of a change file's time, or the padded
+ *     offset of a topic's file
+ * @param folder the location of the folder above {@code <schema>/<table>}, or of the folder that
+ *     holds a file of transactions. It is empty for a file that DMS did not write.
  */
-public record FileName(Kind kind, SourceTable table, String part, String counter) {
+public record FileName(
+    Kind kind,
+    SourceTable table,
+    String part,
+    String counter,
+    String folder,
+    @Nullable TopicFile topic) {
   /** The kinds of file, in the order in which they are best applied. */
   public enum Kind {
     PLAIN,
@@ -34,6 +45,8 @@ public record FileName(Kind kind, SourceTable table, String part, String counter
   }
 
   static final DateTimeFormatter DIGITS = DateTimeFormatter.ofPattern("uuuuMMddHHmmssSSS");
+
+  static final String S3 = "s3://";
 
   private static final String SUFFIX = "(?:\\.(?:csv|parquet|gz|gzip)){0,3}";
   private static final Pattern LOAD =
@@ -58,19 +71,50 @@ public record FileName(Kind kind, SourceTable table, String part, String counter
       String part =
           String.join("/", folders.subList(end, folders.size()))
               + Optional.ofNullable(load.group(1)).orElse("");
-      return new FileName(Kind.LOAD, tableAt(folders, end), part, load.group(2));
+      return new FileName(
+          Kind.LOAD,
+          tableAt(folders, end),
+          part,
+          load.group(2),
+          above(location, folders.size() - end + 2),
+          null);
     }
     Matcher changes = CHANGES.matcher(file);
     if (changes.matches()) {
       List<String> undated = withoutDate(folders);
-      SourceTable table = tableAt(undated, endOfTable(undated, rules, endpoint));
-      return new FileName(Kind.CHANGES, table, "", changes.group(1) + changes.group(2));
+      int end = endOfTable(undated, rules, endpoint);
+      return new FileName(
+          Kind.CHANGES,
+          tableAt(undated, end),
+          "",
+          changes.group(1) + changes.group(2),
+          above(location, folders.size() - end + 2),
+          null);
     }
     Matcher transactions = TRANSACTIONS.matcher(file);
     if (transactions.matches()) {
-      return new FileName(Kind.TRANSACTIONS, SourceTable.of("", ""), "", transactions.group(1));
+      return new FileName(
+          Kind.TRANSACTIONS,
+          SourceTable.of("", ""),
+          "",
+          transactions.group(1),
+          above(location, 0),
+          null);
     }
-    return new FileName(Kind.PLAIN, plainTable(folders, file, rules), "", "");
+    TopicFile topic = TopicFile.parse(location, rules).orElse(null);
+    return topic == null
+        ? new FileName(Kind.PLAIN, plainTable(folders, file, rules), "", "", "", null)
+        : new FileName(Kind.PLAIN, topic.table(), "", "%020d".formatted(topic.offset()), "", topic);
+  }
+
+  /** The folder this many levels above that of a location. Nothing lies above a bucket. */
+  static String above(String location, int levels) {
+    int top = location.startsWith(S3) ? (location + "/").indexOf('/', S3.length()) : 0;
+    int end = location.length();
+    for (int level = 0; level <= levels; level++) {
+      end = Math.max(top, location.lastIndexOf('/', end - 1));
+    }
+    return location.substring(0, end);
   }
 
   /** The location of another file of this load. */
@@ -85,9 +129,12 @@ public record FileName(Kind kind, SourceTable table, String part, String counter
   }
 
   /** When DMS wrote this file of changes. */
-  Optional<Instant> time(ZoneId zone) {
+  Optional<Instant> time(@Nullable ZoneId zone) {
     try {
-      return Optional.of(LocalDateTime.parse(counter, DIGITS).atZone(zone).toInstant());
+      return Optional.of(
+          LocalDateTime.parse(counter, DIGITS)
+              .atZone(zone == null ? ZoneOffset.UTC : zone)
+              .toInstant());
     } catch (DateTimeException e) {
       return Optional.empty();
     }

@@ -17,27 +17,41 @@ import java.util.concurrent.TimeUnit;
  * starts both scales. A reload has a write time only: DMS holds back the changes made during a load
  * and writes them after it, however early they were committed.
  *
- * @param major the write time as digits, or 0 for a first load
+ * @param major the write time as digits, 0 for a first load, the place of a plain file, or the
+ *     first offset in a file of a topic
  * @param written the write time in epoch milliseconds, or 0
  */
 record FileOrder(Scale scale, long major, long minor, long written, int stream) {
   /** What places a file among the others. */
   enum Scale {
     ARRIVAL,
+    PLAIN,
+    TOPIC,
     FIRST_LOAD,
     RELOAD,
     CHANGES
   }
 
   private static final int LOG = Position.id("dms");
+  private static final int PLAIN_LOG = Position.id("plain files");
   private static final int ANY_SCALE = 0;
   private static final int BY_SEQUENCE = 1;
   private static final int BY_WRITE_TIME = 2;
   private static final int SEQUENCE_MAJOR_DIGITS = 17;
 
-  /** A file that DMS did not write has no place in any history, so the last to arrive wins. */
-  static FileOrder ofPlain(FileStamp file) {
+  /** A file with no place in any history, so that the last to arrive wins. */
+  static FileOrder ofUnordered(FileStamp file) {
     return new FileOrder(Scale.ARRIVAL, 0, 0, 0, Position.id(file.contentName()));
+  }
+
+  /** A plain file. Its content decides between two that were given one place at the same time. */
+  static FileOrder ofPlain(FileStamp file, long place, long written) {
+    int stream = Position.id(file.contentName());
+    return new FileOrder(Scale.PLAIN, place, Integer.toUnsignedLong(stream), written, stream);
+  }
+
+  static FileOrder ofTopic(TopicFile file) {
+    return new FileOrder(Scale.TOPIC, file.offset(), 0, 0, Position.id(file.stream()));
   }
 
   /** A load file, where {@code reloaded} is 0 for the first load. */
@@ -64,6 +78,13 @@ record FileOrder(Scale scale, long major, long minor, long written, int stream) 
   Position position(long line, String timestamp, String sequence) {
     return switch (scale) {
       case ARRIVAL -> new Position(null, Position.UNKNOWN, stream, line, Position.UNKNOWN, 0);
+      case PLAIN ->
+          at(
+              new Log(PLAIN_LOG, ANY_SCALE, major, minor, line, Grade.ABSOLUTE),
+              Position.UNKNOWN,
+              line);
+      case TOPIC ->
+          new Position(null, Position.UNKNOWN, stream, major + line - 1, Position.UNKNOWN, 0);
       case FIRST_LOAD -> at(byLine(ANY_SCALE, line), Position.UNKNOWN, line);
       case RELOAD -> at(byLine(BY_WRITE_TIME, line), Position.UNKNOWN, line);
       case CHANGES ->

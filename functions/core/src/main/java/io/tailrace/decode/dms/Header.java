@@ -5,10 +5,10 @@ import static io.tailrace.decode.dms.Layout.NONE;
 import io.tailrace.decode.dms.FileName.Kind;
 import io.tailrace.decode.dms.Layout.Field;
 import io.tailrace.decode.read.Documents;
+import io.tailrace.model.Change.Operation;
 import io.tailrace.model.Rejection.Reason;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.IntPredicate;
@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * it is certainly one of DMS's own.
  */
 final class Header {
+  private static final String OPERATION = "Op";
   private static final Pattern DMS_NAME = Pattern.compile("(?i)(.*_)?(dms|cdc|ar_h).*");
   private static final Pattern SEQUENCE_NAME = Pattern.compile("(?i).*(change|transact)_?seq.*");
   private static final Pattern NOT_A_NAME = Pattern.compile("|[-+]?\\d[\\d.:eE +-]*");
@@ -55,7 +56,9 @@ final class Header {
     if (stated != null) {
       return stated;
     }
-    if (kind == Kind.PLAIN || names.get(0).equalsIgnoreCase("Op") || documentKey().isPresent()) {
+    if (kind == Kind.PLAIN
+        || names.get(0).equalsIgnoreCase(OPERATION)
+        || documentKey().isPresent()) {
       return true;
     }
     List<String> matches = names.stream().distinct().filter(known::contains).toList();
@@ -138,14 +141,40 @@ final class Header {
     }
   }
 
+  /** A table may have a column of that name too, and a load holds no updates or deletes. */
   private int operation() {
-    boolean named = names.get(0).equalsIgnoreCase("Op");
-    boolean certain =
-        kind == Kind.CHANGES
-            || (!known.contains(names.get(0))
-                && (sample.isEmpty()
-                    || Marks.mostly(sample, 0, op -> op.isEmpty() || Marks.operation(op) != null)));
-    return named && certain ? 0 : NONE;
+    String name = names.get(0);
+    Boolean stated = kind == Kind.LOAD ? table.options().opInLoad() : table.options().opInChanges();
+    if (!name.equalsIgnoreCase(OPERATION) || Boolean.FALSE.equals(stated)) {
+      return NONE;
+    } else if (stated != null || kind == Kind.CHANGES) {
+      return 0;
+    } else if (known.contains(name)
+        || !(sample.isEmpty()
+            || Marks.mostly(sample, 0, op -> op.isEmpty() || Marks.operation(op) != null))) {
+      return NONE;
+    } else if (kind == Kind.LOAD) {
+      boolean onlyInserts =
+          sample.stream()
+              .map(line -> Marks.operation(line.text(0)))
+              .allMatch(op -> op == null || op == Operation.INSERT);
+      return name.equals(OPERATION) && onlyInserts ? 0 : NONE;
+    } else if (name.equals(OPERATION)) {
+      return 0;
+    }
+    throw table.needsRule(
+        "its first field, %s, may be a column, or may say which lines are inserts, updates and deletes"
+            .formatted(name),
+        "dms: {op_in_changes: true}  # or false, if it is a column");
+  }
+
+  /** Whether this line, which is not the first of its file, names the table's columns. */
+  boolean isHeaderBelowTitle() {
+    List<String> key = table.key().orElse(List.of());
+    return table.options().header() == null
+        && !key.isEmpty()
+        && names.containsAll(key)
+        && isHeader();
   }
 
   private int timestamp(int field) {
@@ -211,6 +240,6 @@ final class Header {
   }
 
   private String beforeImagePrefix() {
-    return Objects.requireNonNullElse(table.options().beforeImagePrefix(), "BI_");
+    return table.options().beforeImagePrefixOrDefault();
   }
 }

@@ -10,6 +10,7 @@ import io.tailrace.rules.ColumnRules;
 import io.tailrace.rules.DmsOptions;
 import io.tailrace.rules.Rules;
 import io.tailrace.rules.TableRule;
+import io.tailrace.rules.TableRule.Mode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -26,6 +27,17 @@ record KnownTable(SourceTable name, TableRule rule, DmsOptions options, @Nullabl
 
   Optional<List<String>> key() {
     return Optional.ofNullable(rule.key()).or(() -> Optional.ofNullable(stored).map(Schema::key));
+  }
+
+  boolean isKeyless() {
+    return key().filter(List::isEmpty).isPresent();
+  }
+
+  /** Whether it holds only the last state of each key, so that a change may apply twice. */
+  boolean keepsOnlyLastState() {
+    return !isKeyless()
+        && rule.changeLog() == null
+        && (rule.mode() == Mode.MIRROR || rule.mode() == Mode.SOFT_DELETE);
   }
 
   /** The columns that a row without a header may have, the most trusted list first. */

@@ -2,17 +2,20 @@ package io.tailrace.decode.dms;
 
 import io.tailrace.model.Change;
 import io.tailrace.model.DecodeContext;
-import io.tailrace.model.Json;
+import io.tailrace.model.Gap;
 import io.tailrace.model.Origin;
+import io.tailrace.model.SourceTable;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 
 /**
- * Tells a table's reloads from its first load and from repeats, by remembering in checkpoints which
- * contents each load file has had. Times are epoch milliseconds, and the first load's time is 0.
+ * Tells a table's reloads from its first load, from corrections and from repeats, by remembering in
+ * checkpoints which contents each load file has had. Times are epoch milliseconds, and the first
+ * load's time is 0.
  */
 final class LoadHistory {
   /** One content of a load file, and the time of the load to which it belongs. */
@@ -23,91 +26,213 @@ final class LoadHistory {
    *
    * @param locations of the first and the newest such files in the table's folder
    */
-  record LatestChanges(long written, long stored, List<String> locations) {}
+  record LatestChanges(long written, long stored, List<String> locations) {
+    /** Copies are stored long after the times in their names. */
+    boolean areOriginals() {
+      return Math.abs(stored - written) < UPLOAD_TIME;
+    }
+  }
+
+  /** What a load file does to its table. */
+  private enum Effect {
+    /** It belongs to a load that is known, or to the first. */
+    JOINS(false, false),
+    /** DMS emptied the folder and loaded the table anew. */
+    REPLACES(true, false),
+    /** It looks so, but the file may only have been stored again. */
+    MAY_REPLACE(true, true),
+    /** It brings new values, and cannot say which rows are gone. */
+    OVERLAYS(false, true);
+
+    private final boolean emptiesTable;
+    private final boolean marksTable;
+
+    Effect(boolean emptiesTable, boolean marksTable) {
+      this.emptiesTable = emptiesTable;
+      this.marksTable = marksTable;
+    }
+  }
+
+  private record Load(long time, Effect effect) {}
+
+  /**
+   * The other files of a folder that holds nothing from an earlier load.
+   *
+   * @param loaded the time of the reload, no later than that of any of its files that came first
+   */
+  private record Siblings(long loaded, boolean differ) {}
 
   private static final long FIRST_LOAD = 0;
   private static final int MOST_EDITIONS = 8;
   private static final long UPLOAD_TIME = Duration.ofMinutes(10).toMillis();
 
   private final KnownTable table;
+  private final FileName name;
   private final DecodeContext sink;
+  private final Notes notes;
   private final Function<String, Optional<FileStamp>> store;
+  private final Function<String, FileName> names;
 
-  LoadHistory(KnownTable table, DecodeContext sink, Function<String, Optional<FileStamp>> store) {
+  LoadHistory(
+      KnownTable table,
+      FileName name,
+      DecodeContext sink,
+      Function<String, Optional<FileStamp>> store,
+      Function<String, FileName> names) {
     this.table = table;
+    this.name = name;
     this.sink = sink;
     this.store = store;
+    this.names = names;
+    notes = new Notes(sink.checkpoints());
   }
 
-  void sawChanges(FileName name, FileStamp file, long written) {
+  static Optional<FileStamp> newestFirstFile(Notes notes, SourceTable table) {
+    return notes.read(loadName(table, "", 1), Edition[].class).map(editions -> editions[0].file());
+  }
+
+  static Optional<String> newestChangesLocation(Notes notes, SourceTable table) {
+    return notes.read(changesName(table), LatestChanges.class).stream()
+        .flatMap(latest -> latest.locations().stream())
+        .reduce((older, newer) -> newer);
+  }
+
+  void sawChanges(FileStamp file, long written) {
     LatestChanges latest = latestChanges().orElse(new LatestChanges(0, 0, List.of()));
     if (latest.written() < written) {
       List<String> locations = new ArrayList<>(latest.locations().stream().limit(1).toList());
       if (name.kind() == FileName.Kind.CHANGES) {
         locations.add(file.location());
       }
-      save(changesName(), new LatestChanges(written, file.modified(), locations));
+      notes.write(
+          changesName(table.name()), new LatestChanges(written, file.modified(), locations));
     }
   }
 
   /**
-   * Places a load file, and empties the table first when the file starts a reload.
+   * Places a load file. When it starts a reload, the table is first emptied or marked.
    *
    * @param transferred the timestamp of its first row, or 0
    * @return nothing for an old version of a file that has since been replaced
    */
-  Optional<FileOrder> place(FileName name, FileStamp file, long transferred, Origin origin) {
-    List<Edition> editions = editions(name, name.number());
+  Optional<FileOrder> place(FileStamp file, long transferred, Origin origin) {
+    List<Edition> editions = editions(name.number());
     Optional<Edition> same = sameAs(file, editions);
     if (same.isEmpty() && !editions.isEmpty() && file.wasReplacedBy(editions.get(0).file())) {
       return Optional.empty();
     }
-    long loaded = name.number() == 1 ? FIRST_LOAD : timeOfFirstFile(name, file, transferred);
-    if (same.isPresent()
-        && (same.get().file().modified() == file.modified() || same.get().loaded() >= loaded)) {
-      return Optional.of(FileOrder.ofLoad(name, file, same.get().loaded()));
+    Load load =
+        name.number() == 1
+            ? loadOfFirstFile(file, transferred, editions)
+            : loadOfLaterFile(file, transferred, editions);
+    FileOrder order = FileOrder.ofLoad(name, file, load.time());
+    if (load.effect().emptiesTable) {
+      sink.accept(new Change.Truncate(origin, table.name(), order.startOfReload()));
     }
-    if (!editions.isEmpty() && loaded <= editions.get(0).loaded()) {
-      Edition previous = editions.get(0);
-      loaded = timeOfReload(file, transferred, previous);
-      if (name.number() == 1
-          && name.part().isEmpty()
-          && previous.file().location().equals(file.location())) {
-        loaded = truncateIfFolderIsNew(name, new Edition(file, loaded), previous, origin);
-      }
+    if (load.effect().marksTable) {
+      sink.openGap(
+          table.name(),
+          new Gap(
+              Gap.Kind.NEW_SNAPSHOT,
+              name.folder(),
+              file.location()
+                  + " was written again, and its folder does not show whether that is a whole new load"));
     }
-    List<Edition> updated = new ArrayList<>(List.of(new Edition(file, loaded)));
-    editions.stream().limit(MOST_EDITIONS - 1).forEach(updated::add);
-    save(loadName(name, name.number()), updated);
-    return Optional.of(FileOrder.ofLoad(name, file, loaded));
+    remember(new Edition(file, load.time()), same, editions);
+    return Optional.of(order);
+  }
+
+  private void remember(Edition edition, Optional<Edition> same, List<Edition> editions) {
+    List<Edition> updated = new ArrayList<>(editions);
+    if (same.filter(known -> known.loaded() == edition.loaded()).isEmpty()) {
+      updated.add(0, edition);
+    } else if (same.get().equals(editions.get(0))
+        && !edition.file().wasReplacedBy(same.get().file())) {
+      // It was moved or stored again, which must not look new the next time.
+      updated.set(0, edition);
+    }
+    if (!updated.equals(editions)) {
+      notes.write(
+          loadName(table.name(), name.part(), name.number()),
+          updated.stream().limit(MOST_EDITIONS).toList());
+    }
+  }
+
+  /** Changes nothing, as the later files of a load ask this too. */
+  private Load loadOfFirstFile(FileStamp file, long transferred, List<Edition> editions) {
+    Optional<Edition> same = sameAs(file, editions);
+    if (same.isPresent() && !same.get().file().wasReplacedBy(file)) {
+      return new Load(same.get().loaded(), Effect.JOINS);
+    }
+    Optional<LatestChanges> changes = latestChanges();
+    if (editions.isEmpty() && !followsAnEmptyLoad(file, changes)) {
+      return new Load(FIRST_LOAD, Effect.JOINS);
+    }
+    Edition previous = editions.isEmpty() ? new Edition(file, FIRST_LOAD) : editions.get(0);
+    long time = timeOfReload(file, transferred, previous, changes);
+    Optional<Siblings> siblings =
+        holdsOlderChanges(file, time, changes)
+            ? Optional.empty()
+            : newSiblings(file, time, previous);
+    boolean changesWereRemoved = changes.filter(it -> !it.locations().isEmpty()).isPresent();
+    boolean differs = same.isEmpty() || siblings.filter(Siblings::differ).isPresent();
+    if (same.isPresent() && (siblings.isEmpty() || !(differs || changesWereRemoved))) {
+      return new Load(previous.loaded(), Effect.JOINS);
+    } else if (siblings.isEmpty()) {
+      return correction(transferred, previous);
+    } else if (!name.part().isEmpty() || !previous.file().location().equals(file.location())) {
+      return new Load(time, Effect.OVERLAYS);
+    }
+    // Files of transactions lie elsewhere, so a reload leaves them as a correction does.
+    boolean certain = differs && (changes.isEmpty() || changesWereRemoved);
+    return new Load(siblings.get().loaded(), certain ? Effect.REPLACES : Effect.MAY_REPLACE);
   }
 
   /** A later file may have a new name or old content, so the first one tells which load it is. */
-  private long timeOfFirstFile(FileName name, FileStamp file, long transferred) {
-    List<Edition> editions = editions(name, 1);
-    if (editions.isEmpty()) {
-      return FIRST_LOAD;
+  private Load loadOfLaterFile(FileStamp file, long transferred, List<Edition> editions) {
+    Optional<Edition> same = sameAs(file, editions);
+    if (same.filter(known -> known.file().modified() == file.modified()).isPresent()) {
+      return new Load(same.get().loaded(), Effect.JOINS);
     }
-    return store
-        .apply(name.sibling(file.location(), 1))
-        .filter(first -> first.modified() < file.modified() + UPLOAD_TIME)
-        .map(
-            first ->
-                sameAs(first, editions)
-                    .map(Edition::loaded)
-                    .orElseGet(() -> timeOfReload(file, transferred, editions.get(0))))
-        .orElse(FIRST_LOAD);
+    List<Edition> ofFirst = editions(1);
+    long loaded =
+        store
+            .apply(name.sibling(file.location(), 1))
+            .filter(first -> first.modified() < file.modified() + UPLOAD_TIME)
+            .map(first -> loadOfFirstFile(first, transferred, ofFirst).time())
+            .orElse(FIRST_LOAD);
+    if (same.isPresent()) {
+      return new Load(Math.max(loaded, same.get().loaded()), Effect.JOINS);
+    }
+    return editions.isEmpty() || loaded > editions.get(0).loaded()
+        ? new Load(loaded, Effect.JOINS)
+        : correction(transferred, editions.get(0));
+  }
+
+  /** It wins over its old self, and over no change that its own timestamp does not follow. */
+  private static Load correction(long transferred, Edition previous) {
+    return new Load(Math.max(transferred, previous.loaded() + 1), Effect.OVERLAYS);
+  }
+
+  /** DMS writes no file for an empty table, and a first load never comes after its changes. */
+  private boolean followsAnEmptyLoad(FileStamp file, Optional<LatestChanges> changes) {
+    return changes
+            .filter(
+                it ->
+                    it.areOriginals() && !it.locations().isEmpty() && it.stored() < file.modified())
+            .isPresent()
+        && !holdsOlderChanges(file, file.modified(), changes)
+        && sink.sourceSchemas().isCopied(table.name());
   }
 
   /**
-   * The time at which a file was stored is the best witness, unless the files are copies, which
-   * shows in change files being stored long after the times in their names. With no witness at all,
-   * a reload follows the changes that have been applied.
+   * The time at which a file was stored is the best witness, unless the files are copies. With no
+   * witness at all, a reload follows the changes that have been applied.
    */
-  private long timeOfReload(FileStamp file, long transferred, Edition previous) {
-    Optional<LatestChanges> latest = latestChanges();
+  private static long timeOfReload(
+      FileStamp file, long transferred, Edition previous, Optional<LatestChanges> latest) {
     long time;
-    if (latest.filter(it -> Math.abs(it.stored() - it.written()) < UPLOAD_TIME).isPresent()) {
+    if (latest.filter(LatestChanges::areOriginals).isPresent()) {
       time = file.modified();
     } else {
       time = transferred > 0 ? transferred : latest.map(it -> it.written() + 1).orElse(FIRST_LOAD);
@@ -115,44 +240,43 @@ final class LoadHistory {
     return Math.max(time, previous.loaded() + 1);
   }
 
-  /**
-   * A reload has no way to say that a row is gone, so it replaces the table. That is safe only when
-   * DMS emptied the folder: a file that was left may hold rows that will not come again.
-   *
-   * @return the time of the reload, no later than that of any of its files that came first
-   */
-  private long truncateIfFolderIsNew(
-      FileName name, Edition first, Edition previous, Origin origin) {
-    long loaded = first.loaded();
-    if (holdsChangesFromBefore(first)) {
-      return loaded;
-    }
+  /** Nothing if a file was left from an earlier load, as its rows will not come again. */
+  private Optional<Siblings> newSiblings(FileStamp first, long time, Edition previous) {
+    long loaded = time;
+    boolean differ = false;
     for (long number = 2; ; number++) {
-      FileStamp next = store.apply(name.sibling(first.file().location(), number)).orElse(null);
+      List<Edition> editions = editions(number);
+      FileStamp next = store.apply(name.sibling(first.location(), number)).orElse(null);
       if (next == null) {
-        break;
+        boolean isGone = !editions.isEmpty() && editions.get(0).loaded() >= previous.loaded();
+        return Optional.of(new Siblings(loaded, differ || isGone));
       }
+      Optional<Edition> same = sameAs(next, editions);
       long applied =
-          sameAs(next, editions(name, number))
-              .filter(edition -> edition.file().modified() == next.modified())
+          same.filter(edition -> edition.file().modified() == next.modified())
               .map(Edition::loaded)
-              .orElse(loaded);
-      if (next.modified() < first.file().modified() || applied <= previous.loaded()) {
-        return first.loaded();
+              .orElse(time);
+      if (next.modified() < first.modified() || applied <= previous.loaded()) {
+        return Optional.empty();
       }
+      differ |= same.filter(edition -> edition.loaded() <= previous.loaded()).isEmpty();
       loaded = Math.min(loaded, applied);
     }
-    sink.accept(
-        new Change.Truncate(
-            origin, table.name(), FileOrder.ofLoad(name, first.file(), loaded).startOfReload()));
-    return loaded;
   }
 
-  private boolean holdsChangesFromBefore(Edition load) {
-    return latestChanges().stream()
-        .flatMap(latest -> latest.locations().stream())
-        .flatMap(location -> store.apply(location).stream())
-        .anyMatch(changes -> changes.modified() <= load.file().modified());
+  /** Looks in this load's own folder, to which the files may have been moved. */
+  private boolean holdsOlderChanges(FileStamp load, long time, Optional<LatestChanges> changes) {
+    for (String location : changes.map(LatestChanges::locations).orElse(List.of())) {
+      FileName known = names.apply(location);
+      boolean writtenEarlier =
+          known.time(table.options().timeZone()).map(Instant::toEpochMilli).orElse(0L) < time;
+      Optional<FileStamp> file =
+          store.apply(name.folder() + location.substring(known.folder().length()));
+      if (file.filter(it -> writtenEarlier || it.modified() <= load.modified()).isPresent()) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Old content that is written over the latest is a new load, and no repeat. */
@@ -165,30 +289,23 @@ final class LoadHistory {
   }
 
   /** The newest comes first. A table that was dropped starts again with a first load. */
-  private List<Edition> editions(FileName name, long number) {
-    if (table.stored() == null && table.rule().routes().size() == 1) {
-      return List.of();
-    }
-    return read(loadName(name, number), Edition[].class).map(List::of).orElse(List.of());
+  private List<Edition> editions(long number) {
+    return notes
+        .read(loadName(table.name(), name.part(), number), Edition[].class)
+        .filter(known -> sink.sourceSchemas().isCopied(table.name()))
+        .map(List::of)
+        .orElse(List.of());
   }
 
   private Optional<LatestChanges> latestChanges() {
-    return read(changesName(), LatestChanges.class);
+    return notes.read(changesName(table.name()), LatestChanges.class);
   }
 
-  private String loadName(FileName name, long number) {
-    return "dms-load %s %s/%d".formatted(table.name(), name.part(), number);
+  private static String loadName(SourceTable table, String part, long number) {
+    return "dms-load %s %s/%d".formatted(Notes.name(table), part, number);
   }
 
-  private String changesName() {
-    return "dms-changes " + table.name();
-  }
-
-  private <T> Optional<T> read(String name, Class<T> type) {
-    return sink.checkpoints().read(name).map(json -> Json.MAPPER.readValue(json, type));
-  }
-
-  private void save(String name, Object value) {
-    sink.checkpoints().write(name, Json.MAPPER.writeValueAsString(value));
+  private static String changesName(SourceTable table) {
+    return "dms-changes " + Notes.name(table);
   }
 }

@@ -10,18 +10,20 @@ import io.tailrace.model.Change;
 import io.tailrace.model.Change.Operation;
 import io.tailrace.model.Column;
 import io.tailrace.model.ColumnType;
+import io.tailrace.model.Conversion;
 import io.tailrace.model.InvalidValue;
 import io.tailrace.model.Origin;
 import io.tailrace.model.Position;
 import io.tailrace.model.Rejection.Reason;
 import io.tailrace.model.Row;
 import io.tailrace.model.Schema;
-import io.tailrace.model.ValueParser;
+import io.tailrace.rules.ColumnRules.Fallback;
 import io.tailrace.rules.Rules;
 import io.tailrace.rules.TableRule;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the lines of one layout into changes. */
@@ -115,6 +117,10 @@ final class RowDecoder {
     if (operation == null) {
       throw new UnreadableFile(
           Reason.UNREADABLE, "its Op is not I, U or D. Deliver a corrected file.");
+    } else if (isLoad && operation != Operation.INSERT) {
+      throw new UnreadableFile(
+          Reason.UNREADABLE,
+          "its Op is U or D, which no load holds. If that field is a column, state `dms: {op_in_load: false}` and apply the file again.");
     }
     return operation;
   }
@@ -162,12 +168,18 @@ final class RowDecoder {
       return null;
     }
     try {
-      return ValueParser.parse(text, reading.type);
+      return Conversion.convert(text, ColumnType.UNTYPED, reading.type);
     } catch (InvalidValue e) {
+      Map<String, Fallback> fallbacks = table.rule().columnRules().unstorable();
+      if (!reading.inKey
+          && fallbacks.getOrDefault(reading.field.name(), fallbacks.get("*")) == Fallback.NULL) {
+        return null;
+      }
       throw new UnreadableFile(
           Reason.UNSTORABLE_VALUE,
           ("column %s of %s is declared as %s, but %s. Correct its type in the rules, or the null"
-                  + " marker with `dms: {null_value: ...}`, then run `tailrace replay`.")
+                  + " marker with `dms: {null_value: ...}`, or store NULL with `unstorable: {%1$s:"
+                  + " null}`. Then run `tailrace replay`.")
               .formatted(reading.field.name(), table.name(), reading.type, e.getMessage()));
     }
   }

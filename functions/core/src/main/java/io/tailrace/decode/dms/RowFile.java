@@ -7,14 +7,13 @@ import io.tailrace.model.ColumnType;
 import io.tailrace.model.DecodeContext;
 import io.tailrace.model.KeptRecord;
 import io.tailrace.model.Origin;
-import io.tailrace.model.Rejection;
+import io.tailrace.model.Outcome;
 import io.tailrace.model.Rejection.Reason;
 import io.tailrace.model.SourceTable;
 import io.tailrace.rules.DmsOptions;
 import io.tailrace.rules.Rules;
 import io.tailrace.rules.TableRule;
-import io.tailrace.rules.TableRule.Mode;
-import java.time.ZoneOffset;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -34,11 +33,14 @@ public final class RowFile {
   /** How many lines {@link #start} wants to see. */
   public static final int SAMPLE_SIZE = 20;
 
+  private static final int MOST_TITLE_LINES = 5;
+
   private final Rules rules;
   private final DmsOptions endpoint;
   private final FileStamp file;
   private final FileName name;
   private final Function<String, Optional<FileStamp>> store;
+  private @Nullable FileOrder order;
 
   /** The store finds the other files of a load by their locations. */
   public RowFile(
@@ -57,14 +59,26 @@ public final class RowFile {
     return name.kind() != Kind.PLAIN;
   }
 
-  /** Explains why the whole file is set aside. */
-  public Rejection rejection(UnreadableFile fault) {
-    return fault.rejection(file.location(), name.kind());
+  /** Null unless a Kafka Connect sink wrote it. */
+  public @Nullable TopicFile topic() {
+    return name.topic();
   }
 
   /** Null for a file that holds several tables. */
   public @Nullable SourceTable table() {
-    return name.kind() == Kind.TRANSACTIONS ? null : name.table();
+    return tableOf(name, rules);
+  }
+
+  /** The table that a file's name gives, or null for a file that holds several tables. */
+  public static @Nullable SourceTable tableOf(FileName name, Rules rules) {
+    return name.kind() == Kind.TRANSACTIONS
+        ? null
+        : SourceFolders.namedByPattern(name.table(), name, rules);
+  }
+
+  /** Its time when it first came, which storing it again does not change. */
+  public Instant firstModified(DecodeContext sink) {
+    return Instant.ofEpochMilli(new Arrivals(file, name.table(), sink).firstModified());
   }
 
   /** A file of several tables takes each option from the first rule that states it. */
@@ -74,12 +88,21 @@ public final class RowFile {
             .map(TableRule::dms)
             .reduce(DmsOptions.NONE, DmsOptions::or)
             .or(endpoint)
-        : rules.forTable(name.table()).dms().or(endpoint);
+        : rules.forTable(Objects.requireNonNull(table())).dms().or(endpoint);
   }
 
-  /** Whether a rule leaves its table out, or the table is one of DMS's own. */
-  public boolean isExcluded() {
-    return name.kind() != Kind.TRANSACTIONS && isExcluded(name.table());
+  /** How the file ends if its name alone shows that it holds nothing to apply. */
+  public Optional<Outcome> exclusion() {
+    return exclusion(name, rules);
+  }
+
+  /** How a file of this name ends, if it is left out or holds no rows of the source. */
+  public static Optional<Outcome> exclusion(FileName name, Rules rules) {
+    TopicFile topic = name.topic();
+    return topic != null
+            && (topic.isBesideValues() || topic.topic().startsWith("__debezium-heartbeat"))
+        ? Optional.of(Outcome.HOUSEKEEPING)
+        : Optional.ofNullable(tableOf(name, rules)).flatMap(table -> exclusion(table, rules));
   }
 
   /**
@@ -102,8 +125,11 @@ public final class RowFile {
       throw new UnreadableFile(
           Reason.UNREADABLE, "it lies in no folder. Move it to <schema>/<table>/.");
     }
-    KnownTable table = KnownTable.lookUp(name.table(), rules, endpoint, sink);
-    Line title = columns.isEmpty() && isHeader(table, sample.get(0)) ? sample.get(0) : null;
+    KnownTable table =
+        isFromDms()
+            ? admit(name.table(), sink)
+            : KnownTable.lookUp(name.table(), rules, endpoint, sink);
+    Line title = columns.isEmpty() ? header(table, sample) : null;
     List<Column> header =
         title == null
             ? columns
@@ -112,14 +138,24 @@ public final class RowFile {
     if (header.isEmpty() && rows.isEmpty()) {
       return RowFile::ignore;
     }
+    if (name.topic() != null
+        && header.stream().anyMatch(column -> column.name().startsWith("__"))) {
+      throw new UnreadableFile(
+          Reason.UNREADABLE,
+          "it holds flattened change records, which are read only as JSON. Set the S3 sink's format to JSON.");
+    }
     TableLines lines = lines(table, name.kind(), header, rows);
     if (sample.size() == SAMPLE_SIZE && !rows.isEmpty() && rows.stream().noneMatch(lines::fits)) {
       throw lines.misfit(rows.get(0));
     }
     String firstTimestamp = rows.isEmpty() ? "" : rows.get(0).text(lines.layout().timestamp());
-    FileOrder order = order(table, firstTimestamp, whole, sink).orElse(null);
+    order = order(table, firstTimestamp, whole, sink).orElse(null);
     if (order == null) {
-      return RowFile::ignore;
+      return line -> {
+        if (isRow(line, title, table)) {
+          sink.skip(Outcome.STALE);
+        }
+      };
     }
     LineOrigin.Source source = lines.source(file.location(), name.kind(), order);
     return line -> {
@@ -129,15 +165,31 @@ public final class RowFile {
     };
   }
 
+  /** Notes that every line has been read. */
+  public void finish(DecodeContext sink) {
+    if (order != null && order.scale() == FileOrder.Scale.PLAIN) {
+      new Arrivals(file, name.table(), sink).finish(order);
+    }
+  }
+
   /** Reads a line that was set aside, under today's rules and at its old position. */
   public static void replay(KeptRecord kept, Rules rules, DmsOptions endpoint, DecodeContext sink) {
     LineOrigin origin = LineOrigin.restore(kept);
     LineOrigin.Source source = origin.source();
-    KnownTable table = KnownTable.lookUp(source.table(), rules, endpoint, sink);
     List<Line> sample = List.of(origin.line());
     int width = origin.line().width();
     Frame frame = source.frame();
     try {
+      // A line of transactions has no frame if its table was refused as a whole.
+      KnownTable table =
+          source.kind() == Kind.TRANSACTIONS && frame == null
+              ? new RowFile(
+                      rules,
+                      endpoint,
+                      new FileStamp(source.location(), 0, "", ""),
+                      location -> Optional.empty())
+                  .admit(SourceTable.of(source.table().schema(), source.table().name()), sink)
+              : KnownTable.lookUp(source.table(), rules, endpoint, sink);
       if (frame != null && frame.width() == width) {
         frame =
             new FrameFinder(table, source.kind(), sample)
@@ -149,7 +201,7 @@ public final class RowFile {
               : TableLines.framed(table, frame, width);
       lines.read(origin, sink);
     } catch (UnreadableFile e) {
-      sink.reject(origin, source.table(), e.rejection(origin.describe(), source.kind()));
+      sink.reject(origin, source.table(), e.rejection(origin.describe()));
     }
   }
 
@@ -162,8 +214,25 @@ public final class RowFile {
     return TableLines.framed(table, frame, frame.width());
   }
 
-  private boolean isHeader(KnownTable table, Line first) {
-    return new Header(table, name.kind(), texts(first), List.of()).isHeader();
+  private KnownTable admit(SourceTable unnamed, DecodeContext sink) {
+    SourceTable source = new SourceFolders(rules, endpoint, sink, store).admit(unnamed, name, file);
+    return KnownTable.lookUp(source, rules, endpoint, sink);
+  }
+
+  /** The first line, if it names the columns. */
+  private @Nullable Line header(KnownTable table, List<Line> sample) {
+    if (new Header(table, name.kind(), texts(sample.get(0)), List.of()).isHeader()) {
+      return sample.get(0);
+    }
+    for (Line line : sample.subList(1, Math.min(sample.size(), MOST_TITLE_LINES + 1))) {
+      if (new Header(table, name.kind(), texts(line), List.of()).isHeaderBelowTitle()) {
+        throw table.needsRule(
+            "its header seems to be on line %d. Remove any title above the header and deliver it again, unless that line is a row"
+                .formatted(line.number()),
+            "dms: {header: false}  # only if every line is a row");
+      }
+    }
+    return null;
   }
 
   /** Files that were joined repeat their header, and spreadsheets add rows of empty cells. */
@@ -177,7 +246,7 @@ public final class RowFile {
       }
     }
     // Null in every column is a possible row of a table without a key.
-    return table.key().filter(List::isEmpty).isPresent();
+    return table.isKeyless();
   }
 
   private static void ignore(Line unused) {}
@@ -188,21 +257,29 @@ public final class RowFile {
 
   private Optional<FileOrder> order(
       KnownTable table, String firstTimestamp, Origin whole, DecodeContext sink) {
-    LoadHistory history = new LoadHistory(table, sink, store);
+    LoadHistory history =
+        new LoadHistory(
+            table, name, sink, store, location -> FileName.parse(location, rules, endpoint));
+    TopicFile topic = name.topic();
     return switch (name.kind()) {
-      case PLAIN -> Optional.of(FileOrder.ofPlain(file));
-      case LOAD -> history.place(name, file, Place.micros(firstTimestamp) / 1000, whole);
+      case PLAIN ->
+          Optional.of(
+              topic == null
+                  ? new Arrivals(file, table.name(), sink).order(table)
+                  : FileOrder.ofTopic(topic));
+      case LOAD -> history.place(file, Place.micros(firstTimestamp) / 1000, whole);
       case CHANGES, TRANSACTIONS -> {
         long written = written();
-        history.sawChanges(name, file, written);
-        long edition = mayApplyTwice(table) ? Math.max(0, file.modified()) : 0;
+        history.sawChanges(file, written);
+        // A corrected file must win over its old self. A mere copy then applies again too.
+        long edition = table.keepsOnlyLastState() ? Math.max(0, file.modified()) : 0;
         yield Optional.of(FileOrder.ofChanges(name, file, written, edition));
       }
     };
   }
 
   private long written() {
-    return name.time(Objects.requireNonNullElse(options().timeZone(), ZoneOffset.UTC))
+    return name.time(options().timeZone())
         .orElseThrow(
             () ->
                 new UnreadableFile(
@@ -211,19 +288,11 @@ public final class RowFile {
         .toEpochMilli();
   }
 
-  /**
-   * A change file that was corrected and stored again must win over its old self. A mere copy then
-   * applies again too, which does no harm where a table holds only the last state of each key.
-   */
-  private static boolean mayApplyTwice(KnownTable table) {
-    TableRule rule = table.rule();
-    return table.key().filter(List::isEmpty).isEmpty()
-        && rule.changeLog() == null
-        && (rule.mode() == Mode.MIRROR || rule.mode() == Mode.SOFT_DELETE);
-  }
-
-  private boolean isExcluded(SourceTable table) {
-    return rules.forTable(table).excluded() || table.name().startsWith("awsdms_");
+  private static Optional<Outcome> exclusion(SourceTable table, Rules rules) {
+    if (table.name().startsWith("awsdms_")) {
+      return Optional.of(Outcome.HOUSEKEEPING);
+    }
+    return rules.forTable(table).excluded() ? Optional.of(Outcome.LEFT_OUT) : Optional.empty();
   }
 
   /** A table that lacks a rule must not hold up the others, so its lines are kept one by one. */
@@ -243,21 +312,27 @@ public final class RowFile {
       readers
           .computeIfAbsent(
               SourceTable.of(line.text(2), line.text(1)),
-              table -> isExcluded(table) ? RowFile::ignore : startTable(table, line, whole, sink))
+              table -> startTable(table, line, whole, sink))
           .accept(line);
     };
   }
 
   private Consumer<Line> startTable(
       SourceTable source, Line first, Origin whole, DecodeContext sink) {
-    KnownTable table = KnownTable.lookUp(source, rules, endpoint, sink);
-    FileOrder order = order(table, "", whole, sink).orElseThrow();
+    SourceTable named = SourceFolders.namedByPattern(source, name, rules);
+    Optional<Outcome> exclusion = exclusion(named, rules);
+    if (exclusion.isPresent()) {
+      return line -> sink.skip(exclusion.get());
+    }
+    FileOrder order = FileOrder.ofChanges(name, file, written(), 0);
     try {
+      KnownTable table = admit(source, sink);
+      order = order(table, "", whole, sink).orElseThrow();
       TableLines lines = lines(table, Kind.TRANSACTIONS, List.of(), List.of(first));
       LineOrigin.Source shared = lines.source(file.location(), Kind.TRANSACTIONS, order);
       return line -> lines.read(new LineOrigin(shared, line), sink);
     } catch (UnreadableFile e) {
-      return setAside(source, order, e, sink);
+      return setAside(named, order, e, sink);
     }
   }
 
@@ -268,9 +343,7 @@ public final class RowFile {
     return line -> {
       LineOrigin origin = new LineOrigin(source, line);
       sink.reject(
-          origin,
-          table.name().isEmpty() ? null : table,
-          fault.rejection(origin.describe(), name.kind()));
+          origin, table.name().isEmpty() ? null : table, fault.rejection(origin.describe()));
     };
   }
 }

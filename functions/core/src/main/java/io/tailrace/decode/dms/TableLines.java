@@ -57,7 +57,7 @@ final class TableLines {
       }
       sink.accept(decoder.decode(line, origin, origin.source().order()));
     } catch (UnreadableFile e) {
-      sink.reject(origin, table.name(), e.rejection(origin.describe(), origin.source().kind()));
+      sink.reject(origin, table.name(), e.rejection(origin.describe()));
     }
   }
 

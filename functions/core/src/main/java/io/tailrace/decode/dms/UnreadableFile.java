@@ -14,11 +14,7 @@ public final class UnreadableFile extends RuntimeException {
     this.reason = reason;
   }
 
-  Rejection rejection(String origin, FileName.Kind kind) {
-    String caution =
-        (kind == FileName.Kind.LOAD && reason == Reason.UNREADABLE)
-            ? " Give the corrected file an unused LOAD number: under this one it would be a reload."
-            : "";
-    return new Rejection(reason, "Cannot read %s: %s%s".formatted(origin, getMessage(), caution));
+  public Rejection rejection(String origin) {
+    return new Rejection(reason, "Cannot read %s: %s".formatted(origin, getMessage()));
   }
 }

@@ -8,16 +8,20 @@ import io.tailrace.decode.read.Tables;
 import io.tailrace.decode.read.Unreadable;
 import io.tailrace.json.Fields;
 import io.tailrace.json.JsonValues;
+import io.tailrace.json.Numeral;
 import io.tailrace.model.Change;
 import io.tailrace.model.Change.Operation;
 import io.tailrace.model.ColumnType;
 import io.tailrace.model.DecodeContext;
+import io.tailrace.model.Gap;
 import io.tailrace.model.InvalidValue;
+import io.tailrace.model.Outcome;
 import io.tailrace.model.Position;
 import io.tailrace.model.Row;
 import io.tailrace.model.Schema;
 import io.tailrace.model.Schema.Absent;
 import io.tailrace.model.SourceTable;
+import io.tailrace.rules.TableRule;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -26,6 +30,8 @@ import org.jspecify.annotations.Nullable;
 /** Reads the data and control records that DMS writes to Kafka and Kinesis. */
 public final class DmsJsonFormat {
   private static final Set<String> NO_BEFORE_IMAGE = Set.of("data", "metadata", "control");
+
+  private static final Set<String> RENAMES = Set.of("rename-column", "rename-table");
 
   /** The id column of a MongoDB collection in table mode, when the id is an ObjectId. */
   private static final String OBJECT_ID = "oid__id";
@@ -54,23 +60,30 @@ public final class DmsJsonFormat {
     String name = metadata.text("table-name");
     boolean control = metadata.text("record-type").equals("control");
     if (name.startsWith("awsdms_") || (control && name.isEmpty())) {
+      sink.skip(Outcome.HOUSEKEEPING);
       return;
     }
     SourceTable table = tables.named("", "", metadata.text("schema-name"), name);
     // A load has no commit time, so only the time of writing orders it against changes.
     long time = Place.micros(metadata.text("timestamp"));
     Position position = place.position(null, time, Place.scaled(time, 1000));
-    Change change =
+    Optional<Change> change =
         Unreadable.attempt(
             place.origin(),
             name.isEmpty() ? null : table,
             sink,
             () ->
                 control
-                    ? definition(place, table, position, record)
-                    : data(place, table, position, record, sink));
+                    ? Optional.ofNullable(definition(place, table, position, record))
+                    : Optional.of(data(place, table, position, record, sink)));
     if (change != null) {
-      sink.accept(change);
+      change.ifPresentOrElse(sink::accept, () -> sink.skip(Outcome.HOUSEKEEPING));
+    }
+    if (control && RENAMES.contains(metadata.text("operation"))) {
+      String operation = metadata.text("operation");
+      sink.openGap(
+          table,
+          new Gap(Gap.Kind.SCHEMA_CHANGE, operation + " " + time, "DMS reported a " + operation));
     }
   }
 
@@ -78,7 +91,10 @@ public final class DmsJsonFormat {
   private @Nullable Change definition(
       Place place, SourceTable table, Position position, Fields record) {
     Fields definition = record.section("control").section("table-def");
-    Fields columns = definition.section("columns");
+    List<String> key =
+        JsonValues.items(definition.value("primary-key")).stream().map(String::valueOf).toList();
+    Fields columns =
+        ImageColumns.split(definition.section("columns"), tables.rule(table), key).row();
     String operation = record.section("metadata").text("operation");
     if (operation.contains("truncate")) {
       return new Change.Truncate(place.origin(), table, position);
@@ -90,8 +106,6 @@ public final class DmsJsonFormat {
       Fields column = columns.value(i) instanceof Fields described ? described : new Fields();
       draft.add(columns.name(i), DmsTypes.of(column), null);
     }
-    List<String> key =
-        JsonValues.items(definition.value("primary-key")).stream().map(String::valueOf).toList();
     if (key.isEmpty() && !operation.equals("create-table")) {
       // AWS does not say that a column operation repeats the key, and rows bring its column anyway.
       return null;
@@ -105,18 +119,23 @@ public final class DmsJsonFormat {
 
   private Change data(
       Place place, SourceTable table, Position position, Fields record, DecodeContext sink) {
-    Fields data = record.section("data");
-    if (data.size() == 0 || table.name().isEmpty()) {
+    Fields sent = record.section("data");
+    if (sent.size() == 0 || table.name().isEmpty()) {
       throw new InvalidValue("it looks like a DMS record, but has no data or no table-name");
     }
     Operation operation = operation(record.section("metadata").text("operation"));
     Optional<Schema> found = schemas.find(table);
     Schema known =
         (found != null ? found : remember(table, sink.sourceSchemas().find(table))).orElse(null);
+    TableRule rule = tables.rule(table);
+    List<String> key = rule.key() != null ? rule.key() : key(sent, known);
+    ImageColumns fields = ImageColumns.split(sent, rule, key == null ? List.of() : key);
+    Fields data = fields.row();
+    markRounded(table, data, known, sink);
     if (operation == Operation.DELETE) {
       return new Change.Delete(place.origin(), table, position, oldRow(table, data, known), null);
     }
-    Fields image = beforeImage(record);
+    Fields image = fields.before().size() > 0 ? fields.before() : beforeImage(record);
     Row before =
         operation == Operation.UPDATE && image != null ? oldRow(table, image, known) : null;
     Row row =
@@ -124,6 +143,29 @@ public final class DmsJsonFormat {
             ? documents.row(table, documentId(data), document(data))
             : row(table, data, known, Absent.NULL);
     return new Change.Upsert(place.origin(), table, position, operation, row, before);
+  }
+
+  private void markRounded(
+      SourceTable table, Fields data, @Nullable Schema known, DecodeContext sink) {
+    for (int i = 0; i < data.size(); i++) {
+      String name = data.name(i);
+      if (data.value(i) instanceof Numeral
+          && DmsTypes.mayBeRounded(
+              data.value(i), tables.rule(table).columns().getOrDefault(name, type(name, known)))) {
+        sink.openGap(
+            table,
+            new Gap(
+                Gap.Kind.INEXACT_VALUE,
+                name,
+                "DMS rounded long integers in %s. Turn on the endpoint's UseLargeIntegerValue"
+                    .formatted(name)));
+      }
+    }
+  }
+
+  private static @Nullable ColumnType type(String column, @Nullable Schema known) {
+    int index = known == null ? -1 : known.indexOf(column);
+    return known == null || index < 0 ? null : known.columns().get(index).type();
   }
 
   private Optional<Schema> remember(SourceTable table, Optional<Schema> schema) {
@@ -172,8 +214,7 @@ public final class DmsJsonFormat {
   private Row row(SourceTable table, Fields data, @Nullable Schema known, Absent absent) {
     RowDraft draft = new RowDraft(data.size());
     for (int i = 0; i < data.size(); i++) {
-      int column = known == null || !Row.isSent(data.value(i)) ? -1 : known.indexOf(data.name(i));
-      ColumnType type = known == null || column < 0 ? null : known.columns().get(column).type();
+      ColumnType type = Row.isSent(data.value(i)) ? type(data.name(i), known) : null;
       DmsTypes.read(data.name(i), data.value(i), type, draft);
     }
     return tables.row(table, draft, key(data, known), absent);

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** DMS's own type names, and values whose type only a control record or the destination knows. */
 final class DmsTypes {
   /** How DMS writes a BIGINT of more than 16 digits. */
-  private static final Pattern LONG_INTEGER = Pattern.compile("-?\\d\\.\\d+[eE]\\+?1[678]");
+  private static final Pattern LONG_INTEGER = Pattern.compile("-?\\d(\\.\\d+)?[eE]\\+?1[6-9]");
 
   private DmsTypes() {}
 
@@ -61,6 +61,16 @@ final class DmsTypes {
     } else {
       row.infer(name, json);
     }
+  }
+
+  /** Whether this may be a long integer that DMS wrote with fewer digits than it had. */
+  static boolean mayBeRounded(@Nullable Object json, @Nullable ColumnType known) {
+    if (!(json instanceof Numeral number)
+        || (known != null && (known.kind() == Kind.FLOAT32 || known.kind() == Kind.FLOAT64))) {
+      return false;
+    }
+    return LONG_INTEGER.matcher(number.text()).matches()
+        && new BigDecimal(number.text()).scale() < 0;
   }
 
   private static @Nullable Object convert(Object json, ColumnType type) {

@@ -4,14 +4,17 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.tailrace.decode.JsonFile;
 import io.tailrace.decode.JsonLines;
+import io.tailrace.decode.MessageDecoder;
 import io.tailrace.decode.dms.FileStamp;
 import io.tailrace.decode.dms.Line;
 import io.tailrace.decode.dms.RowFile;
+import io.tailrace.decode.dms.TopicFile;
 import io.tailrace.decode.dms.UnreadableFile;
 import io.tailrace.model.ColumnType;
 import io.tailrace.model.DecodeContext;
 import io.tailrace.model.KeptRecord;
 import io.tailrace.model.Origin;
+import io.tailrace.model.Outcome;
 import io.tailrace.model.Rejection.Reason;
 import io.tailrace.model.SourceTable;
 import io.tailrace.rules.DmsOptions;
@@ -24,7 +27,6 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -44,12 +46,14 @@ public final class FileDecoder {
           OpenFile.KEPT_RECORD_REFERENCE,
           RowFile.KEPT_LINE);
   private static final Set<String> JSON_EXTENSIONS = Set.of("json", "jsonl", "ndjson");
+  private static final Set<String> ROW_EXTENSIONS = Set.of("csv", "tsv", "parquet");
   private static final int START_SIZE = 256;
 
   private final Rules rules;
   private final DmsOptions endpoint;
   private final FileStore store;
   private final JsonLines jsonLines;
+  private final MessageDecoder messages;
 
   /** The endpoint's options count where a rule states none. */
   public FileDecoder(Rules rules, DmsOptions endpoint, FileStore store) {
@@ -57,6 +61,7 @@ public final class FileDecoder {
     this.endpoint = endpoint;
     this.store = store;
     jsonLines = new JsonLines(rules);
+    messages = new MessageDecoder(rules);
   }
 
   public FileDecoder(Rules rules) {
@@ -78,6 +83,10 @@ public final class FileDecoder {
     Progress.Saved progress = new Progress.Saved(open, sink, timeIsUp);
     read(open, progress, sink);
     return progress.finish();
+  }
+
+  public MissingFiles missingFiles() {
+    return new MissingFiles(rules, endpoint);
   }
 
   public static boolean replays(KeptRecord kept) {
@@ -108,19 +117,19 @@ public final class FileDecoder {
       return;
     }
     try (InputStream content = file.content()) {
-      JsonFile json = jsonFile(stamp, rowFile(stamp));
+      JsonFile json = jsonFile(stamp, rowFile(stamp), sink);
       jsonLines.decodeLong(content, json, number -> kept, OpenFile.recordNumberOf(kept), sink);
     } catch (IOException | UncheckedIOException e) {
-      setAside(new KeptOrigin(stamp.location(), kept), null, rowFile(stamp), e, sink);
+      setAside(new KeptOrigin(stamp.location(), kept), null, e, sink);
     }
   }
 
-  private static JsonFile jsonFile(FileStamp stamp, RowFile rows) {
-    return new JsonFile(
-        stamp.location(),
-        stamp.contentName(),
-        rows.table(),
-        Instant.ofEpochMilli(stamp.modified()));
+  private static JsonFile jsonFile(FileStamp stamp, RowFile rows, DecodeContext sink) {
+    TopicFile topic = rows.topic();
+    return topic == null
+        ? new JsonFile(
+            stamp.location(), stamp.contentName(), rows.table(), rows.firstModified(sink))
+        : new JsonFile(stamp.location(), topic.stream(), rows.table(), null, topic.offset());
   }
 
   private void keepMissing(KeptRecord kept, FileStamp stamp, DecodeContext sink) {
@@ -128,12 +137,11 @@ public final class FileDecoder {
     UnreadableFile gone =
         new UnreadableFile(
             Reason.UNREADABLE,
-            "it was too large to keep, and is no longer there. Put it back and run `tailrace"
+            "only its location was kept, and it is no longer there. Put it back and run `tailrace"
                 + " replay`, or discard this record.");
-    sink.reject(new KeptOrigin(stamp.location(), kept), rows.table(), rows.rejection(gone));
+    sink.reject(
+        new KeptOrigin(stamp.location(), kept), rows.table(), gone.rejection(stamp.location()));
   }
-
-  private record KeptOrigin(String describe, KeptRecord keep) implements Origin {}
 
   private RowFile rowFile(FileStamp stamp) {
     return new RowFile(
@@ -143,14 +151,27 @@ public final class FileDecoder {
         location -> store.find(location).map(it -> new OpenFile(it).stamp()));
   }
 
+  /** Whether the name says that it is CSV or Parquet. */
+  static boolean holdsRows(String location) {
+    return ROW_EXTENSIONS.contains(extension(location));
+  }
+
+  private static String extension(String location) {
+    return FilenameUtils.getExtension(
+        location.toLowerCase(Locale.ROOT).replaceFirst("\\.(gz|gzip)$", ""));
+  }
+
   private void read(OpenFile file, Progress progress, DecodeContext sink) {
     RowFile rows = rowFile(file.stamp());
-    if (rows.isFromDms() && rows.isExcluded()) {
+    Outcome exclusion = rows.exclusion().orElse(null);
+    // JSON records may name other tables than their file does.
+    if (exclusion != null
+        && (rows.isFromDms() || (rows.topic() != null && exclusion == Outcome.HOUSEKEEPING))) {
+      sink.skip(exclusion);
       return;
     }
-    String extension =
-        FilenameUtils.getExtension(
-            file.location().toLowerCase(Locale.ROOT).replaceFirst("\\.(gz|gzip)$", ""));
+    MissingFiles.arrived(file.location(), rows, sink);
+    String extension = extension(file.location());
     boolean isCsv = rows.isFromDms() || extension.equals("csv") || extension.equals("tsv");
     boolean isJson = JSON_EXTENSIONS.contains(extension);
     try (InputStream content = new BufferedInputStream(file.content())) {
@@ -160,39 +181,69 @@ public final class FileDecoder {
       boolean isParquet =
           extension.equals("parquet") || (start.startsWith(ParquetLines.MAGIC) && !isCsv);
       isJson |= !isCsv && start.matches("(?s)(\u00ef\u00bb\u00bf)?\\s*[{\\[].*");
+      if (!isJson && exclusion != null) {
+        sink.skip(exclusion);
+        return;
+      } else if (progress.resumeAt() == 0) {
+        file.verify();
+      }
       if (isJson) {
-        jsonLines.decode(
-            content,
-            jsonFile(file.stamp(), rows),
-            file::referenceTo,
-            progress.resumeAt(),
-            progress::mayGoOnAfter,
-            sink);
-      } else if (start.isEmpty() || rows.isExcluded()) {
+        readJson(file, content, rows, progress, sink);
+      } else if (start.isEmpty()) {
         return;
       } else if (isParquet) {
         readParquet(file, content, rows, progress, sink);
+      } else if (rows.topic() != null) {
+        throw new UnreadableFile(
+            Reason.UNREADABLE,
+            "it is named like a file of Kafka Connect's S3 sink, but holds neither JSON nor Parquet. Set the sink's format to JSON, plain or gzipped, or rename the file.");
       } else {
         String delimiter = extension.equals("tsv") ? "\t" : ",";
         readLines(new CsvLines(content, rows.options(), delimiter), file, rows, progress, sink);
       }
     } catch (IOException | UncheckedIOException | UnreadableFile e) {
-      setAside(file, isJson ? null : rows.table(), rows, e, sink);
+      setAside(file, isJson ? null : rows.table(), e, sink);
+    }
+  }
+
+  private void readJson(
+      OpenFile file, InputStream content, RowFile rows, Progress progress, DecodeContext sink)
+      throws IOException {
+    TopicFile topic = rows.topic();
+    OpenFile keys =
+        topic == null
+            ? null
+            : topic
+                .keysLocation(file.location())
+                .flatMap(store::find)
+                .map(OpenFile::new)
+                .orElse(null);
+    if (topic == null || keys == null) {
+      jsonLines.decode(
+          content,
+          jsonFile(file.stamp(), rows, sink),
+          file::referenceTo,
+          progress.resumeAt(),
+          progress::mayGoOnAfter,
+          sink);
+      return;
+    }
+    keys.verify();
+    try (InputStream keyLines = keys.content()) {
+      messages.decode(() -> new KeyedRecords(topic, keyLines, content, progress), sink);
     }
   }
 
   /** A failure of the store is thrown on, since the file itself may be sound. */
   private static void setAside(
-      Origin origin,
-      @Nullable SourceTable table,
-      RowFile rows,
-      Exception thrown,
-      DecodeContext sink) {
-    RuntimeException fault = Faults.explain(thrown, "it is damaged. Deliver a whole copy.");
+      Origin origin, @Nullable SourceTable table, Exception thrown, DecodeContext sink) {
+    RuntimeException fault =
+        Faults.explain(
+            thrown, "it is damaged, or does not match its checksum. Deliver a whole copy.");
     if (!(fault instanceof UnreadableFile unreadable)) {
       throw fault;
     }
-    sink.reject(origin, table, rows.rejection(unreadable));
+    sink.reject(origin, table, unreadable.rejection(origin.describe()));
   }
 
   private static void readParquet(
@@ -236,5 +287,6 @@ public final class FileDecoder {
         return;
       }
     }
+    rows.finish(sink);
   }
 }

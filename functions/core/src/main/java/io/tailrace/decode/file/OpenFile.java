@@ -9,10 +9,11 @@ import io.tailrace.model.Origin;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.time.Instant;
 import java.util.Arrays;
-import java.util.zip.GZIPInputStream;
 import org.apache.commons.codec.digest.MurmurHash3;
+import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
 
 /** A file whose first bytes are in memory, which for most files means all of them. */
 final class OpenFile implements DataFile, Origin {
@@ -28,7 +29,6 @@ final class OpenFile implements DataFile, Origin {
   // Stored samples cover this many bytes, so it must not change.
   private static final int HEAD_SIZE = 1 << 20;
   private static final int PIECE_SIZE = 4 << 20;
-  private static final int GZIP_BUFFER_SIZE = 64 << 10;
   private static final byte[] GZIP = {0x1f, (byte) 0x8b};
 
   private final DataFile file;
@@ -49,6 +49,12 @@ final class OpenFile implements DataFile, Origin {
   /** The stamp at the start of a kept record of any of these formats. */
   static FileStamp stampOf(KeptRecord kept) {
     return Json.MAPPER.readValue(kept.content(), 0, endOfStamp(kept), FileStamp.class);
+  }
+
+  /** Stands for a file that is not there, so that it is read if it comes back. */
+  static KeptRecord referenceToMissing(String location) {
+    return new KeptRecord(
+        KEPT_REFERENCE, Json.MAPPER.writeValueAsBytes(new FileStamp(location, 0, "", "")));
   }
 
   /** The file inside a record of the format {@link #KEPT_WHOLE}. */
@@ -84,7 +90,22 @@ final class OpenFile implements DataFile, Origin {
   /** The content, uncompressed. */
   InputStream content() throws IOException {
     InputStream bytes = new RangeInput(this, 0, size(), PIECE_SIZE);
-    return isGzip() ? new GZIPInputStream(bytes, GZIP_BUFFER_SIZE) : bytes;
+    // The JDK's reader takes a damaged member after the first for the end of the file.
+    return isGzip()
+        ? GzipCompressorInputStream.builder()
+            .setInputStream(bytes)
+            .setDecompressConcatenated(true)
+            .get()
+        : bytes;
+  }
+
+  /** Reads a gzip file through, since its checksum comes after the values that it vouches for. */
+  void verify() throws IOException {
+    if (isGzip()) {
+      try (InputStream content = content()) {
+        content.transferTo(OutputStream.nullOutputStream());
+      }
+    }
   }
 
   @Override

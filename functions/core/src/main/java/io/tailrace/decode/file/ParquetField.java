@@ -24,6 +24,7 @@ import org.apache.parquet.schema.LogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.DateLogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.DecimalLogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.EnumLogicalTypeAnnotation;
+import org.apache.parquet.schema.LogicalTypeAnnotation.Float16LogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.IntLogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.JsonLogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.StringLogicalTypeAnnotation;
@@ -97,6 +98,8 @@ record ParquetField(ColumnType type, Function<ColumnReader, Object> value) {
       return new ParquetField(ColumnType.JSON, in -> text(in.getBinary()));
     } else if (logical instanceof UUIDLogicalTypeAnnotation) {
       return new ParquetField(ColumnType.UUID, in -> uuid(in.getBinary().toByteBuffer()));
+    } else if (logical instanceof Float16LogicalTypeAnnotation) {
+      return new ParquetField(ColumnType.FLOAT32, in -> halfFloat(in.getBinary()));
     }
     return new ParquetField(ColumnType.BYTES, in -> in.getBinary().getBytes());
   }
@@ -115,6 +118,20 @@ record ParquetField(ColumnType type, Function<ColumnReader, Object> value) {
     } catch (CharacterCodingException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /** IEEE 754's binary16: a sign, five bits of exponent and ten of fraction. */
+  private static float halfFloat(Binary value) {
+    short bits = value.toByteBuffer().order(ByteOrder.LITTLE_ENDIAN).getShort();
+    int exponent = (bits >> 10) & 0x1f;
+    int fraction = bits & 0x3ff;
+    float magnitude =
+        switch (exponent) {
+          case 0 -> Math.scalb((float) fraction, -24);
+          case 0x1f -> fraction == 0 ? Float.POSITIVE_INFINITY : Float.NaN;
+          default -> Math.scalb((float) (0x400 + fraction), exponent - 25);
+        };
+    return bits < 0 ? -magnitude : magnitude;
   }
 
   private static String uuid(ByteBuffer bytes) {

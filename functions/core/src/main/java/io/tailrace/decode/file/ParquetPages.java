@@ -10,7 +10,10 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.util.Arrays;
+import java.util.zip.CRC32;
 import java.util.zip.GZIPInputStream;
+import java.util.zip.ZipException;
 import org.apache.commons.io.IOUtils;
 import org.apache.parquet.bytes.BytesInput;
 import org.apache.parquet.column.Encoding;
@@ -34,6 +37,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ParquetPages implements PageReader {
   private static final int LARGEST_PAGE = 64 << 20;
+  private static final String WRONG_SIZE = "A page has another size than its header says";
 
   private final ColumnChunkMetaData chunk;
   private final InputStream bytes;
@@ -58,7 +62,8 @@ final class ParquetPages implements PageReader {
         return null;
       }
       DictionaryPageHeader header = page.dictionary_page_header;
-      return new DictionaryPage(body(page, 0), header.num_values, encoding(header.encoding));
+      return new DictionaryPage(
+          body(page, stored(page), 0), header.num_values, encoding(header.encoding));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -77,7 +82,7 @@ final class ParquetPages implements PageReader {
   private DataPage readFirstVersion(PageHeader page) throws IOException {
     DataPageHeader header = page.data_page_header;
     return new DataPageV1(
-        body(page, 0),
+        body(page, stored(page), 0),
         header.num_values,
         page.uncompressed_page_size,
         null,
@@ -88,8 +93,11 @@ final class ParquetPages implements PageReader {
 
   private DataPage readSecondVersion(PageHeader page) throws IOException {
     DataPageHeaderV2 header = page.data_page_header_v2;
-    BytesInput repetitions = BytesInput.from(take(header.repetition_levels_byte_length));
-    BytesInput definitions = BytesInput.from(take(header.definition_levels_byte_length));
+    byte[] stored = stored(page);
+    BytesInput repetitions = BytesInput.from(stored, 0, header.repetition_levels_byte_length);
+    BytesInput definitions =
+        BytesInput.from(
+            stored, header.repetition_levels_byte_length, header.definition_levels_byte_length);
     int levels = header.repetition_levels_byte_length + header.definition_levels_byte_length;
     return DataPageV2.uncompressed(
         header.num_rows,
@@ -99,8 +107,8 @@ final class ParquetPages implements PageReader {
         definitions,
         encoding(header.encoding),
         header.is_compressed
-            ? body(page, levels)
-            : BytesInput.from(take(page.compressed_page_size - levels)),
+            ? body(page, stored, levels)
+            : BytesInput.from(stored, levels, stored.length - levels),
         null);
   }
 
@@ -116,13 +124,26 @@ final class ParquetPages implements PageReader {
     return page;
   }
 
-  private byte[] take(int length) throws IOException {
-    return IOUtils.toByteArray(bytes, Math.min(length, LARGEST_PAGE));
+  /** The page as it lies in the file, which is what its checksum covers. */
+  private byte[] stored(PageHeader page) throws IOException {
+    byte[] stored = IOUtils.toByteArray(bytes, page.compressed_page_size);
+    if (page.isSetCrc()) {
+      CRC32 checksum = new CRC32();
+      checksum.update(stored);
+      if ((int) checksum.getValue() != page.crc) {
+        throw new UnreadableFile(
+            Reason.UNREADABLE,
+            "a page of its column %s does not match its checksum. Deliver an undamaged copy."
+                .formatted(chunk.getPath().toDotString()));
+      }
+    }
+    return stored;
   }
 
-  private BytesInput body(PageHeader page, int alreadyRead) throws IOException {
-    byte[] stored = take(page.compressed_page_size - alreadyRead);
-    int size = page.uncompressed_page_size - alreadyRead;
+  /** The values of a page, which follow this many bytes of levels. */
+  private BytesInput body(PageHeader page, byte[] whole, int levels) throws IOException {
+    byte[] stored = levels == 0 ? whole : Arrays.copyOfRange(whole, levels, whole.length);
+    int size = page.uncompressed_page_size - levels;
     if (size == 0) {
       return BytesInput.empty();
     }
@@ -143,13 +164,20 @@ final class ParquetPages implements PageReader {
 
   private static byte[] gunzip(byte[] stored, int size) throws IOException {
     try (InputStream page = new GZIPInputStream(new ByteArrayInputStream(stored), 16 << 10)) {
-      return IOUtils.toByteArray(page, size);
+      byte[] values = IOUtils.toByteArray(page, size);
+      // The checksum is compared only when the end is read.
+      if (page.read() >= 0) {
+        throw new ZipException(WRONG_SIZE);
+      }
+      return values;
     }
   }
 
-  private static byte[] expand(Decompressor codec, byte[] stored, int size) {
+  private static byte[] expand(Decompressor codec, byte[] stored, int size) throws IOException {
     byte[] page = new byte[size];
-    codec.decompress(stored, 0, stored.length, page, 0, size);
+    if (codec.decompress(stored, 0, stored.length, page, 0, size) != size) {
+      throw new ZipException(WRONG_SIZE);
+    }
     return page;
   }
 

@@ -69,6 +69,7 @@ final class EndpointOptions {
         endpoint.text("TimestampColumnName").orElse(null),
         null,
         null,
+        null,
         List.of());
   }
 

@@ -104,25 +104,27 @@ public final class FileInvocation {
   private void apply(List<Notice> notices, String queueArn) {
     List<Notice> unfinished = new ArrayList<>();
     for (Notice notice : notices) {
-      if (FileSource.isData(notice) && ((madeProgress && timeIsUp()) || !finish(notice))) {
-        unfinished.add(notice);
+      if (FileSource.isData(notice)) {
+        List<DataFile> found = files.find(notice);
+        if (found.isEmpty()) {
+          log.accept(
+              "%s no longer exists, so its table may differ from the source. See `tailrace status`."
+                  .formatted(notice));
+        }
+        if (found.stream().noneMatch(notice::announces)) {
+          delivery.deliver(context, sink -> files.reportLost(notice, found, sink));
+        }
+        for (DataFile file : found) {
+          if ((madeProgress && timeIsUp()) || !finish(file)) {
+            unfinished.add(notice.narrowedTo(file));
+          }
+        }
       }
     }
     if (!unfinished.isEmpty()) {
       queue.postpone(unfinished, queueArn);
       log.accept("Out of time, so %s will go on in a later invocation.".formatted(unfinished));
     }
-  }
-
-  private boolean finish(Notice notice) {
-    List<DataFile> found = files.find(notice);
-    if (found.isEmpty()) {
-      log.accept(
-          ("%s no longer exists and was skipped. DMS removes a table's files when it is truncated"
-                  + " or reloaded; if something else removed it, reload the table.")
-              .formatted(notice));
-    }
-    return found.stream().allMatch(this::finish);
   }
 
   private boolean finish(DataFile file) {

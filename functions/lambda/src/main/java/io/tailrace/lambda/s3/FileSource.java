@@ -8,6 +8,7 @@ import io.tailrace.decode.dms.FileName;
 import io.tailrace.decode.file.DataFile;
 import io.tailrace.decode.file.FileDecoder;
 import io.tailrace.decode.file.FileStore;
+import io.tailrace.decode.file.MissingFiles;
 import io.tailrace.lambda.AwsClients;
 import io.tailrace.lambda.S3Location;
 import io.tailrace.model.DecodeContext;
@@ -74,12 +75,28 @@ public final class FileSource implements AutoCloseable {
     return files;
   }
 
-  /** The objects that an event announces and that still exist. */
-  public List<DataFile> listEvent(JsonNode event) {
-    return Notice.allIn(event).stream()
-        .filter(FileSource::isData)
-        .flatMap(notice -> find(notice).stream())
-        .toList();
+  /** Reads the objects that an event announces. */
+  public void readEvent(JsonNode event, DecodeContext sink) {
+    for (Notice notice : Notice.allIn(event)) {
+      if (isData(notice)) {
+        List<DataFile> found = find(notice);
+        found.forEach(file -> read(file, sink));
+        if (found.stream().noneMatch(notice::announces)) {
+          reportLost(notice, found, sink);
+        }
+      }
+    }
+  }
+
+  /** Marks the table of an object that is gone, or in whose place these were found. */
+  void reportLost(Notice notice, List<DataFile> found, DecodeContext sink) {
+    MissingFiles missing = decoder().missingFiles();
+    if (found.isEmpty()) {
+      notice
+          .keys()
+          .forEach(key -> missing.vanished(new S3Location(notice.bucket(), key).toString(), sink));
+    }
+    found.forEach(file -> missing.overwritten(file.location(), notice.eTag(), sink));
   }
 
   /** The object of this key, else those in this folder, else those that start with the prefix. */

@@ -2,6 +2,7 @@ package io.tailrace.lambda.s3;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.tailrace.decode.file.DataFile;
 import io.tailrace.lambda.S3Location;
 import io.tailrace.model.Json;
 import java.net.URLDecoder;
@@ -18,8 +19,9 @@ import tools.jackson.databind.node.ObjectNode;
  * Word that an object was created, in whichever envelope it came.
  *
  * @param keys the readings of its key, each of which may be the object that is meant
+ * @param eTag that of the content which was announced, or empty
  */
-record Notice(String bucket, List<String> keys, @Nullable String versionId) {
+record Notice(String bucket, List<String> keys, @Nullable String versionId, String eTag) {
   static final String SQS = "aws:sqs";
 
   private static final Set<String> SOURCES = Set.of("aws:s3", SQS, "aws:sns");
@@ -33,7 +35,7 @@ record Notice(String bucket, List<String> keys, @Nullable String versionId) {
   }
 
   static Notice of(S3Location object) {
-    return new Notice(object.bucket(), List.of(object.key()), null);
+    return new Notice(object.bucket(), List.of(object.key()), null, "");
   }
 
   static boolean isEvent(JsonNode json) {
@@ -100,7 +102,16 @@ record Notice(String bucket, List<String> keys, @Nullable String versionId) {
     if (bucket.isEmpty() || keys.get(0).isEmpty()) {
       throw new UnknownEvent();
     }
-    return new Notice(bucket, keys, versionId.isEmpty() ? null : versionId);
+    JsonNode object = s3.path("object");
+    String eTag = text(object, object.has("etag") ? "etag" : "eTag");
+    return new Notice(bucket, keys, versionId.isEmpty() ? null : versionId, eTag);
+  }
+
+  /** Whether the object that was found can be the one that was announced. */
+  boolean announces(DataFile file) {
+    return versionId != null
+        || eTag.isEmpty()
+        || file.version().replace("\"", "").equals(eTag.replace("\"", ""));
   }
 
   private static String decode(String key) {
@@ -115,6 +126,15 @@ record Notice(String bucket, List<String> keys, @Nullable String versionId) {
     return parent.path(name).stringValue("");
   }
 
+  /** The notice of one object that was found, so that its other readings do not seem to be gone. */
+  Notice narrowedTo(DataFile file) {
+    return new Notice(
+        bucket,
+        List.of(S3Location.parse(file.location()).key()),
+        versionId,
+        announces(file) ? eTag : "");
+  }
+
   /** A message as S3 itself would send it. */
   String toMessage() {
     ObjectNode event = Json.MAPPER.createObjectNode();
@@ -127,7 +147,11 @@ record Notice(String bucket, List<String> keys, @Nullable String versionId) {
               .put("eventName", "ObjectCreated:Put")
               .putObject("s3");
       s3.putObject("bucket").put("name", bucket);
-      s3.putObject("object").put("key", URLEncoder.encode(key, UTF_8)).put("versionId", versionId);
+      ObjectNode object = s3.putObject("object");
+      object.put("key", URLEncoder.encode(key, UTF_8)).put("versionId", versionId);
+      if (!eTag.isEmpty()) {
+        object.put("eTag", eTag);
+      }
     }
     return event.toString();
   }

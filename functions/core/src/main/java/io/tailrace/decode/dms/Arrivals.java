@@ -1,0 +1,102 @@
+package io.tailrace.decode.dms;
+
+import io.tailrace.model.DecodeContext;
+import io.tailrace.model.Position;
+import io.tailrace.model.SourceTable;
+import java.util.Optional;
+
+/**
+ * Remembers when each plain file first came, so that it keeps that place when it comes again. A
+ * file is the same if it has the same name and content, unless it was written over other content.
+ */
+final class Arrivals {
+  /**
+   * The first coming of one content.
+   *
+   * @param place orders it among the others
+   * @param finished whether all its rows have been applied
+   */
+  record Arrival(long place, boolean finished) {}
+
+  /**
+   * The places that a table has given out since it was made.
+   *
+   * @param unordered whether it logs changes that it took before places were given out, and so
+   *     would log them again under a place
+   */
+  record Places(long first, long last, boolean unordered) {}
+
+  private final FileStamp file;
+  private final SourceTable table;
+  private final DecodeContext sink;
+  private final Notes notes;
+
+  Arrivals(FileStamp file, SourceTable table, DecodeContext sink) {
+    this.file = file;
+    this.table = table;
+    this.sink = sink;
+    notes = new Notes(sink.checkpoints());
+  }
+
+  /** The time that the file had when it first came, in epoch milliseconds. */
+  long firstModified() {
+    return known().orElseGet(() -> remember(new Arrival(file.modified(), false))).place();
+  }
+
+  /** Places a file of rows after those that came before it. */
+  FileOrder order(KnownTable known) {
+    if (known.isKeyless()) {
+      return FileOrder.ofUnordered(file);
+    }
+    String note = "plain-files " + Notes.name(table);
+    Optional<Places> saved = notes.read(note, Places.class);
+    long next = Math.max(file.modified(), saved.map(Places::last).orElse(0L) + 1);
+    Places places =
+        sink.sourceSchemas().isCopied(table)
+            ? saved.orElse(new Places(next, next, !known.keepsOnlyLastState()))
+            : new Places(next, next, false);
+    if (places.unordered()) {
+      return FileOrder.ofUnordered(file);
+    }
+    Arrival arrival = known().filter(it -> it.place() >= places.first()).orElse(null);
+    if (arrival == null) {
+      arrival = remember(new Arrival(next, false));
+      notes.write(note, new Places(places.first(), next, false));
+    }
+    // With the earliest of times, a repeat also loses to the changes of any log.
+    boolean isRepeat = arrival.finished() && known.keepsOnlyLastState();
+    return FileOrder.ofPlain(file, arrival.place(), isRepeat ? 1 : Position.UNKNOWN);
+  }
+
+  void finish(FileOrder order) {
+    notes.write(contentNote(), new Arrival(order.major(), true));
+  }
+
+  private Optional<Arrival> known() {
+    Optional<Arrival> arrival = notes.read(contentNote(), Arrival.class);
+    if (arrival.isEmpty()) {
+      return arrival;
+    }
+    Optional<FileStamp> last = notes.read(locationNote(), FileStamp.class);
+    if (last.isEmpty()) {
+      notes.write(locationNote(), file);
+    }
+    return last.filter(it -> it.wasReplacedBy(file) && !it.hasContentOf(file)).isPresent()
+        ? Optional.empty()
+        : arrival;
+  }
+
+  private Arrival remember(Arrival arrival) {
+    notes.write(contentNote(), arrival);
+    notes.write(locationNote(), file);
+    return arrival;
+  }
+
+  private String contentNote() {
+    return "plain-content %s %s".formatted(Notes.name(table), file.contentName());
+  }
+
+  private String locationNote() {
+    return "plain-file " + file.location();
+  }
+}
