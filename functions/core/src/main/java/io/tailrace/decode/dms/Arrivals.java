@@ -1,6 +1,7 @@
 package io.tailrace.decode.dms;
 
 import io.tailrace.model.DecodeContext;
+import io.tailrace.model.Gap;
 import io.tailrace.model.Position;
 import io.tailrace.model.SourceTable;
 import java.util.Optional;
@@ -39,22 +40,44 @@ final class Arrivals {
   }
 
   /** The time that the file had when it first came, in epoch milliseconds. */
-  long firstModified() {
-    return known().orElseGet(() -> remember(new Arrival(file.modified(), false))).place();
+  long firstModified(KnownTable known) {
+    return known().orElseGet(() -> arriveUnordered(known)).place();
+  }
+
+  /** Without a key, the rows of a rewritten file cannot take the place of its old ones. */
+  private Arrival arriveUnordered(KnownTable known) {
+    if (notes
+            .read(locationNote(), FileStamp.class)
+            .filter(last -> !last.hasContentOf(file))
+            .isPresent()
+        && known.isKeyless()
+        && sink.sourceSchemas().isCopied(table)) {
+      sink.openGap(
+          table,
+          new Gap(
+              Gap.Kind.NEW_SNAPSHOT,
+              file.location(),
+              file.location()
+                  + " came with other content, and its old rows have no key to be found by"));
+    }
+    return remember(new Arrival(file.modified(), false));
   }
 
   /** Places a file of rows after those that came before it. */
   FileOrder order(KnownTable known) {
     if (known.isKeyless()) {
+      firstModified(known);
       return FileOrder.ofUnordered(file);
     }
     String note = "plain-files " + Notes.name(table);
     Optional<Places> saved = notes.read(note, Places.class);
     long next = Math.max(file.modified(), saved.map(Places::last).orElse(0L) + 1);
+    boolean isCopied = sink.sourceSchemas().isCopied(table);
+    // A table that was dropped starts again, with none of its files known.
     Places places =
-        sink.sourceSchemas().isCopied(table)
-            ? saved.orElse(new Places(next, next, !known.keepsOnlyLastState()))
-            : new Places(next, next, false);
+        saved
+            .map(it -> isCopied ? it : new Places(next, next, false))
+            .orElse(new Places(0, next, isCopied && !known.keepsOnlyLastState()));
     if (places.unordered()) {
       return FileOrder.ofUnordered(file);
     }

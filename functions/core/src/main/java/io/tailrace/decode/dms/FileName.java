@@ -117,11 +117,9 @@ public record FileName(
     return location.substring(0, end);
   }
 
-  /** The location of another file of this load. */
-  String sibling(String location, long number) {
-    int at = location.lastIndexOf(counter);
-    return "%s%08X%s"
-        .formatted(location.substring(0, at), number, location.substring(at + counter.length()));
+  /** The location of another file of the same load. */
+  static String sibling(String location, long number) {
+    return location.replaceFirst("(?i)(?<=LOAD)\\p{XDigit}{8}(?=[^/]*$)", "%08X".formatted(number));
   }
 
   long number() {

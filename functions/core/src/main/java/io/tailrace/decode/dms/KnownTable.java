@@ -6,7 +6,6 @@ import io.tailrace.model.DecodeContext;
 import io.tailrace.model.Rejection.Reason;
 import io.tailrace.model.Schema;
 import io.tailrace.model.SourceTable;
-import io.tailrace.rules.ColumnRules;
 import io.tailrace.rules.DmsOptions;
 import io.tailrace.rules.Rules;
 import io.tailrace.rules.TableRule;
@@ -45,9 +44,7 @@ record KnownTable(SourceTable name, TableRule rule, DmsOptions options, @Nullabl
     List<List<String>> lists = new ArrayList<>();
     lists.add(List.copyOf(rule.columns().keySet()));
     lists.addAll(options.otherColumns());
-    ColumnRules columns = rule.columnRules();
-    // A table that lacks some of the source's columns would shift the rest.
-    if (stored != null && columns.included() == null && columns.excluded().isEmpty()) {
+    if (stored != null) {
       lists.add(stored.columns().stream().map(Column::name).toList());
     }
     List<String> key = key().orElse(List.of());

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * Tells a table's reloads from its first load, from corrections and from repeats, by remembering in
@@ -64,6 +65,7 @@ final class LoadHistory {
 
   private static final long FIRST_LOAD = 0;
   private static final int MOST_EDITIONS = 8;
+  private static final int MOST_RECENT_CHANGES = 100;
   private static final long UPLOAD_TIME = Duration.ofMinutes(10).toMillis();
 
   private final KnownTable table;
@@ -107,6 +109,26 @@ final class LoadHistory {
       notes.write(
           changesName(table.name()), new LatestChanges(written, file.modified(), locations));
     }
+  }
+
+  /** For a table that cannot take back what a file of changes said before. */
+  void markIfCorrected(FileStamp file) {
+    String note = "dms-recent-changes " + Notes.name(table.name());
+    List<String> recent = notes.read(note, String[].class).map(List::of).orElse(List.of());
+    String entry = name.counter() + " " + file.sample();
+    if (recent.contains(entry)) {
+      return;
+    } else if (recent.stream().anyMatch(other -> other.startsWith(name.counter() + " "))) {
+      sink.openGap(
+          table.name(),
+          new Gap(
+              Gap.Kind.NEW_SNAPSHOT,
+              file.location(),
+              file.location()
+                  + " came with other content, and what it said before cannot be taken back"));
+    }
+    notes.write(
+        note, Stream.concat(Stream.of(entry), recent.stream()).limit(MOST_RECENT_CHANGES).toList());
   }
 
   /**
@@ -197,7 +219,7 @@ final class LoadHistory {
     List<Edition> ofFirst = editions(1);
     long loaded =
         store
-            .apply(name.sibling(file.location(), 1))
+            .apply(FileName.sibling(file.location(), 1))
             .filter(first -> first.modified() < file.modified() + UPLOAD_TIME)
             .map(first -> loadOfFirstFile(first, transferred, ofFirst).time())
             .orElse(FIRST_LOAD);
@@ -246,7 +268,7 @@ final class LoadHistory {
     boolean differ = false;
     for (long number = 2; ; number++) {
       List<Edition> editions = editions(number);
-      FileStamp next = store.apply(name.sibling(first.location(), number)).orElse(null);
+      FileStamp next = store.apply(FileName.sibling(first.location(), number)).orElse(null);
       if (next == null) {
         boolean isGone = !editions.isEmpty() && editions.get(0).loaded() >= previous.loaded();
         return Optional.of(new Siblings(loaded, differ || isGone));

@@ -78,7 +78,9 @@ public final class RowFile {
 
   /** Its time when it first came, which storing it again does not change. */
   public Instant firstModified(DecodeContext sink) {
-    return Instant.ofEpochMilli(new Arrivals(file, name.table(), sink).firstModified());
+    return Instant.ofEpochMilli(
+        new Arrivals(file, name.table(), sink)
+            .firstModified(KnownTable.lookUp(name.table(), rules, endpoint, sink)));
   }
 
   /** A file of several tables takes each option from the first rule that states it. */
@@ -271,6 +273,9 @@ public final class RowFile {
       case CHANGES, TRANSACTIONS -> {
         long written = written();
         history.sawChanges(file, written);
+        if (!table.keepsOnlyLastState()) {
+          history.markIfCorrected(file);
+        }
         // A corrected file must win over its old self. A mere copy then applies again too.
         long edition = table.keepsOnlyLastState() ? Math.max(0, file.modified()) : 0;
         yield Optional.of(FileOrder.ofChanges(name, file, written, edition));

@@ -7,6 +7,7 @@ import io.tailrace.decode.JsonLines;
 import io.tailrace.decode.MessageDecoder;
 import io.tailrace.decode.dms.FileStamp;
 import io.tailrace.decode.dms.Line;
+import io.tailrace.decode.dms.OffsetWatch;
 import io.tailrace.decode.dms.RowFile;
 import io.tailrace.decode.dms.TopicFile;
 import io.tailrace.decode.dms.UnreadableFile;
@@ -171,6 +172,18 @@ public final class FileDecoder {
       return;
     }
     MissingFiles.arrived(file.location(), rows, sink);
+    TopicFile topic = rows.topic();
+    if (topic == null) {
+      readContent(file, rows, progress, sink);
+    } else {
+      OffsetWatch watch = new OffsetWatch(topic, file.stamp(), rules, sink);
+      readContent(file, rows, progress, watch);
+      watch.finish();
+    }
+  }
+
+  private void readContent(OpenFile file, RowFile rows, Progress progress, DecodeContext sink) {
+    Outcome exclusion = rows.exclusion().orElse(null);
     String extension = extension(file.location());
     boolean isCsv = rows.isFromDms() || extension.equals("csv") || extension.equals("tsv");
     boolean isJson = JSON_EXTENSIONS.contains(extension);

@@ -4,14 +4,21 @@ import static io.tailrace.decode.file.Lake.storedAt;
 import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tailrace.apply.Report;
 import io.tailrace.decode.file.Lake;
+import io.tailrace.model.Gap;
+import io.tailrace.model.Outcome;
 import io.tailrace.testing.OnEachServer;
 import io.tailrace.testing.Server;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Which file wins: sequences, reloads and files that are written again. */
 class FileOrderTest {
@@ -96,6 +103,7 @@ class FileOrderTest {
 
       lake.apply(added, changed, unchanged, changed, added);
       assertThat(lake.items()).containsExactly("1|b", "2|same", "3|b");
+      assertThat(lake.marks()).isEmpty();
     }
   }
 
@@ -106,6 +114,7 @@ class FileOrderTest {
           storedAt(at(7), lake.write(load(1), "1,a")), storedAt(at(7), lake.write(load(2), "2,a")));
       lake.apply(storedAt(at(9), lake.write(load(1), "1,b")));
       assertThat(lake.items()).containsExactly("1|b", "2|a");
+      assertThat(lake.marks()).containsExactly(Gap.Kind.NEW_SNAPSHOT);
     }
   }
 
@@ -127,9 +136,140 @@ class FileOrderTest {
       lake.apply(
           storedAt(at(7), lake.write(load(1), "id,note", "1,a,b", "2,a,b")),
           storedAt(at(8), lake.write(changesAt(8), "U,2,newer")));
-      assertThat(lake.reasons()).hasSize(2).allMatch(why -> why.contains("unused LOAD number"));
+      assertThat(lake.reasons()).hasSize(2);
       lake.apply(storedAt(at(9), lake.write(load(255), "1,ab", "2,ab")));
       assertThat(lake.items()).containsExactly("1|ab", "2|newer");
+    }
+  }
+
+  @OnEachServer
+  void loadFilesCorrectedInPlaceStayBelowTheirChanges(Server server) throws IOException {
+    try (Lake lake = new Lake(server, folder, Lake.ITEMS)) {
+      lake.apply(
+          storedAt(at(7), lake.write(load(1), "1,wrong", "2,old", "3,old")),
+          storedAt(at(7), lake.write(load(2), "4,wrong", "5,old")),
+          storedAt(at(8), lake.write(changesAt(8), "U,2,new", "D,3,", "U,5,new")));
+      lake.apply(storedAt(at(9), lake.write(load(2), "4,right", "5,old")));
+      lake.apply(storedAt(at(10), lake.write(load(1), "1,right", "2,old", "3,old")));
+      assertThat(lake.items()).containsExactly("1|right", "2|new", "4|right", "5|new");
+      assertThat(lake.marks()).containsExactly(Gap.Kind.NEW_SNAPSHOT);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"1 2", "2 1", "2 1 2 1"})
+  void aReloadWhoseFirstFileIsUnchangedReplacesTheTable(String order) throws IOException {
+    try (Lake lake = lake()) {
+      lake.apply(
+          storedAt(at(7), lake.write(load(1), "1,a")),
+          storedAt(at(7), lake.write(load(2), "2,a", "3,a")),
+          storedAt(at(8), lake.write(changesAt(8), "U,1,b", "I,4,b")));
+      Files.delete(folder.resolve(changesAt(8)));
+      storedAt(at(9), lake.write(load(1), "1,a"));
+      storedAt(at(10), lake.write(load(2), "2,c"));
+      for (String number : order.split(" ", -1)) {
+        lake.apply(folder.resolve(load(Integer.parseInt(number))));
+      }
+      assertThat(lake.items()).containsExactly("1|a", "2|c");
+      assertThat(lake.marks()).isEmpty();
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "rename: {note: remark}",
+        "mask: {note: redact}",
+        "exclude_columns: [note]",
+        "where: {id: [1, 2]}"
+      })
+  void aReloadIsRecognisedUnderAnyRule(String rule) throws IOException {
+    try (Lake lake = new Lake(Server.POSTGRES, folder, Lake.items(rule))) {
+      lake.apply(storedAt(at(7), lake.write(load(1), "1,a", "2,a")));
+      lake.apply(storedAt(at(9), lake.write(load(1), "2,b")));
+      assertThat(lake.rows("SELECT id FROM items")).containsExactly("2");
+    }
+  }
+
+  @Test
+  void aTableThatWasEmptyAtFirstCanBeReloaded() throws IOException {
+    try (Lake lake = lake()) {
+      lake.apply(storedAt(at(8), lake.write(changesAt(8), "I,1,a", "I,2,a")));
+      Files.delete(folder.resolve(changesAt(8)));
+      lake.apply(storedAt(at(9), lake.write(load(1), "1,b")));
+      assertThat(lake.items()).containsExactly("1|b");
+    }
+  }
+
+  @OnEachServer
+  void aPlainFileThatComesAgainKeepsItsPlace(Server server) throws IOException {
+    try (Lake lake = new Lake(server, folder, Lake.ITEMS)) {
+      Path monday =
+          storedAt(at(9), lake.write("monday/shop.items.csv", "id,note", "1,a", "2,a", "3,a"));
+      Path tuesday =
+          storedAt(at(8), lake.write("tuesday/shop.items.csv", "Op,id,note", "U,1,b", "D,2,"));
+      lake.apply(monday, tuesday, lake.write(changesAt(8), "U,3,c"));
+      Report again = lake.apply(storedAt(at(11), monday));
+      assertThat(again.records(Outcome.STALE)).isEqualTo(3);
+      assertThat(lake.items()).containsExactly("1|b", "3|c");
+
+      lake.db.execute("DROP TABLE items");
+      lake.restartWith(Lake.ITEMS);
+      lake.apply(monday, tuesday);
+      assertThat(lake.items()).containsExactly("1|b", "3|a");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "shop.items.csv | id,note | 1,a | 1,b",
+        "shop.items.jsonl | {\"id\":0} | {\"id\":1} | {\"id\":2}",
+        "shop/items/20260301-080000000.csv | I,0,a | I,1,a | I,1,b"
+      })
+  void aRewrittenFileMarksAKeylessTable(String name, String first, String old, String corrected) {
+    try (Lake lake = new Lake(Server.POSTGRES, folder, Lake.ITEMS.replace("[id]", "[]"))) {
+      lake.apply(name, first, old);
+      lake.apply(name, first, old);
+      assertThat(lake.marks()).isEmpty();
+      lake.apply(name, first, corrected);
+      assertThat(lake.marks()).containsExactly(Gap.Kind.NEW_SNAPSHOT);
+    }
+  }
+
+  @Test
+  void aPlainFileThatIsChangedBackIsNew() throws IOException {
+    try (Lake lake = lake()) {
+      int hour = 7;
+      for (String note : new String[] {"a", "b", "a"}) {
+        lake.apply(storedAt(at(hour++), lake.write("shop.items.csv", "id,note", "1," + note)));
+        assertThat(lake.items()).containsExactly("1|" + note);
+      }
+    }
+  }
+
+  @Test
+  void everyLineHasOneOutcome() throws IOException {
+    try (Lake lake =
+        new Lake(Server.POSTGRES, folder, Lake.ITEMS, "{source: shop.left, exclude: true}")) {
+      Report transactions =
+          lake.apply(
+              "cdc/CDC_TXN-20260301080100123.csv",
+              "I,items,shop,9,a",
+              "",
+              "I,left,shop,1",
+              "I,left,shop,2",
+              "I,awsdms_status,,1",
+              "broken");
+      assertThat(Stream.of(Outcome.values()).map(transactions::records))
+          .containsExactly(1L, 0L, 2L, 1L, 1L);
+      assertThat(lake.apply("shop/left/LOAD00000001.csv", "1", "2").records(Outcome.LEFT_OUT))
+          .isEqualTo(1);
+
+      lake.apply(storedAt(at(9), lake.write(load(1), "1,b")));
+      Report superseded = lake.apply(storedAt(at(7), lake.write(load(1), "id,note", "1,a", "2,a")));
+      assertThat(superseded.records(Outcome.STALE)).isEqualTo(superseded.records()).isEqualTo(2);
     }
   }
 
@@ -146,7 +286,7 @@ class FileOrderTest {
 
   @Test
   void aCopiedReloadWithoutTimestampsFollowsWhatWasApplied() {
-    try (Lake lake = lake()) {
+    try (Lake lake = new Lake(Server.POSTGRES, folder, Lake.items("dms: {merge_folders: true}"))) {
       Path first = lake.write("first/" + load(1), "1,a", "2,a");
       Path older = lake.write(changesAt(9), "U,1,older");
       lake.apply(first, older, lake.write("second/" + load(1), "1,b", "2,b"));

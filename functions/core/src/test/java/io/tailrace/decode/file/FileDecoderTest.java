@@ -17,11 +17,13 @@ import java.nio.file.StandardCopyOption;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.ArrayUtils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class FileDecoderTest {
   private static final String CLEAN = "id,note\n1,\"é, \"\"a\"\"\"\n2,\n";
@@ -73,6 +75,19 @@ class FileDecoderTest {
       lake.apply(lake.write("shop/items.csv", content));
       assertThat(lake.db.tables()).isEmpty();
       assertThat(lake.reasons()).singleElement().asString().contains("items.csv", cause);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aDamagedGzipFileAppliesNothing(boolean inSecondMember) throws IOException {
+    byte[] member = Lake.gzip(numbered(30_000, "x").getBytes(UTF_8));
+    byte[] content = inSecondMember ? ArrayUtils.addAll(member, member) : member;
+    content[inSecondMember ? member.length : member.length - 8] ^= 1;
+    try (Lake lake = lake(Lake.ITEMS)) {
+      lake.apply(lake.write("shop/items/LOAD00000001.csv.gz", content));
+      assertThat(lake.db.tables()).isEmpty();
+      assertThat(lake.reasons()).singleElement().asString().contains("checksum");
     }
   }
 

@@ -8,7 +8,9 @@ import io.tailrace.apply.Report;
 import io.tailrace.apply.Secrecy;
 import io.tailrace.catalog.RejectedFilter;
 import io.tailrace.catalog.RejectedRecord;
+import io.tailrace.fold.Health;
 import io.tailrace.jdbc.Connector;
+import io.tailrace.model.Gap;
 import io.tailrace.rules.Rules;
 import io.tailrace.testing.Server;
 import io.tailrace.testing.TestDatabase;
@@ -119,6 +121,14 @@ public final class Lake implements AutoCloseable {
     List<RejectedRecord> records = new ArrayList<>();
     engine.rejected(RejectedFilter.ALL, records::add);
     return records;
+  }
+
+  /** The kinds of gap for which any table needs repair. */
+  public List<Gap.Kind> marks() {
+    return engine.status().stream()
+        .flatMap(table -> table.reasons().stream())
+        .map(Health.Reason::kind)
+        .toList();
   }
 
   public List<String> reasons() {

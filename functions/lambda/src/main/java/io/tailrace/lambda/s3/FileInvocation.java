@@ -110,13 +110,12 @@ public final class FileInvocation {
           log.accept(
               "%s no longer exists, so its table may differ from the source. See `tailrace status`."
                   .formatted(notice));
-        }
-        if (found.stream().noneMatch(notice::announces)) {
-          delivery.deliver(context, sink -> files.reportLost(notice, found, sink));
+          delivery.deliver(context, sink -> files.reportGone(notice, sink));
         }
         for (DataFile file : found) {
-          if ((madeProgress && timeIsUp()) || !finish(file)) {
-            unfinished.add(notice.narrowedTo(file));
+          Notice own = notice.narrowedTo(file, found);
+          if ((madeProgress && timeIsUp()) || !finish(own, file)) {
+            unfinished.add(own);
           }
         }
       }
@@ -127,10 +126,14 @@ public final class FileInvocation {
     }
   }
 
-  private boolean finish(DataFile file) {
+  private boolean finish(Notice notice, DataFile file) {
     AtomicBoolean finished = new AtomicBoolean();
     delivery.deliver(
-        context, sink -> finished.set(files.decoder().resume(file, this::timeIsUp, sink)));
+        context,
+        sink -> {
+          files.reportIfOverwritten(notice, file, sink);
+          finished.set(files.decoder().resume(file, this::timeIsUp, sink));
+        });
     madeProgress = true;
     return finished.get();
   }

@@ -8,7 +8,6 @@ import io.tailrace.decode.dms.FileName;
 import io.tailrace.decode.file.DataFile;
 import io.tailrace.decode.file.FileDecoder;
 import io.tailrace.decode.file.FileStore;
-import io.tailrace.decode.file.MissingFiles;
 import io.tailrace.lambda.AwsClients;
 import io.tailrace.lambda.S3Location;
 import io.tailrace.model.DecodeContext;
@@ -80,23 +79,25 @@ public final class FileSource implements AutoCloseable {
     for (Notice notice : Notice.allIn(event)) {
       if (isData(notice)) {
         List<DataFile> found = find(notice);
-        found.forEach(file -> read(file, sink));
-        if (found.stream().noneMatch(notice::announces)) {
-          reportLost(notice, found, sink);
+        if (found.isEmpty()) {
+          reportGone(notice, sink);
+        }
+        for (DataFile file : found) {
+          reportIfOverwritten(notice.narrowedTo(file, found), file, sink);
+          read(file, sink);
         }
       }
     }
   }
 
-  /** Marks the table of an object that is gone, or in whose place these were found. */
-  void reportLost(Notice notice, List<DataFile> found, DecodeContext sink) {
-    MissingFiles missing = decoder().missingFiles();
-    if (found.isEmpty()) {
-      notice
-          .keys()
-          .forEach(key -> missing.vanished(new S3Location(notice.bucket(), key).toString(), sink));
+  void reportGone(Notice notice, DecodeContext sink) {
+    decoder().missingFiles().vanished(notice.toString(), sink);
+  }
+
+  void reportIfOverwritten(Notice notice, DataFile file, DecodeContext sink) {
+    if (!notice.announces(file)) {
+      decoder().missingFiles().overwritten(file.location(), notice.eTag(), sink);
     }
-    found.forEach(file -> missing.overwritten(file.location(), notice.eTag(), sink));
   }
 
   /** The object of this key, else those in this folder, else those that start with the prefix. */

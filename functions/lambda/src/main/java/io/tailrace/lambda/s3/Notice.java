@@ -126,13 +126,14 @@ record Notice(String bucket, List<String> keys, @Nullable String versionId, Stri
     return parent.path(name).stringValue("");
   }
 
-  /** The notice of one object that was found, so that its other readings do not seem to be gone. */
-  Notice narrowedTo(DataFile file) {
+  /** The notice of one of the objects that were found under the readings of the key. */
+  Notice narrowedTo(DataFile file, List<DataFile> found) {
+    boolean meansAnother = !announces(file) && found.stream().anyMatch(this::announces);
     return new Notice(
         bucket,
         List.of(S3Location.parse(file.location()).key()),
         versionId,
-        announces(file) ? eTag : "");
+        meansAnother ? "" : eTag);
   }
 
   /** A message as S3 itself would send it. */

@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
+import org.apache.commons.codec.digest.DigestUtils;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -170,6 +171,47 @@ class S3HandlerTest {
     assertThat(notes()).containsExactly("a");
     assertThat(String.join("\n", log))
         .contains("LOAD00000002.csv no longer exists", "Allow s3:GetObject");
+  }
+
+  private String tablesNeedingRepair() {
+    return Json.MAPPER.readTree(log.get(log.size() - 1)).path("NeedsRepair").toString();
+  }
+
+  @Test
+  void anObjectThatIsGoneMarksItsTableUntilItComes() throws IOException {
+    String changes = "shop/orders/20260301-080100000.csv";
+    aws.objects.put(LOAD, "1,a");
+    assertThat(failuresOf(batch(created(changes), created(LOAD)))).isEmpty();
+    assertThat(tablesNeedingRepair()).isEqualTo("1");
+
+    aws.objects.put(changes, "U,1,b");
+    failuresOf(created(changes));
+    assertThat(tablesNeedingRepair()).isEqualTo("0");
+    assertThat(notes()).containsExactly("b");
+  }
+
+  @Test
+  void anObjectThatWasOverwrittenUnreadMarksItsTable() throws IOException {
+    aws.objects.put(LOAD, "1,b");
+    failuresOf(new Notice("lake", List.of(LOAD), null, DigestUtils.sha256Hex("1,b")).toMessage());
+    assertThat(tablesNeedingRepair()).isEqualTo("0");
+    failuresOf(new Notice("lake", List.of(LOAD), null, DigestUtils.sha256Hex("1,a")).toMessage());
+    failuresOf(created(LOAD));
+    assertThat(tablesNeedingRepair()).isEqualTo("1");
+  }
+
+  @Test
+  void aLostObjectOfUnknownTablesIsSetAside() throws IOException {
+    failuresOf(created("cdc/CDC_TXN-20260301080100123.csv"));
+    assertThat(db.values("SELECT count(*) FROM tailrace_rejected")).containsExactly("1");
+  }
+
+  @Test
+  void twoFoldersOfABucketAreNeverTakenForCopies() throws IOException {
+    aws.objects.put("east/" + LOAD, "1,a");
+    aws.objects.put("west/" + LOAD, "1,a");
+    failuresOf(batch(created("east/" + LOAD), created("west/" + LOAD)));
+    assertThat(db.values("SELECT count(*) FROM tailrace_rejected")).containsExactly("1");
   }
 
   @Test
