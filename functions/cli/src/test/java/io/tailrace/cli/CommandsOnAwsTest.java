@@ -78,6 +78,20 @@ class CommandsOnAwsTest {
   }
 
   @Test
+  void applyMarksTheTableOfAnObjectThatIsGone() {
+    Cli.Result result =
+        cli.run(
+            "apply",
+            Repository.file("events/s3-direct.json"),
+            "--rules",
+            Repository.file("events/dms-rules.yaml"));
+
+    assertThat(result.status()).as(result.err()).isZero();
+    assertThat(cli.run("status", "--format", "json").out())
+        .contains("needs_repair", "vanished_file");
+  }
+
+  @Test
   void replayRedrivesTheDeadLetterQueueUnlessItHasAFilter() {
     String letter =
         "{\"Messages\": [{\"Body\": \"letter\", \"MD5OfBody\": \"%s\", \"ReceiptHandle\": \"r\"}]}";

@@ -110,7 +110,7 @@ public final class Inputs implements AutoCloseable {
 
   private void readStream(String name, InputStream source, DecodeContext sink) {
     InputStream bytes = new BufferedInputStream(source);
-    try (InputStream unpacked = isGzip(bytes) ? new VerifiedGzip(bytes) : null) {
+    try (InputStream unpacked = isGzip(bytes) ? new VerifiedGzip(name, bytes) : null) {
       InputStream stream = unpacked == null ? bytes : new BufferedInputStream(unpacked);
       switch (Content.of(stream)) {
         case KAFKA_EVENT -> kafka.decode(stream, sink);

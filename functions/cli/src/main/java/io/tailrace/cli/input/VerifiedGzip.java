@@ -4,12 +4,14 @@ import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import io.tailrace.cli.CommandFailed;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
+import java.util.Objects;
 import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
 
 /**
@@ -17,11 +19,13 @@ import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
  * checksum has been compared, so that no damaged value gets out.
  */
 final class VerifiedGzip extends InputStream {
+  private final String name;
   private final InputStream source;
   private final FileChannel member;
 
   /** The source must support marks, by which the reader stops at the end of a member. */
-  VerifiedGzip(InputStream source) throws IOException {
+  VerifiedGzip(String name, InputStream source) throws IOException {
+    this.name = name;
     this.source = source;
     member =
         FileChannel.open(
@@ -57,7 +61,10 @@ final class VerifiedGzip extends InputStream {
           .transferTo(Channels.newOutputStream(member));
     } catch (IOException e) {
       member.truncate(0);
-      throw e;
+      // Not an IOException, which a parser would take for a fault of one record and read on.
+      throw new CommandFailed(
+          "Cannot unpack %s: %s If it is cut off or damaged, send a whole copy."
+              .formatted(name, Objects.requireNonNullElse(e.getMessage(), "it ends too early.")));
     }
     member.position(0);
     return true;
