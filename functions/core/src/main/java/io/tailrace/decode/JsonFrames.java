@@ -35,6 +35,8 @@ final class JsonFrames {
 
   private static final int PIECE_BYTES = 1 << 16;
   private static final int MAX_HEAD_BYTES = 512;
+  private static final String KEY_SEPARATORS = "\t-|:;=#>";
+  private static final int MAX_SEPARATOR_BYTES = 8;
   private static final int END = -1;
 
   /**
@@ -129,11 +131,29 @@ final class JsonFrames {
   }
 
   private Frame readLine() throws IOException {
+    appendRestOfLine();
+    return frame(line, 0);
+  }
+
+  private void appendRestOfLine() throws IOException {
     for (int next = peek(); next != END && next != '\n' && next != '\r'; next = peek()) {
       append(next);
       at++;
     }
-    return frame(line, 0);
+  }
+
+  /** Whether the object that just ended is a key, which a console tool put before its value. */
+  private boolean valueFollowsSeparator() throws IOException {
+    boolean separated = false;
+    for (int i = 0; i < MAX_SEPARATOR_BYTES && (at + i < limit || fill()); i++) {
+      byte next = input[at + i];
+      if (KEY_SEPARATORS.indexOf(next) >= 0) {
+        separated = true;
+      } else if (next != ' ') {
+        return separated && (next == '{' || next == 'n');
+      }
+    }
+    return false;
   }
 
   private Frame readObject(int startDepth) throws IOException {
@@ -160,6 +180,9 @@ final class JsonFrames {
           headLength = length;
         }
       } else if ((next == '}' || next == ']') && --depth == 0) {
+        if (headLength == 0 && !inArray && valueFollowsSeparator()) {
+          appendRestOfLine();
+        }
         break;
       } else if (next == '\n') {
         line++;

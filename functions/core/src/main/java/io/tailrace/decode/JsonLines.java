@@ -1,5 +1,7 @@
 package io.tailrace.decode;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import io.tailrace.decode.JsonFrames.Frame;
 import io.tailrace.decode.connect.Content;
 import io.tailrace.decode.connect.ContentReader;
@@ -11,6 +13,7 @@ import io.tailrace.decode.wal2json.OpenTransaction;
 import io.tailrace.decode.wal2json.Progress;
 import io.tailrace.json.Fields;
 import io.tailrace.model.DecodeContext;
+import io.tailrace.model.InvalidValue;
 import io.tailrace.model.KeptRecord;
 import io.tailrace.model.Origin;
 import io.tailrace.model.Position;
@@ -21,6 +24,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.function.LongPredicate;
+import java.util.regex.Pattern;
 import org.apache.commons.io.FileUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +34,9 @@ public final class JsonLines {
   public interface References {
     KeptRecord to(long number);
   }
+
+  private static final Pattern CONSOLE_LINE =
+      Pattern.compile("\\S\\t(\\{\"|null$)|\\} ?[-|:;=#>]{1,4} ?(\\{\"|null$)");
 
   private final ContentReader contents = new ContentReader();
   private final Formats formats;
@@ -87,26 +94,36 @@ public final class JsonLines {
 
   private void read(FileRecord record, Place place, DecodeContext sink) {
     Origin origin = place.origin();
-    Content value =
-        Unreadable.attempt(origin, record.table(), sink, () -> contents.read(record.json().get()));
+    // A file may hold any table, so its name is no proof that a rule excludes a broken record.
+    Content value = Unreadable.attempt(origin, null, sink, () -> parse(record.json().get()));
     if (value == null) {
       return;
     }
-    if (value.payload() instanceof Fields dump && Message.isDump(dump)) {
+    Unreadable refusal = value.payload() instanceof Fields json ? LambdaEvents.refusal(json) : null;
+    if (refusal != null) {
+      refusal.setAside(origin, null, sink);
+    } else if (value.payload() instanceof Fields dump && Message.isDump(dump)) {
       Message message = Unreadable.attempt(origin, null, sink, () -> Message.fromDump(dump));
       if (message != null) {
         messages.read(message, sink);
       }
-    } else if (value.payload() instanceof Fields event && LambdaEvents.isEvent(event)) {
-      new Unreadable(
-              Reason.UNREADABLE,
-              "it is a Lambda event, and no change record",
-              "Save it as a file of its own with nothing around it, such as a Markdown fence, and"
-                  + " give that to `tailrace apply`")
-          .setAside(origin, null, sink);
     } else {
       formats.read(
           new ConnectRecord(place, Content.NULL, value, Headers.NONE), record.progress(), sink);
+    }
+  }
+
+  private Content parse(byte[] json) {
+    try {
+      return contents.read(json);
+    } catch (InvalidValue e) {
+      if (CONSOLE_LINE.matcher(new String(json, ISO_8859_1)).find()) {
+        throw new Unreadable(
+            Reason.UNREADABLE,
+            "it has a key or other text before its value, as kafka-console-consumer prints them",
+            "Dump the topic with `kcat -J`, which keeps keys and offsets, and apply that");
+      }
+      throw e;
     }
   }
 
@@ -163,7 +180,7 @@ public final class JsonLines {
               ? record.keptAs(references.to(number))
               : record.place();
       if (frame.isCut()) {
-        tooLong(frame).setAside(place.origin(), file.table(), sink);
+        tooLong(frame).setAside(place.origin(), null, sink);
       } else {
         read(record, place, sink);
       }

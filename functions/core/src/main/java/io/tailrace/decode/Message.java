@@ -6,7 +6,9 @@ import io.tailrace.model.InvalidValue;
 import io.tailrace.model.KeptRecord;
 import io.tailrace.model.Origin;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +27,13 @@ public record Message(
     implements Origin {
 
   static final String FORMAT = "kafka";
+
+  private static final Set<String> DUMP_FIELDS =
+      Set.of("topic partition offset timestamp timestampType key value headers".split(" "));
+  private static final Set<String> KCAT_FIELDS =
+      Set.of(
+          "topic partition offset tstype ts broker headers key payload key_schema_id value_schema_id"
+              .split(" "));
 
   /** A header. Its name may occur more than once. */
   public record Header(String name, byte @Nullable [] value) {}
@@ -56,29 +65,50 @@ public record Message(
 
   /** Whether the JSON is a whole Kafka record, as {@link #keep} and dumps of topics write it. */
   static boolean isDump(Fields json) {
+    // Some tools leave out a null key or value.
     return json.value("topic") instanceof String
         && json.value("partition") instanceof Long
         && json.value("offset") instanceof Long
-        && json.has("key")
-        && json.has("value");
+        && ((json.has("key") && json.has("value"))
+            || isKcat(json)
+            || ((json.has("key") || json.has("value")) && json.hasOnly(DUMP_FIELDS)));
+  }
+
+  private static boolean isKcat(Fields json) {
+    return json.has("payload") && json.hasOnly(KCAT_FIELDS);
   }
 
   static Message fromDump(Fields json) {
     if (!isDump(json)) {
       throw new InvalidValue("it is not a Kafka record");
     }
-    Fields named = json.section("headers");
-    List<Header> headers = new ArrayList<>();
-    for (int i = 0; i < named.size(); i++) {
-      headers.add(new Header(named.name(i), KeptBytes.fromJson(named.value(i))));
-    }
+    boolean kcat = isKcat(json);
     return new Message(
         json.text("topic"),
         (int) json.count("partition"),
         json.count("offset"),
-        json.count("timestamp"),
+        json.count(kcat ? "ts" : "timestamp"),
         KeptBytes.fromJson(json.value("key")),
-        KeptBytes.fromJson(json.value("value")),
-        headers);
+        KeptBytes.fromJson(json.value(kcat ? "payload" : "value")),
+        headers(json));
+  }
+
+  /** Headers come as an object, as pairs of key and value, or from kcat as one flat list. */
+  private static List<Header> headers(Fields dump) {
+    List<Header> headers = new ArrayList<>();
+    Fields named = dump.section("headers");
+    for (int i = 0; i < named.size(); i++) {
+      headers.add(new Header(named.name(i), KeptBytes.fromJson(named.value(i))));
+    }
+    Iterator<?> items = JsonValues.items(dump.value("headers")).iterator();
+    while (items.hasNext()) {
+      Object item = items.next();
+      if (item instanceof Fields pair) {
+        headers.add(new Header(pair.text("key"), KeptBytes.fromJson(pair.value("value"))));
+      } else if (item instanceof String name && items.hasNext()) {
+        headers.add(new Header(name, KeptBytes.fromJson(items.next())));
+      }
+    }
+    return headers;
   }
 }

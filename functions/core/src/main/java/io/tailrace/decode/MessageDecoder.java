@@ -7,17 +7,18 @@ import io.tailrace.decode.connect.ContentReader;
 import io.tailrace.decode.debezium.ConnectRecord;
 import io.tailrace.decode.debezium.Headers;
 import io.tailrace.decode.read.Place;
+import io.tailrace.decode.read.TopicNames;
 import io.tailrace.decode.read.Unreadable;
 import io.tailrace.decode.wal2json.Progress;
 import io.tailrace.json.Fields;
 import io.tailrace.model.DecodeContext;
 import io.tailrace.model.Origin;
+import io.tailrace.model.Outcome;
 import io.tailrace.model.Position;
 import io.tailrace.model.SourceTable;
 import io.tailrace.rules.Rules;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -76,27 +77,29 @@ public final class MessageDecoder {
   private void read(EventRecord record, DecodeContext sink) {
     enter(record.topic, record.partition, record.headers);
     if (record.fault != null) {
-      new Unreadable(record.fault).setAside(record, partition.table(), sink);
+      new Unreadable(record.fault).setAside(record, null, sink);
       return;
     }
     RawContent key = record.key;
     RawContent value = record.value;
     read(
         place(record, record.offset, record.timestamp),
-        () -> key == null ? Content.NULL : key.read(keys::readKey),
-        () -> value == null ? Content.NULL : value.read(values::read),
+        () -> key == null ? Content.NULL : key.read(keys, keys::readKey),
+        () -> value == null ? Content.NULL : value.read(values, values::read),
         sink);
   }
 
   private void read(
       Place place, Supplier<Content> key, Supplier<Content> value, DecodeContext sink) {
     if (partition.topic().startsWith("__debezium-heartbeat")) {
+      sink.skip(Outcome.HOUSEKEEPING);
       return;
     }
+    // A topic may carry any table, so its name is no proof that a rule excludes a broken record.
     ConnectRecord record =
         Unreadable.attempt(
             place.origin(),
-            place.table(),
+            null,
             sink,
             () -> new ConnectRecord(place, key.get(), value.get(), headers));
     if (record != null) {
@@ -112,7 +115,8 @@ public final class MessageDecoder {
   @SuppressWarnings("ReferenceEquality") // An event's records share one list of equal headers.
   private void enter(String topic, int number, List<Message.Header> recordHeaders) {
     if (number != partition.number() || !topic.equals(partition.topic())) {
-      partition = new Partition(topic, number, Position.id(topic + "-" + number), table(topic));
+      partition =
+          new Partition(topic, number, Position.id(topic + "-" + number), TopicNames.table(topic));
     }
     if (recordHeaders != rawHeaders) {
       Fields texts = new Fields();
@@ -127,19 +131,5 @@ public final class MessageDecoder {
       headers = Headers.of(texts);
       rawHeaders = recordHeaders;
     }
-  }
-
-  /** Reads as much of {@code server.database.schema.table} as the topic has. */
-  private static @Nullable SourceTable table(String topic) {
-    String[] parts = topic.split("\\.", -1);
-    int last = parts.length - 1;
-    if (parts[last].isEmpty()) {
-      return null;
-    } else if (last < 3) {
-      return new SourceTable(
-          last == 2 ? parts[0] : "", "", last > 0 ? parts[last - 1] : "", parts[last]);
-    }
-    String server = String.join(".", Arrays.copyOf(parts, last - 2));
-    return new SourceTable(server, parts[last - 2], parts[last - 1], parts[last]);
   }
 }

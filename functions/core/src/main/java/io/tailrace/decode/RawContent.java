@@ -47,8 +47,8 @@ record RawContent(@Nullable SchemaPrefix prefix, byte[] rest) {
     return prefix == null ? rest : prefix.followedBy(rest);
   }
 
-  Content read(Function<byte[], Content> whenUnknown) {
-    Content known = prefix == null ? null : prefix.readRest(rest);
+  Content read(ContentReader reader, Function<byte[], Content> whenUnknown) {
+    Content known = prefix == null ? null : reader.readRest(prefix, rest);
     return known == null ? whenUnknown.apply(whole()) : known;
   }
 }

@@ -9,8 +9,11 @@ import io.tailrace.json.Outline;
 import io.tailrace.model.InvalidValue;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonParser;
 
@@ -18,9 +21,12 @@ import tools.jackson.core.JsonParser;
 public final class ContentReader {
   private static final int MAX_PREFIXES = 512;
   private static final int MAX_PREFIX_BYTES = 8 << 20;
+  private static final byte[] NULL = "null".getBytes(UTF_8);
+  private static final Pattern BROKEN_OBJECT = Pattern.compile("\\s*\\{\\s*\"[^\"]+\"");
 
   private final Memo<Fields, ConnectSchema> schemas = new Memo<>();
   private final List<SchemaPrefix> prefixes = new ArrayList<>();
+  private final Map<SchemaPrefix, Fields> definitions = new IdentityHashMap<>();
   private final Outline records = new Outline();
   private final Outline payloads = new Outline();
   private long prefixBytes;
@@ -29,7 +35,7 @@ public final class ContentReader {
   public Content read(byte[] json) {
     SchemaPrefix known = findPrefix(prefix -> prefix.starts(json));
     if (known != null) {
-      return known.read(json);
+      return defined(known.read(json), known);
     }
     if (json.length > 0 && json[0] == 0) {
       throw new InvalidValue(
@@ -50,20 +56,43 @@ public final class ContentReader {
       schemas.keep(described, schema, JsonValues.write(described).length());
     }
     if (wrapper.name(0).equals("schema") && wrapper.name(1).equals("payload")) {
-      learnPrefix(schema, json);
+      learnPrefix(schema, described, json);
     }
-    return new Content(schema, wrapper.value("payload"));
+    return new Content(schema, wrapper.value("payload"), described);
   }
 
-  /** Like {@link #read}, but a key may also be plain text. */
+  /** The content, given what follows a prefix's encoded part. Null if the rest does not match. */
+  public @Nullable Content readRest(SchemaPrefix prefix, byte[] rest) {
+    Content content = prefix.readRest(rest);
+    return content == null ? null : defined(content, prefix);
+  }
+
+  private Content defined(Content content, SchemaPrefix prefix) {
+    return new Content(content.schema(), content.payload(), definitions.get(prefix));
+  }
+
+  /** Like {@link #read}, but a key may also be plain text or binary. */
   public Content readKey(byte[] key) {
-    if (key.length == 0) {
+    if (key.length == 0 || Arrays.equals(key, NULL)) {
       return Content.NULL;
-    } else if (key[0] == '{' || key[0] == '"' || Character.isWhitespace(key[0])) {
-      return read(key);
     }
-    String text = new String(key, UTF_8);
-    return text.equals("null") ? Content.NULL : new Content(ConnectSchema.NONE, text);
+    int first = 0;
+    while (first < key.length - 1 && Character.isWhitespace(key[first])) {
+      first++;
+    }
+    PlainKey plain = new PlainKey(key);
+    if (key[first] == '{' || key[first] == '"') {
+      try {
+        return read(key);
+      } catch (InvalidValue e) {
+        // A number's bytes or a GUID can start with a brace too, but not with a field's name.
+        String text = plain.text();
+        if (text != null && BROKEN_OBJECT.matcher(text).lookingAt()) {
+          throw e;
+        }
+      }
+    }
+    return new Content(ConnectSchema.NONE, plain);
   }
 
   /** The payload of a value that has its schema beside it, or else the value itself. */
@@ -96,7 +125,7 @@ public final class ContentReader {
     return null;
   }
 
-  private void learnPrefix(ConnectSchema schema, byte[] json) {
+  private void learnPrefix(ConnectSchema schema, Fields definition, byte[] json) {
     long length;
     try (JsonParser parser = JsonValues.open(json, 0, json.length)) {
       parser.nextToken();
@@ -114,9 +143,11 @@ public final class ContentReader {
     prefixBytes += length;
     if (prefixes.size() == MAX_PREFIXES || prefixBytes > MAX_PREFIX_BYTES) {
       prefixes.clear();
+      definitions.clear();
       prefixBytes = length;
     }
     lastUsed = prefixes.size();
     prefixes.add(new SchemaPrefix(schema, Arrays.copyOf(json, (int) length), payloads));
+    definitions.put(prefixes.get(lastUsed), definition);
   }
 }

@@ -7,34 +7,53 @@ import io.tailrace.decode.read.Documents;
 import io.tailrace.decode.read.Memo;
 import io.tailrace.decode.read.Place;
 import io.tailrace.decode.read.Tables;
+import io.tailrace.decode.read.TopicNames;
 import io.tailrace.decode.read.Unreadable;
 import io.tailrace.json.Fields;
 import io.tailrace.model.Change;
 import io.tailrace.model.Change.Operation;
 import io.tailrace.model.DecodeContext;
+import io.tailrace.model.Gap;
 import io.tailrace.model.InvalidValue;
+import io.tailrace.model.Outcome;
 import io.tailrace.model.Position;
 import io.tailrace.model.Rejection.Reason;
 import io.tailrace.model.Row;
 import io.tailrace.model.Schema;
 import io.tailrace.model.SourceTable;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Reads Debezium envelopes, tombstones, and flat rows from Debezium or any other producer. */
 public final class DebeziumFormat {
-  private record Deleted(int stream, @Nullable Object key) {}
+  private static final Set<String> TRANSACTION_FIELDS =
+      Set.of("status id event_count data_collections ts_ms ts_us ts_ns".split(" "));
+  private static final Set<String> SCHEMA_CHANGE_FIELDS =
+      Set.of(
+          "source position ts_ms ts_us ts_ns databaseName schemaName ddl tableChanges".split(" "));
 
   private final Tables tables;
+  private final StreamNotes notes = new StreamNotes();
+  private final Tombstones tombstones = new Tombstones(notes);
+  private final MadeUpKeys madeUpKeys = new MadeUpKeys(notes);
   private final RecordKeys keys;
+  private final RowChanges.Context context;
+  private final Topics topics;
+  private final DroppedKeys droppedKeys;
   private final DocumentChanges documents;
-  private final Memo<SourceTable, Boolean> documentTopics = new Memo<>();
-  private @Nullable Deleted justDeleted;
+  private final Memo<SourceTable, Boolean> documentTables = new Memo<>();
+
+  /** The table of the last record, if that was a flat row of a file and no delete. */
+  private @Nullable SourceTable lastFlatTable;
 
   public DebeziumFormat(Tables tables) {
     this.tables = tables;
-    keys = new RecordKeys(tables);
+    keys = new RecordKeys(tables, notes);
+    context = new RowChanges.Context(tables, keys, madeUpKeys);
+    topics = new Topics(tables, notes);
+    droppedKeys = new DroppedKeys(tables, notes);
     documents = new DocumentChanges(tables);
   }
 
@@ -48,61 +67,119 @@ public final class DebeziumFormat {
   }
 
   /** Heartbeats, transaction markers and the schema topic change no row. */
-  public static boolean isNotice(Fields value, ConnectSchema schema) {
+  public static boolean isNotice(ConnectRecord record, Fields value) {
+    if (value.size() == 1 && value.has("ts_ms")) {
+      return record.key().payload() == null || RecordKeys.fields(record.key()).has("serverName");
+    }
     String status = value.text("status");
-    return (value.size() == 1 && value.has("ts_ms"))
-        || schema.name().equals("io.debezium.connector.common.Heartbeat")
-        || ((status.equals("BEGIN") || status.equals("END")) && value.has("data_collections"))
-        || (value.object("source") != null && (value.has("ddl") || value.has("tableChanges")));
+    if ((status.equals("BEGIN") || status.equals("END")) && value.has("data_collections")) {
+      return value.hasOnly(TRANSACTION_FIELDS) || value.has("event_count");
+    }
+    Fields source = value.object("source");
+    if (source != null && (value.has("ddl") || value.has("tableChanges"))) {
+      return (source.has("connector") && source.has("ts_ms"))
+          || (value.hasOnly(SCHEMA_CHANGE_FIELDS)
+              && (value.has("databaseName") || value.has("tableChanges")));
+    }
+    return record.value().schema().name().equals("io.debezium.connector.common.Heartbeat");
   }
 
   /** Forgets the last delivery, which may have been cut short. */
   public void begin() {
-    justDeleted = null;
+    lastFlatTable = null;
+    notes.begin();
+    topics.begin();
+    tombstones.begin();
     documents.forgetDoubts();
   }
 
-  /** Sets aside what was waiting for a later record of the delivery to explain it. */
+  /** Settles what was waiting for a later record of the delivery to explain it. */
   public void finish(DecodeContext sink) {
     documents.settleDoubts(sink);
+    tombstones.finish(sink);
   }
 
   public void readEnvelope(ConnectRecord record, Fields envelope, DecodeContext sink) {
+    lastFlatTable = null;
     if (envelope.text("op").equals("m")) {
+      sink.skip(Outcome.HOUSEKEEPING);
       return;
     }
     Fields source = envelope.section("source");
     SourceTable table = table(source, tableName(source).isEmpty() ? record.place().table() : null);
-    emit(record, table, sink, () -> envelopeChange(record, envelope, named(table), sink));
+    emit(record, envelope, table, sink, () -> envelopeChange(record, envelope, named(table), sink));
   }
 
   public void readFlat(ConnectRecord record, Fields flat, DecodeContext sink) {
     Fields envelope = Metadata.envelope(flat, record.headers());
     SourceTable table = table(envelope.section("source"), record.place().table());
-    emit(record, table, sink, () -> flatChange(record, envelope, named(table), sink));
+    lastFlatTable = isDelete(envelope) || !topic(record).isEmpty() ? null : table;
+    emit(record, envelope, table, sink, () -> flatChange(record, envelope, named(table), sink));
   }
 
   public void readTombstone(ConnectRecord record, DecodeContext sink) {
-    SourceTable table = record.place().table();
-    if (table != null) {
-      emit(record, table, sink, () -> tombstone(record, table, sink));
+    if (record.key().payload() == null && lastFlatTable != null) {
+      sink.openGap(
+          lastFlatTable,
+          new Gap(Gap.Kind.UNKNOWN_KEY, "tombstone", "a file has a tombstone without its key"));
+    }
+    if (record.key().payload() == null || tombstones.followsDelete(record)) {
+      sink.skip(Outcome.HOUSEKEEPING);
+      return;
+    }
+    SourceTable table = null;
+    try {
+      Fields source = Metadata.envelope(new Fields(), record.headers()).section("source");
+      table =
+          named(
+              tableName(source).isEmpty()
+                  ? topics.tableOf(record, sink)
+                  : table(source, record.place().table()));
+      tombstone(record, table, sink);
+    } catch (InvalidValue e) {
+      refuseTombstone(record, table, new Unreadable(e), sink);
+    } catch (Unreadable e) {
+      refuseTombstone(record, table, e, sink);
+    }
+  }
+
+  private void refuseTombstone(
+      ConnectRecord record, @Nullable SourceTable table, Unreadable why, DecodeContext sink) {
+    if (tombstones.followsNotedDelete(record, sink)) {
+      sink.skip(Outcome.HOUSEKEEPING);
+    } else {
+      why.setAside(record.place().origin(), table, sink);
     }
   }
 
   private void emit(
       ConnectRecord record,
+      Fields envelope,
       @Nullable SourceTable table,
       DecodeContext sink,
       Supplier<@Nullable Change> reader) {
+    if (table != null) {
+      topics.saw(topic(record), table, !tableName(envelope.section("source")).isEmpty(), sink);
+    }
     Change change = Unreadable.attempt(record.place().origin(), table, sink, reader);
-    justDeleted = change instanceof Change.Delete ? deleted(record) : null;
+    if (isDelete(envelope)) {
+      SourceTable suggested = record.place().table();
+      boolean ownTopic = table != null && suggested != null && table.mayBe(suggested);
+      tombstones.sawDelete(record, !ownTopic || !(record.key().payload() instanceof Fields));
+    }
     if (change != null) {
       sink.accept(change);
     }
   }
 
-  private static Deleted deleted(ConnectRecord record) {
-    return new Deleted(record.place().stream(), record.key().payload());
+  private static boolean isDelete(Fields envelope) {
+    Object deleted = envelope.value("deleted");
+    return envelope.text("op").equals("d")
+        || (deleted != null && deleted.toString().equals("true"));
+  }
+
+  private static String topic(ConnectRecord record) {
+    return record.place().origin().topic();
   }
 
   private @Nullable Change envelopeChange(
@@ -110,20 +187,26 @@ public final class DebeziumFormat {
     Source source = new Source(envelope, record.headers());
     Operation operation = operation(envelope.text("op"), source);
     if (source.connector() == Connector.MONGODB && operation != Operation.TRUNCATE) {
-      SourceTable topic = record.place().table();
-      if (topic != null && !Objects.equals(documentTopics.find(topic), true)) {
-        documentTopics.keep(topic, true, Tables.weight(topic));
+      if (!Objects.equals(documentTables.find(table), true)) {
+        documentTables.keep(table, true, Tables.weight(table));
       }
-      return documents.read(record, envelope, table, operation, source.position(record.place()));
+      Position position = source.position(record.place());
+      return documents.read(record, envelope, table, operation, position, sink);
     }
-    RowChanges changes =
-        new RowChanges(tables, keys, record, table, source, record.value().schema().image());
-    return switch (operation) {
-      case TRUNCATE -> changes.truncate();
-      case DELETE -> changes.delete(envelope.object("before"), sink);
-      case SNAPSHOT, INSERT, UPDATE ->
-          changes.upsert(operation, envelope.object("before"), envelope.object("after"));
-    };
+    boolean merged = tableName(envelope.section("source")).isEmpty();
+    ConnectSchema schema = record.value().schema().image();
+    RowChanges changes = new RowChanges(context, record, table, source, schema, merged, sink);
+    Change change =
+        switch (operation) {
+          case TRUNCATE -> changes.truncate();
+          case DELETE -> changes.delete(envelope.object("before"));
+          case SNAPSHOT, INSERT, UPDATE ->
+              changes.upsert(operation, envelope.object("before"), envelope.object("after"));
+        };
+    if (operation != Operation.TRUNCATE && !topic(record).isEmpty()) {
+      droppedKeys.check(table, record.key().payload() != null, change.position(), sink);
+    }
+    return change;
   }
 
   private Change flatChange(
@@ -131,14 +214,24 @@ public final class DebeziumFormat {
     Source source = new Source(envelope, record.headers());
     String op = envelope.text("op");
     Operation operation = op.isEmpty() ? Operation.INSERT : operation(op, source);
+    boolean merged = isMerged(record, envelope.section("source"), table);
     RowChanges changes =
-        new RowChanges(tables, keys, record, table, source, record.value().schema());
-    if (operation == Operation.DELETE || String.valueOf(envelope.value("deleted")).equals("true")) {
-      return changes.delete(envelope.object("after"), sink);
+        new RowChanges(context, record, table, source, record.value().schema(), merged, sink);
+    if (isDelete(envelope)) {
+      return changes.delete(envelope.object("after"));
     }
     return operation == Operation.TRUNCATE
         ? changes.truncate()
         : changes.upsert(operation, null, envelope.object("after"));
+  }
+
+  /** Whether a flat row says too little of its table to tell it from a router's other tables. */
+  private static boolean isMerged(ConnectRecord record, Fields source, SourceTable table) {
+    if (tableName(source).isEmpty()) {
+      return true;
+    }
+    String routed = RecordKeys.fields(record.key()).text(RecordKeys.ROUTER_FIELD);
+    return !routed.isEmpty() && !TopicNames.names(routed, table);
   }
 
   private static Operation operation(String op, Source source) {
@@ -151,41 +244,48 @@ public final class DebeziumFormat {
     };
   }
 
-  private @Nullable Change tombstone(ConnectRecord record, SourceTable table, DecodeContext sink) {
-    if (record.key().payload() == null || deleted(record).equals(justDeleted)) {
-      return null;
-    }
+  private void tombstone(ConnectRecord record, SourceTable table, DecodeContext sink) {
     Content content = record.key();
+    Fields fields = RecordKeys.fields(content);
+    if (madeUpKeys.isSuspect(fields, content.schema(), topic(record), sink)) {
+      // Its delete has marked the table.
+      sink.skip(Outcome.HOUSEKEEPING);
+      return;
+    }
+    boolean merged =
+        fields.has(RecordKeys.ROUTER_FIELD)
+            && (topics.isOneTable(topic(record)) || Topics.isMerged(table, sink));
     Row key =
-        holdsDocuments(record, table, sink)
+        holdsDocuments(record, fields, table, sink)
             ? documents.key(table, content)
-            : keys.row(table, content, sink);
+            : keys.row(table, content, merged, sink);
     if (key == null) {
-      return null;
+      sink.skip(tables.rule(table).excluded() ? Outcome.LEFT_OUT : Outcome.STALE);
+      return;
     }
     Place place = record.place();
     Position position = place.position(null, Position.UNKNOWN, Position.UNKNOWN);
     Row newKey = keys.linked(record.headers().newKey(), table, key, content.schema());
-    return new Change.Tombstone(place.origin(), table, position, key, newKey);
+    sink.accept(new Change.Tombstone(place.origin(), table, position, key, newKey));
   }
 
   /** MongoDB's keys look like those of a table whose key is a string named id. */
-  private boolean holdsDocuments(ConnectRecord record, SourceTable topic, DecodeContext sink) {
-    if (!(record.key().payload() instanceof Fields key)
-        || key.size() != 1
-        || !(key.value("id") instanceof String)) {
+  private boolean holdsDocuments(
+      ConnectRecord record, Fields key, SourceTable table, DecodeContext sink) {
+    int routed = key.has(RecordKeys.ROUTER_FIELD) ? 1 : 0;
+    if (key.size() - routed != 1 || !(key.value("id") instanceof String)) {
       return false;
     } else if (!record.headers().connector().isEmpty()) {
       return record.headers().connector().equals("mongodb");
     }
-    Boolean known = documentTopics.find(topic);
+    Boolean known = documentTables.find(table);
     if (known != null) {
       return known;
     }
     return sink.sourceSchemas()
-        .find(topic)
+        .find(table)
         .map(Schema::key)
-        .map(names -> documentTopics.keep(topic, names.equals(Documents.KEY), Tables.weight(topic)))
+        .map(names -> documentTables.keep(table, names.equals(Documents.KEY), Tables.weight(table)))
         .orElse(false);
   }
 

@@ -13,11 +13,13 @@ import io.tailrace.model.Change.Operation;
 import io.tailrace.model.ChangeSink;
 import io.tailrace.model.InvalidValue;
 import io.tailrace.model.Origin;
+import io.tailrace.model.Outcome;
 import io.tailrace.model.Position;
 import io.tailrace.model.Rejection.Reason;
 import io.tailrace.model.Row;
 import io.tailrace.model.SourceTable;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -41,19 +43,27 @@ final class DocumentChanges {
     documents = new Documents(tables);
   }
 
+  /** Null for an update without its document, which is counted here, at once or later. */
   @Nullable Change read(
       ConnectRecord record,
       Fields envelope,
       SourceTable table,
       Operation operation,
-      Position position) {
+      Position position,
+      ChangeSink sink) {
     Place place = record.place();
     String before = document(envelope, "before");
     String after = document(envelope, "after");
     String id = id(record.key(), after, before, document(envelope, "filter"));
     Row old = before == null ? null : documents.row(table, id, before);
     if (operation == Operation.DELETE) {
-      inDoubt.removeIf(update -> update.id().equals(id) && update.table().equals(table));
+      for (Iterator<InDoubt> updates = inDoubt.iterator(); updates.hasNext(); ) {
+        InDoubt update = updates.next();
+        if (update.id().equals(id) && update.table().equals(table)) {
+          updates.remove();
+          sink.skip(Outcome.STALE);
+        }
+      }
       Row gone = old == null ? documents.key(table, id) : old;
       return new Change.Delete(place.origin(), table, position, gone, null);
     } else if (after != null) {
@@ -66,7 +76,9 @@ final class DocumentChanges {
       throw new InvalidValue("it holds no document");
     } else if (inDoubt.size() == MAX_IN_DOUBT || envelope.value("patch") != null) {
       throw partialUpdate();
-    } else if (!looksUp(table)) {
+    } else if (looksUp(table)) {
+      sink.skip(Outcome.STALE);
+    } else {
       inDoubt.add(new InDoubt(place.origin(), table, id));
     }
     return null;
@@ -82,7 +94,9 @@ final class DocumentChanges {
 
   void settleDoubts(ChangeSink sink) {
     for (InDoubt update : inDoubt) {
-      if (!looksUp(update.table())) {
+      if (looksUp(update.table())) {
+        sink.skip(Outcome.STALE);
+      } else {
         partialUpdate().setAside(update.origin(), update.table(), sink);
       }
     }
@@ -113,7 +127,7 @@ final class DocumentChanges {
   }
 
   private static String id(Content key, @Nullable String... images) {
-    if (key.payload() instanceof Fields fields && fields.value("id") instanceof String json) {
+    if (RecordKeys.fields(key).value("id") instanceof String json) {
       return Documents.id(JsonValues.parse(json));
     }
     for (String image : images) {

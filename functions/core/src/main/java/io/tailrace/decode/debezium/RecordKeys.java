@@ -2,147 +2,152 @@ package io.tailrace.decode.debezium;
 
 import io.tailrace.decode.connect.ConnectSchema;
 import io.tailrace.decode.connect.Content;
-import io.tailrace.decode.read.Memo;
+import io.tailrace.decode.debezium.SingleValueKeys.Match;
 import io.tailrace.decode.read.RowDraft;
 import io.tailrace.decode.read.Tables;
+import io.tailrace.decode.read.Unreadable;
 import io.tailrace.json.Fields;
-import io.tailrace.json.JsonValues;
-import io.tailrace.model.ColumnType;
 import io.tailrace.model.DecodeContext;
 import io.tailrace.model.InvalidValue;
+import io.tailrace.model.Rejection.Reason;
 import io.tailrace.model.Row;
-import io.tailrace.model.Schema;
 import io.tailrace.model.Schema.Absent;
 import io.tailrace.model.SourceTable;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Finds a row's key columns, and their values, from the key of its Kafka record. */
 final class RecordKeys {
-  /** Added by Debezium's topic router. The table's real name already tells its rows apart. */
-  private static final String ROUTER_FIELD = "__dbz__physicalTableIdentifier";
-
-  /** How Connect's string converter starts a key that has fields. */
-  private static final String STRUCT = "Struct{";
-
-  private static final Pattern IDENTIFIER = Pattern.compile("(?i)(id|key|code|no|number)$");
+  /** Added by Debezium's topic router, to tell apart the rows of tables that share a topic. */
+  static final String ROUTER_FIELD = "__dbz__physicalTableIdentifier";
 
   private static final int MAX_KEY_COLUMNS = 64;
 
   private final Tables tables;
-  private final Memo<SourceTable, List<String>> matched = new Memo<>();
+  private final SingleValueKeys singleValues;
 
-  RecordKeys(Tables tables) {
+  RecordKeys(Tables tables, StreamNotes notes) {
     this.tables = tables;
+    singleValues = new SingleValueKeys(tables, notes);
   }
 
-  /** The key's columns, as {@link Schema#key} means them. */
-  @Nullable List<String> columns(SourceTable table, Content key, Fields row) {
-    List<String> named = fieldNames(key);
-    if (!named.isEmpty() || key.payload() == null || key.payload() instanceof Fields) {
-      return named;
+  /** The key's fields, as far as it shows them by itself. */
+  static Fields fields(Content key) {
+    if (key.payload() instanceof Fields fields) {
+      return fields;
     }
-    List<String> candidates = fieldsEqualTo(text(key), row);
-    List<String> known = matched.find(table);
-    if (known != null && candidates.containsAll(known)) {
-      return known;
-    } else if (known != null) {
-      // The key has stopped matching its field, so it never was that field.
-      return null;
-    } else if (candidates.isEmpty()) {
-      return candidates;
-    }
-    List<String> safe = text(key).startsWith(STRUCT) ? candidates : identifier(candidates, row);
-    return safe == null
-        ? null
-        : matched.keep(table, safe, Tables.weight(table) + safe.toString().length());
+    StructText struct = StructText.of(key.payload());
+    return struct == null ? new Fields() : struct.fields(new Fields());
   }
 
   /**
-   * A wrong guess would merge rows. Small numbers are equal by chance, and a row with an id of its
-   * own is only partitioned by any other field.
+   * The key of a record that has a row.
+   *
+   * @param merged whether the table stands for all that a router sent to the topic, so that the
+   *     router's field is part of its key
    */
-  private static @Nullable List<String> identifier(List<String> candidates, Fields row) {
-    if (row.has("id")) {
-      return candidates.contains("id") ? List.of("id") : null;
+  RecordKey ofRow(
+      SourceTable table,
+      Content key,
+      boolean merged,
+      Fields row,
+      ConnectSchema schema,
+      DecodeContext sink) {
+    Object payload = key.payload();
+    if (payload == null) {
+      return key.schema().names().isEmpty()
+          ? RecordKey.NONE
+          : RecordKey.naming(names(key.schema(), new Fields(), merged));
+    } else if (payload instanceof Fields values) {
+      return new RecordKey(names(key.schema(), values, merged), values, key.schema());
     }
-    String name = candidates.get(0);
-    boolean plausible = row.value(name) instanceof String || IDENTIFIER.matcher(name).find();
-    return candidates.size() == 1 && plausible ? candidates : null;
+    StructText struct = StructText.of(payload);
+    if (struct == null) {
+      return singleValues.ofRow(table, payload, row, schema, sink);
+    }
+    Fields texts = struct.fields(row);
+    RecordKey found = ofTexts(texts, merged);
+    // The string converter prints dates and binary in ways that no row can be found by.
+    boolean readable = true;
+    for (int i = 0; i < texts.size(); i++) {
+      String name = texts.name(i);
+      readable &= !row.has(name) || KeyEncoding.TEXT.matches(texts.text(name), row.value(name));
+    }
+    List<String> columns = names(ConnectSchema.NONE, texts, merged);
+    if (!columns.isEmpty()) {
+      singleValues.remember(
+          table, readable ? new Match(columns, KeyEncoding.TEXT) : Match.UNRELATED, sink);
+    }
+    return found;
   }
 
-  private static List<String> fieldNames(Content key) {
-    List<String> names = key.schema().names();
-    if (names.isEmpty() && key.payload() instanceof Fields fields) {
-      names = new ArrayList<>(fields.size());
-      for (int i = 0; i < fields.size(); i++) {
-        names.add(fields.name(i));
+  /** The row that a key alone describes, or null if nothing is known of its table. */
+  @Nullable Row row(SourceTable table, Content key, boolean merged, DecodeContext sink) {
+    Object payload = key.payload();
+    if (payload instanceof Fields values) {
+      List<String> names = names(key.schema(), values, merged);
+      return names.isEmpty() ? null : row(table, new RecordKey(names, values, key.schema()));
+    }
+    Match match = payload == null ? null : singleValues.recall(table, payload, sink);
+    if (payload == null || match == null) {
+      return null;
+    }
+    StructText struct = StructText.of(payload);
+    List<String> columns = match.columns();
+    KeyEncoding.Value value = match.encoding().value(payload);
+    if (value != null && struct != null) {
+      RecordKey named = ofTexts(struct.fields(columns), columns.contains(ROUTER_FIELD));
+      if (isSame(named.columns(), columns)) {
+        return row(table, named);
+      }
+    } else if (value != null && columns.size() == 1) {
+      return row(table, RecordKey.of(columns.get(0), value));
+    }
+    throw new Unreadable(
+        Reason.BAD_KEY,
+        "it is a delete with only a Kafka key, which does not spell the key of " + table,
+        "Have the producer write the key's columns as JSON, and mend the table with"
+            + " `tailrace verify --repair`");
+  }
+
+  private static boolean isSame(@Nullable List<String> names, List<String> others) {
+    return names != null && names.size() == others.size() && names.containsAll(others);
+  }
+
+  private static RecordKey ofTexts(Fields texts, boolean merged) {
+    Fields values = new Fields();
+    for (int i = 0; i < texts.size(); i++) {
+      values.add(texts.name(i), KeyEncoding.Value.untyped(String.valueOf(texts.value(i))));
+    }
+    return new RecordKey(names(ConnectSchema.NONE, texts, merged), values, ConnectSchema.NONE);
+  }
+
+  private static List<String> names(ConnectSchema schema, Fields values, boolean merged) {
+    List<String> names = schema.names();
+    if (names.isEmpty()) {
+      names = new ArrayList<>(values.size());
+      for (int i = 0; i < values.size(); i++) {
+        names.add(values.name(i));
       }
     }
     if (names.size() > MAX_KEY_COLUMNS) {
       throw new InvalidValue("its key has more than " + MAX_KEY_COLUMNS + " fields");
     }
-    return names.contains(ROUTER_FIELD)
+    return !merged && names.contains(ROUTER_FIELD)
         ? names.stream().filter(name -> !name.equals(ROUTER_FIELD)).toList()
         : names;
   }
 
-  private static List<String> fieldsEqualTo(String key, Fields row) {
-    List<String> names = new ArrayList<>();
-    for (int i = 0; i < Math.min(row.size(), RowDraft.MAX_COLUMNS); i++) {
-      String name = row.name(i);
-      Object value = row.value(i);
-      boolean equal =
-          key.startsWith(STRUCT)
-              ? key.startsWith(STRUCT + name + "=") || key.contains("," + name + "=")
-              : value != null && JsonValues.text(value).equals(key);
-      if (equal) {
-        names.add(name);
-      }
-    }
-    return names;
-  }
-
-  private static String text(Content key) {
-    Object payload = key.payload();
-    return payload == null ? "" : JsonValues.text(payload);
-  }
-
-  /** The row that a key alone describes, or null if it names no columns and nothing else does. */
-  @Nullable Row row(SourceTable table, Content key, DecodeContext sink) {
-    if (key.payload() instanceof Fields fields) {
-      List<String> names = fieldNames(key);
-      return names.isEmpty() ? null : row(table, names, fields, key.schema());
-    } else if (key.payload() == null) {
-      return null;
-    }
-    List<String> names = tables.rule(table).key();
-    names = names != null ? names : matched.find(table);
-    names = names != null ? names : sink.sourceSchemas().find(table).map(Schema::key).orElse(null);
-    if (names == null || names.isEmpty()) {
-      return null;
-    } else if (names.size() > 1) {
-      throw new InvalidValue("its key is a single value, but the table's key has several columns");
-    }
-    String value = text(key);
-    String opening = STRUCT + names.get(0) + "=";
-    if (value.startsWith(opening) && value.endsWith("}")) {
-      value = value.substring(opening.length(), value.length() - 1);
-    }
-    RowDraft draft = new RowDraft(1).add(names.get(0), ColumnType.UNTYPED, value);
-    return tables.row(table, draft, names, Absent.UNSENT);
-  }
-
-  private Row row(SourceTable table, List<String> names, Fields values, ConnectSchema schema) {
-    RowDraft draft = new RowDraft(names.size());
+  private Row row(SourceTable table, RecordKey key) {
+    List<String> names = key.columns() == null ? List.of() : key.columns();
     for (String name : names) {
-      if (!values.has(name)) {
+      if (!key.values().has(name)) {
         throw new InvalidValue("its key has no value for " + name);
       }
-      schema.read(name, values.value(name), draft);
     }
+    RowDraft draft = new RowDraft(names.size());
+    key.addMissing(new Fields(), draft);
     return tables.row(table, draft, names, Absent.UNSENT);
   }
 
@@ -153,7 +158,7 @@ final class RecordKeys {
       return null;
     }
     try {
-      Row other = row(table, names, header, schema);
+      Row other = row(table, new RecordKey(names, header, schema));
       for (String name : names) {
         Object value = other.value(name);
         Object own = row.value(name);

@@ -16,67 +16,127 @@ import io.tailrace.model.Row;
 import io.tailrace.model.Schema.Absent;
 import io.tailrace.model.SourceTable;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Builds the change that one record of a relational table describes. */
 final class RowChanges {
-  private final Tables tables;
-  private final RecordKeys keys;
+  /** What the changes of one stream share. */
+  record Context(Tables tables, RecordKeys keys, MadeUpKeys madeUpKeys) {}
+
+  private final Context context;
   private final ConnectRecord record;
   private final SourceTable table;
   private final Source source;
   private final ConnectSchema schema;
+  private final boolean merged;
+  private final DecodeContext sink;
 
+  /** A merged table stands for all the tables that a router sent to its topic. */
   RowChanges(
-      Tables tables,
-      RecordKeys keys,
+      Context context,
       ConnectRecord record,
       SourceTable table,
       Source source,
-      ConnectSchema schema) {
-    this.tables = tables;
-    this.keys = keys;
+      ConnectSchema schema,
+      boolean merged,
+      DecodeContext sink) {
+    this.context = context;
     this.record = record;
     this.table = table;
     this.source = source;
     this.schema = schema;
+    this.merged = merged;
+    this.sink = sink;
   }
 
   Change upsert(Operation operation, @Nullable Fields before, @Nullable Fields after) {
     if (after == null || after.size() == 0) {
       throw new InvalidValue("it holds no row");
     }
-    List<String> key = keys.columns(table, record.key(), after);
-    Row old = operation == Operation.UPDATE && before != null ? oldRow(before, key) : null;
-    boolean complete = operation == Operation.SNAPSHOT || source.connector() == Connector.MYSQL;
+    RecordKey key = context.keys().ofRow(table, record.key(), merged, after, schema, sink);
+    Row old =
+        operation == Operation.UPDATE && before != null && !reportsMadeUpKey(before, key)
+            ? oldRow(before, key)
+            : null;
     Fields fallback = old == null ? null : before;
-    Row row = row(after, key, complete ? after::value : i -> sentValue(after, i, fallback, old));
-    if (operation == Operation.INSERT) {
-      return upsert(operation, row, keys.linked(record.headers().oldKey(), table, row, schema));
-    }
-    return upsert(operation, row, old);
-  }
-
-  private Change upsert(Operation operation, Row row, @Nullable Row before) {
-    return new Change.Upsert(record.place().origin(), table, position(), operation, row, before);
-  }
-
-  Change delete(@Nullable Fields before, DecodeContext sink) {
-    boolean imaged = before != null && before.size() > 0;
     Row row =
-        before != null && imaged
-            ? oldRow(before, keys.columns(table, record.key(), before))
-            : keys.row(table, record.key(), sink);
+        row(
+            after,
+            key,
+            isComplete(operation) ? after::value : i -> sentValue(after, i, fallback, old));
+    return new Change.Upsert(
+        record.place().origin(),
+        table,
+        position(),
+        operation,
+        row,
+        operation == Operation.INSERT ? oldKey(row) : old);
+  }
+
+  /** MySQL leaves values out only of updates, which a key change or flattening can disguise. */
+  private boolean isComplete(Operation operation) {
+    return operation == Operation.SNAPSHOT
+        || (source.connector() == Connector.MYSQL
+            && operation == Operation.INSERT
+            && record.headers().oldKey() == null
+            && record.value().payload() instanceof Fields value
+            && (value.has("op") || value.has("__op")));
+  }
+
+  private @Nullable Row oldKey(Row row) {
+    Fields header = record.headers().oldKey();
+    String topic = record.place().origin().topic();
+    return header == null || context.madeUpKeys().isSuspect(header, schema, topic, sink)
+        ? null
+        : context.keys().linked(header, table, row, schema);
+  }
+
+  Change delete(@Nullable Fields before) {
+    RecordKeys keys = context.keys();
+    Row row;
+    ConnectSchema types = schema;
+    if (before != null && before.size() > 0) {
+      RecordKey key = keys.ofRow(table, record.key(), merged, before, schema, sink);
+      if (reportsMadeUpKey(before, key)) {
+        throw new Unreadable(
+            Reason.BAD_KEY,
+            "it is a delete whose key looks made up, as it is when the replica identity is an index"
+                + " without the key",
+            "Give the source table REPLICA IDENTITY DEFAULT, then run `tailrace verify --repair`");
+      }
+      row = oldRow(before, key);
+    } else {
+      row = keys.row(table, record.key(), merged, sink);
+      types = record.key().schema();
+    }
     if (row == null) {
       throw new Unreadable(
           Reason.BAD_KEY,
           "it is a delete with neither a key nor a before image",
           "Give the source table a primary key, or REPLICA IDENTITY FULL");
     }
-    ConnectSchema types = imaged ? schema : record.key().schema();
     Row newKey = keys.linked(record.headers().newKey(), table, row, types);
     return new Change.Delete(record.place().origin(), table, position(), row, newKey);
+  }
+
+  private boolean reportsMadeUpKey(Fields before, RecordKey key) {
+    boolean madeUp =
+        source.connector() == Connector.POSTGRES
+            && MadeUpKeys.isMadeUp(before, identity(key), schema, record.value());
+    if (madeUp) {
+      context.madeUpKeys().report(table, record.place().origin().topic(), sink);
+    }
+    return madeUp;
+  }
+
+  /** The columns that find the row: the record's, or else the rule's. */
+  private List<String> identity(RecordKey key) {
+    List<String> named = key.columns();
+    return named != null && !named.isEmpty()
+        ? named
+        : Objects.requireNonNullElse(context.tables().rule(table).key(), List.of());
   }
 
   Change truncate() {
@@ -99,13 +159,10 @@ final class RowChanges {
     return known && before != null ? before.value(name) : Row.UNSENT;
   }
 
-  private Row oldRow(Fields before, @Nullable List<String> key) {
-    if (source.connector() == Connector.MYSQL) {
-      return row(before, key, before::value);
-    }
-    List<String> declared = tables.rule(table).key();
-    List<String> identity = (key == null || key.isEmpty()) && declared != null ? declared : key;
-    if (identity == null || identity.isEmpty() || isFullImage(before, identity)) {
+  private Row oldRow(Fields before, RecordKey key) {
+    List<String> declared = context.tables().rule(table).key();
+    List<String> identity = identity(key);
+    if (identity.isEmpty() || isFullImage(before, identity)) {
       return row(before, key, i -> sentValue(before, i, null, null));
     }
     // Without a schema nothing shows that the image is full, yet a rule's key must be read from it.
@@ -121,7 +178,9 @@ final class RowChanges {
 
   /** By default PostgreSQL logs only the old key, and Debezium makes up the other values. */
   private boolean isFullImage(Fields before, List<String> key) {
-    if (source.connector() == Connector.SQL_SERVER || source.connector() == Connector.ORACLE) {
+    if (source.connector() == Connector.MYSQL
+        || source.connector() == Connector.SQL_SERVER
+        || source.connector() == Connector.ORACLE) {
       return true;
     }
     for (int i = 0; i < before.size(); i++) {
@@ -133,17 +192,12 @@ final class RowChanges {
     return false;
   }
 
-  private Row row(Fields image, @Nullable List<String> key, IntFunction<@Nullable Object> values) {
+  private Row row(Fields image, RecordKey key, IntFunction<@Nullable Object> values) {
     RowDraft draft = new RowDraft(image.size());
     for (int i = 0; i < image.size(); i++) {
       schema.read(image.name(i), values.apply(i), draft);
     }
-    for (String name : key == null ? List.<String>of() : key) {
-      // A transform or a column filter can leave a key column out of the value.
-      if (!image.has(name) && record.key().payload() instanceof Fields keyValues) {
-        record.key().schema().read(name, keyValues.value(name), draft);
-      }
-    }
-    return tables.row(table, draft, key, Absent.NOT_IN_SOURCE);
+    key.addMissing(image, draft);
+    return context.tables().row(table, draft, key.columns(), Absent.NOT_IN_SOURCE);
   }
 }

@@ -41,6 +41,10 @@ public final class RowDraft {
     return add(new Column(name, type), value);
   }
 
+  public boolean isEmpty() {
+    return columns.isEmpty();
+  }
+
   /** Adds the columns of another row that this one lacks. */
   public void addMissing(Row other) {
     Schema schema = other.schema();

@@ -2,11 +2,14 @@ package io.tailrace.decode.wal2json;
 
 import io.tailrace.decode.read.Memo;
 import io.tailrace.decode.read.RowDraft;
+import io.tailrace.decode.read.Unreadable;
 import io.tailrace.json.JsonValues;
 import io.tailrace.model.ColumnType;
 import io.tailrace.model.ColumnType.Kind;
 import io.tailrace.model.InvalidValue;
+import io.tailrace.model.Rejection.Reason;
 import io.tailrace.model.TypeNames;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +21,19 @@ final class PostgresValues {
 
   private static final Pattern WHOLE_AMOUNT = Pattern.compile("\\D*(\\d+)\\D*");
   private static final Pattern NOT_DIGITS = Pattern.compile("\\D");
+  private static final Pattern MODIFIERS = Pattern.compile("\\([^)]*\\)|\\[]");
+  private static final Pattern INTERVAL =
+      Pattern.compile("interval( (year|month|day|hour|minute|second|to)){0,3}");
+
+  /** Any other name is a user's own type, even if it is one of MySQL's, such as {@code year}. */
+  private static final Set<String> BUILT_IN =
+      Set.of(
+          ("bool,boolean,smallint,int2,integer,int,int4,bigint,int8,oid,numeric,decimal,real,float4,"
+                  + "double precision,float8,char,character,bpchar,varchar,character varying,uuid,"
+                  + "json,jsonb,bit,varbit,bit varying,bytea,date,time,time without time zone,timetz,"
+                  + "time with time zone,timestamp,timestamp without time zone,timestamptz,"
+                  + "timestamp with time zone,text,citext,xml")
+              .split(","));
 
   private final Memo<String, ColumnType> types = new Memo<>();
 
@@ -37,8 +53,23 @@ final class PostgresValues {
         // The type name is the same for any number of dimensions, and only text holds them all.
         row.add(name, ColumnType.TEXT, text);
       } else {
-        row.parse(name, type, spelled.equals("money") ? amount(name, text) : text);
+        parse(name, type, spelled.equals("money") ? amount(name, text) : text, row);
       }
+    }
+  }
+
+  private static void parse(String name, ColumnType type, String text, RowDraft row) {
+    try {
+      row.parse(name, type, text);
+    } catch (InvalidValue e) {
+      Kind kind = (type.kind() == Kind.ARRAY ? type.items() : type).kind();
+      if (kind != Kind.DATE && kind != Kind.DATETIME && kind != Kind.INSTANT) {
+        throw e;
+      }
+      throw new Unreadable(
+          Reason.UNREADABLE,
+          "the value of %s is not in ISO form, as happens under another DateStyle".formatted(name),
+          "Read the slot with PGOPTIONS='-c DateStyle=ISO', and send the row again");
     }
   }
 
@@ -53,13 +84,18 @@ final class PostgresValues {
     } else if (name.equals("bit")) {
       // Without the type modifier the length is unknown.
       return ColumnType.BITS;
-    } else if (name.startsWith("geometry(") || name.startsWith("geography")) {
-      return name.endsWith("[]") ? ColumnType.TEXT : ColumnType.GEOMETRY;
     }
     String plain = name.startsWith("_") ? name.substring(1) + "[]" : name;
-    return TypeNames.parse(
-            plain.startsWith("interval") && !plain.endsWith("]") ? "interval" : plain)
-        .orElse(ColumnType.TEXT);
+    boolean array = plain.endsWith("[]");
+    String base = MODIFIERS.matcher(plain).replaceAll("");
+    if (base.equals("geometry") || base.equals("geography")) {
+      return array ? ColumnType.TEXT : ColumnType.GEOMETRY;
+    } else if (INTERVAL.matcher(base).matches()) {
+      return array ? ColumnType.arrayOf(ColumnType.INTERVAL) : ColumnType.INTERVAL;
+    }
+    return BUILT_IN.contains(base)
+        ? TypeNames.parse(plain).orElse(ColumnType.TEXT)
+        : ColumnType.TEXT;
   }
 
   private static String amount(String column, String text) {

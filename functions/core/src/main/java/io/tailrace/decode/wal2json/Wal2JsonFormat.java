@@ -9,7 +9,9 @@ import io.tailrace.json.JsonValues;
 import io.tailrace.model.Change;
 import io.tailrace.model.Change.Operation;
 import io.tailrace.model.ChangeSink;
+import io.tailrace.model.Gap;
 import io.tailrace.model.InvalidValue;
+import io.tailrace.model.Outcome;
 import io.tailrace.model.Position;
 import io.tailrace.model.Position.Grade;
 import io.tailrace.model.Position.Log;
@@ -43,6 +45,11 @@ public final class Wal2JsonFormat {
           "\\{(\\s*\"(xid|nextlsn|timestamp|origin)\"\\s*:\\s*(\"[^\"]*\"|\\d+)\\s*,)*"
               + "\\s*\"change\"\\s*:\\s*\\[");
   private static final Pattern LSN = Pattern.compile("(\\p{XDigit}{1,8})/(\\p{XDigit}{1,8})");
+  private static final Gap UNKNOWN_KEY =
+      new Gap(
+          Gap.Kind.UNKNOWN_KEY,
+          "replica identity",
+          "an update came without its old key, as the source's replica identity lacks the key");
 
   private final Tables tables;
   private final PostgresValues values = new PostgresValues();
@@ -143,6 +150,7 @@ public final class Wal2JsonFormat {
       ChangeSink sink,
       Function<SourceTable, Change> reader) {
     if (WITHOUT_ROWS.contains(action)) {
+      sink.skip(Outcome.HOUSEKEEPING);
       return;
     }
     String name = change.text("table");
@@ -161,6 +169,25 @@ public final class Wal2JsonFormat {
     if (read != null) {
       sink.accept(read);
     }
+    if (read instanceof Change.Upsert update && lacksOldKey(update)) {
+      sink.openGap(update.table(), UNKNOWN_KEY);
+    }
+  }
+
+  /** Under a replica identity without the key, nothing shows whether an update changed the key. */
+  private boolean lacksOldKey(Change.Upsert update) {
+    Row before = update.before();
+    if (before == null) {
+      return false;
+    }
+    List<String> key = before.schema().key();
+    key = key == null || key.isEmpty() ? tables.rule(update.table()).key() : key;
+    for (String name : key == null ? List.<String>of() : key) {
+      if (before.schema().indexOf(name) < 0 && update.row().schema().indexOf(name) >= 0) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** The key is null when format 2 was read without {@code include-pk}. */
@@ -169,10 +196,12 @@ public final class Wal2JsonFormat {
 
   private Change change(
       Place place, SourceTable table, Position position, String action, Images images) {
+    RowDraft old = images.before();
+    // Nulls are left out of an old row, so one with no column is a whole row of them.
     Row before =
-        images.before() == null
+        old == null
             ? null
-            : tables.row(table, images.before(), images.key(), Absent.UNSENT);
+            : tables.row(table, old, images.key(), old.isEmpty() ? Absent.NULL : Absent.UNSENT);
     return switch (action) {
       case "I", "insert" -> {
         Row row = row(table, images, Absent.NOT_IN_SOURCE);
@@ -201,7 +230,7 @@ public final class Wal2JsonFormat {
   }
 
   private Row row(SourceTable table, Images images, Absent absent) {
-    if (images.after() == null) {
+    if (images.after() == null || images.after().isEmpty()) {
       throw new InvalidValue("it holds no row");
     }
     return tables.row(table, images.after(), images.key(), absent);
@@ -216,7 +245,7 @@ public final class Wal2JsonFormat {
       }
       values.read(name(column), column.value("type"), column.value("value"), row);
     }
-    return columns.isEmpty() ? null : row;
+    return json instanceof List<?> ? row : null;
   }
 
   private @Nullable RowDraft arrays(Fields holder, String prefix) {
@@ -230,7 +259,7 @@ public final class Wal2JsonFormat {
     for (int i = 0; i < names.size(); i++) {
       values.read(name(names.get(i)), types.isEmpty() ? null : types.get(i), json.get(i), row);
     }
-    return names.isEmpty() ? null : row;
+    return holder.value(prefix + "names") instanceof List<?> ? row : null;
   }
 
   private static List<String> names(@Nullable Object columns) {

@@ -1,0 +1,82 @@
+package io.tailrace.decode.debezium;
+
+import io.tailrace.decode.debezium.StreamNotes.Kind;
+import io.tailrace.decode.read.Memo;
+import io.tailrace.decode.read.Tables;
+import io.tailrace.decode.read.Unreadable;
+import io.tailrace.json.JsonValues;
+import io.tailrace.model.DecodeContext;
+import io.tailrace.model.Position;
+import io.tailrace.model.Rejection.Reason;
+import io.tailrace.model.Schema;
+import io.tailrace.model.SourceTable;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Notices that a source table has lost its primary key, after which rows with equal key columns
+ * would overwrite each other. A record from before the table gained its key is harmless.
+ */
+final class DroppedKeys {
+  /** Where an envelope with a record key stood. */
+  private record KeyedAt(long time, long stream, long offset) {
+    static Optional<KeyedAt> parse(String note) {
+      String[] parts = note.split(" ", -1);
+      return parts.length == 3
+          ? Optional.of(
+              new KeyedAt(
+                  JsonValues.count(parts[0]),
+                  JsonValues.count(parts[1]),
+                  JsonValues.count(parts[2])))
+          : Optional.empty();
+    }
+
+    static KeyedAt of(Position at) {
+      return new KeyedAt(at.time(), Integer.toUnsignedLong(at.stream()), at.offset());
+    }
+
+    boolean follows(KeyedAt other) {
+      return time == other.time
+          ? stream == other.stream && offset > other.offset
+          : time > other.time;
+    }
+  }
+
+  private final Tables tables;
+  private final StreamNotes notes;
+  private final Memo<SourceTable, Optional<KeyedAt>> known = new Memo<>();
+
+  DroppedKeys(Tables tables, StreamNotes notes) {
+    this.tables = tables;
+    this.notes = notes;
+  }
+
+  /** Takes the change of each envelope from Kafka. A process reads or writes once for a table. */
+  void check(SourceTable table, boolean hasKey, Position position, DecodeContext sink) {
+    Optional<KeyedAt> keyed = known.find(table);
+    boolean settled = keyed != null && keyed.isPresent() == hasKey;
+    if (settled || tables.rule(table).key() != null || tables.rule(table).excluded()) {
+      return;
+    }
+    KeyedAt here = KeyedAt.of(position);
+    if (hasKey) {
+      known.keep(table, Optional.of(here), Tables.weight(table));
+      String note = here.time() + " " + here.stream() + " " + here.offset();
+      notes.write(Kind.KEYED_AT, StreamNotes.subject(table), note, sink);
+      return;
+    } else if (keyed == null) {
+      keyed = KeyedAt.parse(notes.read(Kind.KEYED_AT, StreamNotes.subject(table), sink));
+      known.keep(table, keyed, Tables.weight(table));
+    }
+    if (keyed.isPresent()
+        && !keyed.get().follows(here)
+        && !sink.sourceSchemas().find(table).map(Schema::key).orElse(List.of()).isEmpty()) {
+      throw new Unreadable(
+          Reason.BAD_KEY,
+          "it has no Kafka key although earlier records of %s had one, so the source has dropped its primary key"
+              .formatted(table),
+          "If those columns are still unique, name them as `key` in the rules. Otherwise give the"
+              + " source a new `destination` and take a new snapshot. Then run `tailrace replay`");
+    }
+  }
+}

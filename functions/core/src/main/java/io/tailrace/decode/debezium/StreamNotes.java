@@ -1,0 +1,55 @@
+package io.tailrace.decode.debezium;
+
+import io.tailrace.model.DecodeContext;
+import io.tailrace.model.SourceTable;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** What records have shown about their keys, kept in checkpoints for a later process. */
+final class StreamNotes {
+  /** The kinds of note. Their names are stored. */
+  enum Kind {
+    /** Of a table: the {@link KeyEncoding} of its single-value record keys. */
+    KEY_ENCODING,
+    /** Of a table: the time, stream and offset of an envelope that had a record key. */
+    KEYED_AT,
+    /** Of a topic: its deletes have come with made-up keys. */
+    MADE_UP_KEYS,
+    /** Of a topic: it also carries a table that the rules exclude. */
+    EXCLUDED_ROWS,
+    /** Of a partition: the offset of a delete whose tombstone was still to come. */
+    LAST_DELETE
+  }
+
+  private record Name(Kind kind, String subject) {
+    String stored() {
+      return "record-keys " + kind + " " + subject;
+    }
+  }
+
+  // Another process may write a note, and a failed delivery loses it, so this lasts for one.
+  private final Map<Name, String> known = new HashMap<>();
+
+  static String subject(SourceTable table) {
+    return String.join(
+        "/", List.of(table.server(), table.database(), table.schema(), table.name()));
+  }
+
+  void begin() {
+    known.clear();
+  }
+
+  void write(Kind kind, String subject, String value, DecodeContext sink) {
+    Name name = new Name(kind, subject);
+    if (!value.equals(known.put(name, value))) {
+      sink.checkpoints().write(name.stored(), value);
+    }
+  }
+
+  /** The note, or an empty string. The first reading in a delivery commits the batch. */
+  String read(Kind kind, String subject, DecodeContext sink) {
+    return known.computeIfAbsent(
+        new Name(kind, subject), name -> sink.checkpoints().read(name.stored()).orElse(""));
+  }
+}
