@@ -73,7 +73,7 @@ final class ForeignFormats {
               other("magic", "a Qlik Replicate record", r -> r.text("magic").equals("atMSG")),
               other(
                   "after",
-                  "a CockroachDB changefeed record",
+                  "an envelope without op, such as a CockroachDB changefeed record",
                   r ->
                       r.hasOnly(CHANGEFEED)
                           && (r.object("after") != null

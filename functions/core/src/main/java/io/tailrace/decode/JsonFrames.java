@@ -36,6 +36,7 @@ final class JsonFrames {
   private static final int PIECE_BYTES = 1 << 16;
   private static final int MAX_HEAD_BYTES = 512;
   private static final String KEY_SEPARATORS = "\t-|:;=#>";
+  private static final String ENVELOPE = "{\"before\"";
   private static final int MAX_SEPARATOR_BYTES = 8;
   private static final int END = -1;
 
@@ -149,11 +150,16 @@ final class JsonFrames {
       byte next = input[at + i];
       if (KEY_SEPARATORS.indexOf(next) >= 0) {
         separated = true;
-      } else if (next != ' ') {
-        return separated && (next == '{' || next == 'n');
+      } else if (next != ' ' && next != ',') {
+        return separated ? next == '{' || next == 'n' : next == '{' && envelopeFollowsKey(i);
       }
     }
     return false;
+  }
+
+  /** Records may share a line too, but an envelope does not share one with a plain object. */
+  private boolean envelopeFollowsKey(int ahead) throws IOException {
+    return startsAt(ahead, ENVELOPE) && !new String(text, 0, length, ISO_8859_1).contains("\"op\"");
   }
 
   private Frame readObject(int startDepth) throws IOException {
@@ -227,8 +233,12 @@ final class JsonFrames {
   }
 
   private boolean startsHere(String expected) throws IOException {
-    for (int i = 0; i < expected.length(); i++) {
-      if ((at + i == limit && !fill()) || input[at + i] != (byte) expected.charAt(i)) {
+    return startsAt(0, expected);
+  }
+
+  private boolean startsAt(int ahead, String expected) throws IOException {
+    for (int i = ahead; i < ahead + expected.length(); i++) {
+      if ((at + i == limit && !fill()) || input[at + i] != (byte) expected.charAt(i - ahead)) {
         return false;
       }
     }

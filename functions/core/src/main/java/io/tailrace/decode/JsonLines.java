@@ -36,7 +36,7 @@ public final class JsonLines {
   }
 
   private static final Pattern CONSOLE_LINE =
-      Pattern.compile("\\S\\t(\\{\"|null$)|\\} ?[-|:;=#>]{1,4} ?(\\{\"|null$)");
+      Pattern.compile("\\S\\t(\\{\"|null$)|\\} ?[-|:;=#>,]{0,4} ?(\\{\"|null$)");
 
   private final ContentReader contents = new ContentReader();
   private final Formats formats;

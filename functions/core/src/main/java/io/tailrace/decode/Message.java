@@ -71,11 +71,15 @@ public record Message(
         && json.value("offset") instanceof Long
         && ((json.has("key") && json.has("value"))
             || isKcat(json)
-            || ((json.has("key") || json.has("value")) && json.hasOnly(DUMP_FIELDS)));
+            || (json.has("timestamp")
+                && json.hasOnly(DUMP_FIELDS)
+                && (json.text("value").startsWith("{")
+                    || json.object("value") != null
+                    || json.has("key"))));
   }
 
   private static boolean isKcat(Fields json) {
-    return json.has("payload") && json.hasOnly(KCAT_FIELDS);
+    return json.has("payload") && json.has("key") && json.hasOnly(KCAT_FIELDS);
   }
 
   static Message fromDump(Fields json) {

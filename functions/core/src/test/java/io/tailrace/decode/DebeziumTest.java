@@ -174,8 +174,12 @@ class DebeziumTest {
           A-1 | {'sku':'A-1','qty':3} | [sku]
           {'schema':{'type':'int32'},'payload':3} | {'order_id':3} | [order_id]
           Struct{a=1,b=x} | {'a':1,'b':'x','c':2} | [a, b]
-          {'id':3,'__dbz__physicalTableIdentifier':'x'} | {'id':3} | [id]
-          other | {'id':3} | []
+          {'id':3,'__dbz__physicalTableIdentifier':'x'} | {'id':3} | [id, __dbz__physicalTableIdentifier]
+          {'id':3,'__dbz__physicalTableIdentifier':'cdc.shop.a'} | {'id':3,'__table':'a'} | [id]
+          Struct{a=1,c=2,b=x} | {'a':'1,c=2','b':'x','c':2} | [a, b]
+          Struct{tenant=t,a=1} | {'a':1} | [tenant, a]
+          {AB-12} | {'id':'{AB-12}'} | [id]
+          other | {'id':3} | null
           3 | {'id':1,'customer_id':3} | null
           3 | {'name':'a','qty':3} | null
           """)

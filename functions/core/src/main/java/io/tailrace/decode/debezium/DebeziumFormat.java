@@ -21,6 +21,7 @@ import io.tailrace.model.Rejection.Reason;
 import io.tailrace.model.Row;
 import io.tailrace.model.Schema;
 import io.tailrace.model.SourceTable;
+import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -73,7 +74,9 @@ public final class DebeziumFormat {
     }
     String status = value.text("status");
     if ((status.equals("BEGIN") || status.equals("END")) && value.has("data_collections")) {
-      return value.hasOnly(TRANSACTION_FIELDS) || value.has("event_count");
+      Object collections = value.value("data_collections");
+      return (collections == null || collections instanceof List<?>)
+          && (value.hasOnly(TRANSACTION_FIELDS) || value.has("event_count"));
     }
     Fields source = value.object("source");
     if (source != null && (value.has("ddl") || value.has("tableChanges"))) {
@@ -247,7 +250,7 @@ public final class DebeziumFormat {
   private void tombstone(ConnectRecord record, SourceTable table, DecodeContext sink) {
     Content content = record.key();
     Fields fields = RecordKeys.fields(content);
-    if (madeUpKeys.isSuspect(fields, content.schema(), topic(record), sink)) {
+    if (madeUpKeys.isSuspect(content, topic(record), sink)) {
       // Its delete has marked the table.
       sink.skip(Outcome.HOUSEKEEPING);
       return;

@@ -72,6 +72,17 @@ final class MadeUpKeys {
             "a change came with a made-up old key, as the source's replica identity lacks the key"));
   }
 
+  /** Like {@link #isSuspect(Fields, ConnectSchema, String, DecodeContext)}, for any record key. */
+  boolean isSuspect(Content key, String topic, DecodeContext sink) {
+    Fields fields = RecordKeys.fields(key);
+    Object single = key.payload();
+    if (fields.size() == 0 && single != null) {
+      String text = KeyEncoding.TEXT.text(single);
+      fields = new Fields().add("", text != null ? text : KeyEncoding.INTEGER.text(single));
+    }
+    return isSuspect(fields, key.schema(), topic, sink);
+  }
+
   /** Whether a key that comes without its old row is blank, on a topic that makes keys up. */
   boolean isSuspect(Fields key, ConnectSchema schema, String topic, DecodeContext sink) {
     for (int i = 0; i < key.size(); i++) {

@@ -57,7 +57,9 @@ final class SingleValueKeys {
     }
     List<String> expected = declared != null ? declared : known != null ? known.columns() : null;
     String column = expected == null ? null : spelledAsIn(row, expected.get(0));
-    if (column != null && !row.has(column)) {
+    if (column != null && row.has(column) && row.value(column) == null) {
+      return RecordKey.naming(List.of(column));
+    } else if (column != null && !row.has(column)) {
       KeyEncoding encoding =
           known != null ? known.encoding() : KeyEncoding.forType(rule.columns().get(column), key);
       KeyEncoding.Value value = encoding.value(key);
@@ -122,7 +124,9 @@ final class SingleValueKeys {
       return known;
     }
     TableRule rule = tables.rule(table);
-    List<String> columns = sink.sourceSchemas().find(table).map(Schema::key).orElse(rule.key());
+    List<String> stored = sink.sourceSchemas().find(table).map(Schema::key).orElse(null);
+    List<String> columns =
+        stored != null && (!stored.isEmpty() || rule.key() == null) ? stored : rule.key();
     if (columns == null) {
       return null;
     }

@@ -5,6 +5,7 @@ import io.tailrace.model.SourceTable;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** What records have shown about their keys, kept in checkpoints for a later process. */
 final class StreamNotes {
@@ -16,7 +17,7 @@ final class StreamNotes {
     KEYED_AT,
     /** Of a topic: its deletes have come with made-up keys. */
     MADE_UP_KEYS,
-    /** Of a topic: it also carries a table that the rules exclude. */
+    /** Of a topic: a table on it that the rules exclude. */
     EXCLUDED_ROWS,
     /** Of a partition: the offset of a delete whose tombstone was still to come. */
     LAST_DELETE
@@ -34,6 +35,12 @@ final class StreamNotes {
   static String subject(SourceTable table) {
     return String.join(
         "/", List.of(table.server(), table.database(), table.schema(), table.name()));
+  }
+
+  /** The table that {@link #subject} has spelled, or null for any other text. */
+  static @Nullable SourceTable table(String subject) {
+    String[] parts = subject.split("/", 4);
+    return parts.length < 4 ? null : new SourceTable(parts[0], parts[1], parts[2], parts[3]);
   }
 
   void begin() {

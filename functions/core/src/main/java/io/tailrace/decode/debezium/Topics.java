@@ -57,7 +57,7 @@ final class Topics {
       topics.keep(name, topic, Tables.weight(table));
       // The destination keeps nothing of an excluded table, not even its topic.
       if (tables.rule(table).excluded() && !TopicNames.names(name, table)) {
-        notes.write(Kind.EXCLUDED_ROWS, name, "true", sink);
+        notes.write(Kind.EXCLUDED_ROWS, name, StreamNotes.subject(table), sink);
       }
     }
   }
@@ -98,7 +98,7 @@ final class Topics {
     } else if (named.isEmpty() && !hint.isEmpty()) {
       SourceTable hinted = TopicNames.table(hint);
       if (hinted != null
-          && (tables.rule(hinted).excluded() || sink.sourceSchemas().isCopied(hinted))) {
+          && (tables.rule(hinted).excluded() || sink.sourceSchemas().find(hinted).isPresent())) {
         return hinted;
       } else if (namesAnother(hint, key, possible, suggested, sink)) {
         throw ambiguous();
@@ -158,7 +158,7 @@ final class Topics {
   }
 
   private boolean mayHaveKey(SourceTable table, Fields key, DecodeContext sink) {
-    if (tables.rule(table).excluded() || !sink.sourceSchemas().isCopied(table)) {
+    if (tables.rule(table).excluded() || sink.sourceSchemas().find(table).isEmpty()) {
       return true;
     }
     List<String> columns = storedKey(table, sink);
@@ -169,8 +169,11 @@ final class Topics {
   }
 
   private boolean hasUnseenExcludedTable(String name, Topic topic, DecodeContext sink) {
-    return topic.tables.stream().noneMatch(table -> tables.rule(table).excluded())
-        && !notes.read(Kind.EXCLUDED_ROWS, name, sink).isEmpty();
+    if (topic.tables.stream().anyMatch(table -> tables.rule(table).excluded())) {
+      return false;
+    }
+    SourceTable noted = StreamNotes.table(notes.read(Kind.EXCLUDED_ROWS, name, sink));
+    return noted != null && tables.rule(noted).excluded();
   }
 
   private static Unreadable ambiguous() {
