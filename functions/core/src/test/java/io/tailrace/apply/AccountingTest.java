@@ -14,6 +14,7 @@ import java.io.ByteArrayInputStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.Collectors;
@@ -104,7 +105,8 @@ class AccountingTest {
     }
 
     KafkaRecord record(String prefix, int offset, Random random) {
-      String table = prefix + ordinal() + "_" + "abc".charAt(random.nextInt(3));
+      String table =
+          prefix + name().toLowerCase(Locale.ROOT) + "_" + "abc".charAt(random.nextInt(3));
       String id = Integer.toString(1 + random.nextInt(4));
       List<String> choice = random.nextInt(8) == 0 ? BROKEN : values;
       String value =

@@ -11,7 +11,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +25,7 @@ public final class ContentReader {
 
   private final Memo<Fields, ConnectSchema> schemas = new Memo<>();
   private final List<SchemaPrefix> prefixes = new ArrayList<>();
-  private final Map<SchemaPrefix, Fields> definitions = new IdentityHashMap<>();
+  private final IdentityHashMap<SchemaPrefix, Fields> definitions = new IdentityHashMap<>();
   private final Outline records = new Outline();
   private final Outline payloads = new Outline();
   private long prefixBytes;
