@@ -79,7 +79,9 @@ public record Message(
   }
 
   private static boolean isKcat(Fields json) {
-    return json.has("payload") && json.has("key") && json.hasOnly(KCAT_FIELDS);
+    return json.has("payload")
+        && json.has("key")
+        && (json.has("tstype") || json.hasOnly(KCAT_FIELDS));
   }
 
   static Message fromDump(Fields json) {
