@@ -35,6 +35,9 @@ final class JsonFrames {
 
   private static final int PIECE_BYTES = 1 << 16;
   private static final int MAX_HEAD_BYTES = 512;
+  private static final String KEY_SEPARATORS = "\t-|:;=#>";
+  private static final String ENVELOPE = "{\"before\"";
+  private static final int MAX_SEPARATOR_BYTES = 8;
   private static final int END = -1;
 
   /**
@@ -129,11 +132,34 @@ final class JsonFrames {
   }
 
   private Frame readLine() throws IOException {
+    appendRestOfLine();
+    return frame(line, 0);
+  }
+
+  private void appendRestOfLine() throws IOException {
     for (int next = peek(); next != END && next != '\n' && next != '\r'; next = peek()) {
       append(next);
       at++;
     }
-    return frame(line, 0);
+  }
+
+  /** Whether the object that just ended is a key, which a console tool put before its value. */
+  private boolean valueFollowsSeparator() throws IOException {
+    boolean separated = false;
+    for (int i = 0; i < MAX_SEPARATOR_BYTES && (at + i < limit || fill()); i++) {
+      byte next = input[at + i];
+      if (KEY_SEPARATORS.indexOf(next) >= 0) {
+        separated = true;
+      } else if (next != ' ' && next != ',') {
+        return separated ? next == '{' || next == 'n' : next == '{' && envelopeFollowsKey(i);
+      }
+    }
+    return false;
+  }
+
+  /** Records may share a line too, but an envelope does not share one with a plain object. */
+  private boolean envelopeFollowsKey(int ahead) throws IOException {
+    return startsAt(ahead, ENVELOPE) && !new String(text, 0, length, ISO_8859_1).contains("\"op\"");
   }
 
   private Frame readObject(int startDepth) throws IOException {
@@ -160,6 +186,9 @@ final class JsonFrames {
           headLength = length;
         }
       } else if ((next == '}' || next == ']') && --depth == 0) {
+        if (headLength == 0 && !inArray && valueFollowsSeparator()) {
+          appendRestOfLine();
+        }
         break;
       } else if (next == '\n') {
         line++;
@@ -204,8 +233,12 @@ final class JsonFrames {
   }
 
   private boolean startsHere(String expected) throws IOException {
-    for (int i = 0; i < expected.length(); i++) {
-      if ((at + i == limit && !fill()) || input[at + i] != (byte) expected.charAt(i)) {
+    return startsAt(0, expected);
+  }
+
+  private boolean startsAt(int ahead, String expected) throws IOException {
+    for (int i = ahead; i < ahead + expected.length(); i++) {
+      if ((at + i == limit && !fill()) || input[at + i] != (byte) expected.charAt(i - ahead)) {
         return false;
       }
     }

@@ -1,6 +1,6 @@
 package io.tailrace.decode.dms;
 
-import io.tailrace.decode.MessageDecoder;
+import io.tailrace.decode.read.TopicNames;
 import io.tailrace.model.SourceTable;
 import io.tailrace.rules.Rules;
 import java.util.Optional;
@@ -70,6 +70,6 @@ public record TopicFile(String topic, int partition, long offset, String suffix)
   }
 
   SourceTable table() {
-    return Optional.ofNullable(MessageDecoder.table(topic)).orElseThrow();
+    return Optional.ofNullable(TopicNames.table(topic)).orElseThrow();
   }
 }
