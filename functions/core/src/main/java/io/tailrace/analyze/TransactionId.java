@@ -38,7 +38,7 @@ record TransactionId(String server, String id, String groupedBy) {
   /** Nothing when the only time is that at which a file was written. */
   static Optional<TransactionId> ofTime(String server, Position position) {
     long time = position.time();
-    if (time == Position.UNKNOWN || time == position.emitted() / 1000) {
+    if (time == Position.UNKNOWN || time == position.sent() / 1000) {
       return Optional.empty();
     }
     String id = "%s.%06d".formatted(Timeline.text(time), Math.floorMod(time, 1_000_000));

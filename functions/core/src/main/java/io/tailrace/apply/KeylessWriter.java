@@ -4,10 +4,12 @@ import io.tailrace.catalog.Markers;
 import io.tailrace.dialect.Statements.Locking;
 import io.tailrace.fold.Edit;
 import io.tailrace.fold.Image;
+import io.tailrace.fold.Sightings.Verdict;
 import io.tailrace.fold.Stamp;
 import io.tailrace.fold.Tally;
 import io.tailrace.fold.Truncation;
 import io.tailrace.model.Change.Operation;
+import io.tailrace.model.Gap;
 import io.tailrace.model.OwnColumn;
 import io.tailrace.model.Position;
 import io.tailrace.model.Precedence;
@@ -17,12 +19,14 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a table without a key, where an update or delete takes one row equal to its old image. */
@@ -30,8 +34,8 @@ final class KeylessWriter {
   /** Matches no shape, since those are odd. */
   private static final long MIXED_SHAPES = 2;
 
-  /** An edit with the hashes of its old and its new row, where it has them. */
-  private record Hashed(Edit edit, RowHash hash, @Nullable String before, @Nullable String after) {}
+  private static final String UNMATCHED =
+      "A delete or an update found no equal row. Send whole old rows, or give the table a key.";
 
   /** The batch's inserts and deletes of one content. */
   private static final class Twins {
@@ -39,7 +43,7 @@ final class KeylessWriter {
     private final List<Tally.Entry> entries = new ArrayList<>();
     private final IdentityHashMap<Tally.Entry, @Nullable Object[]> rows = new IdentityHashMap<>(1);
     private final List<Image> stored = new ArrayList<>();
-    private boolean anyDelete;
+    private boolean needsStored;
     private boolean anyLate;
 
     Twins(@Nullable Object[] cells) {
@@ -52,6 +56,7 @@ final class KeylessWriter {
   private final Layout layout;
   private final int hashPlace;
   private final int idPlace;
+  private boolean startedOver;
 
   KeylessWriter(TableWork work, Report.Counts counts) {
     this.work = work;
@@ -63,18 +68,27 @@ final class KeylessWriter {
 
   void write(List<Edit> all) throws SQLException {
     // Before the first read, so that the database can meanwhile write the edits before these.
-    List<Hashed> rowEdits = hash(all);
-    List<Hashed> fresh = new Ledger(work).takeNew(rowEdits, Hashed::edit);
-    if (fresh.isEmpty() && !rowEdits.isEmpty()) {
-      // Fails if the table has been dropped, in which case these are not repeats after all.
-      work.session().statements().scan(layout.relation(), layout.fields(idPlace), null, 1);
+    List<HashedEdit> fresh = takeNew(hash(all));
+    Truncations truncations = new Truncations(work);
+    for (Truncation truncation : truncations.record(all, counts)) {
+      truncations.deleteRows(truncation);
     }
-    truncate(all, fresh);
-    List<Hashed> edits =
-        fresh.stream()
-            .filter(e -> !work.progress().isTruncated(e.edit().source(), e.edit().position()))
-            .toList();
-    counts.stale += rowEdits.size() - edits.size();
+    if (isMirror()) {
+      new KeylessSnapshots(work).makeWayFor(fresh.stream().map(HashedEdit::edit).toList());
+    }
+    List<HashedEdit> edits = new ArrayList<>(fresh.size());
+    Set<String> truncated = new HashSet<>();
+    for (HashedEdit hashed : fresh) {
+      if (!work.progress().isTruncated(hashed.edit().source(), hashed.edit().position())) {
+        edits.add(hashed);
+      } else {
+        counts.stale(hashed.edit());
+        if (hashed.after() != null) {
+          truncated.add(hashed.after());
+        }
+      }
+    }
+    dropTruncatedDeletes(truncated);
     // A row can be found under a new set of columns only once it is stored.
     int start = 0;
     for (int i = 1; i <= edits.size(); i++) {
@@ -85,8 +99,48 @@ final class KeylessWriter {
     }
   }
 
-  private List<Hashed> hash(List<Edit> edits) {
-    List<Hashed> hashed = new ArrayList<>(edits.size());
+  private boolean isMirror() {
+    return work.table().mode() == Mode.MIRROR;
+  }
+
+  private List<HashedEdit> takeNew(List<HashedEdit> edits) throws SQLException {
+    List<Verdict> verdicts = new Ledger(work).judge(edits.stream().map(HashedEdit::edit).toList());
+    List<HashedEdit> fresh = new ArrayList<>(edits.size());
+    List<HashedEdit> repeats = new ArrayList<>();
+    for (int i = 0; i < edits.size(); i++) {
+      (verdicts.get(i) == Verdict.NEW ? fresh : repeats).add(edits.get(i));
+    }
+    if (!repeats.isEmpty() && !startedOver && new RemovedRows(work).wasEmptied(repeats, fresh)) {
+      startedOver = true;
+      work.markers().removeAll(work.table().id());
+      work.health().clear(Gap.Kind.UNMATCHED_DELETE);
+      return takeNew(edits);
+    }
+    repeats.forEach(repeat -> counts.stale(repeat.edit()));
+    return fresh;
+  }
+
+  /** A delete stops waiting for its row when that comes, although a truncate has removed both. */
+  private void dropTruncatedDeletes(Set<String> hashes) throws SQLException {
+    if (hashes.isEmpty() || !work.health().has(Gap.Kind.UNMATCHED_DELETE)) {
+      return;
+    }
+    Map<String, byte[]> tallies =
+        work.markers().read(work.table().id(), Markers.Kind.TALLY, hashes, Locking.NONE);
+    tallies.replaceAll((hash, stored) -> remember(settle(new Twins(new Object[0]), stored)));
+    work.markers().put(work.table().id(), Markers.Kind.TALLY, tallies);
+  }
+
+  private byte[] remember(Tally tally) {
+    work.health().add(Gap.Kind.UNMATCHED_DELETE, tally.newlyUnmatched(), UNMATCHED);
+    if (isMirror() && tally.mayCountARowTwice()) {
+      work.health().open(KeylessSnapshots.OVERLAP);
+    }
+    return tally.encode();
+  }
+
+  private List<HashedEdit> hash(List<Edit> edits) {
+    List<HashedEdit> hashed = new ArrayList<>(edits.size());
     RowHash hash = null;
     for (Edit edit : edits) {
       if (edit.operation() != Operation.TRUNCATE) {
@@ -95,7 +149,7 @@ final class KeylessWriter {
         @Nullable Object[] cells = before != null ? before : Objects.requireNonNull(after);
         hash = hash != null && hash.suits(cells) ? hash : new RowHash(work, cells);
         hashed.add(
-            new Hashed(
+            new HashedEdit(
                 edit,
                 hash,
                 before == null ? null : hash.of(before),
@@ -105,29 +159,11 @@ final class KeylessWriter {
     return hashed;
   }
 
-  /** A new snapshot starts with an empty table, as its rows cannot be matched with the old ones. */
-  private void truncate(List<Edit> all, List<Hashed> fresh) throws SQLException {
-    Truncations truncations = new Truncations(work);
-    List<Truncation> newOnes = truncations.record(all, counts);
-    for (Hashed hashed : fresh) {
-      Edit edit = hashed.edit();
-      if (edit.position().isSnapshot() && work.table().mode() == Mode.MIRROR) {
-        Truncation start = new Truncation(edit.source(), edit.position());
-        if (truncations.record(start)) {
-          newOnes.add(start);
-        }
-      }
-    }
-    for (Truncation truncation : newOnes) {
-      truncations.deleteRows(truncation);
-    }
-  }
-
-  private void writeSameColumns(List<Hashed> run) throws SQLException {
+  private void writeSameColumns(List<HashedEdit> run) throws SQLException {
     RowHash hash = run.get(0).hash();
-    List<Edit> edits = run.stream().map(Hashed::edit).toList();
+    List<Edit> edits = run.stream().map(HashedEdit::edit).toList();
     Map<String, Twins> byHash = new LinkedHashMap<>();
-    for (Hashed hashed : run) {
+    for (HashedEdit hashed : run) {
       Edit edit = hashed.edit();
       add(
           byHash,
@@ -141,12 +177,12 @@ final class KeylessWriter {
           new Tally.Entry(true, edit.source(), edit.position(), null));
     }
     Map<String, Twins> tallied = new LinkedHashMap<>(byHash);
-    tallied.values().removeIf(twins -> !twins.anyDelete && !twins.anyLate);
+    tallied.values().removeIf(twins -> !twins.needsStored && !twins.anyLate);
     Map<String, byte[]> tallies =
         work.markers().read(work.table().id(), Markers.Kind.TALLY, tallied.keySet(), Locking.NONE);
     tallied
         .entrySet()
-        .removeIf(entry -> !entry.getValue().anyDelete && !tallies.containsKey(entry.getKey()));
+        .removeIf(entry -> !entry.getValue().needsStored && !tallies.containsKey(entry.getKey()));
     long shape = hash.shape();
     boolean hashesAgree =
         !work.table().adopted()
@@ -182,7 +218,9 @@ final class KeylessWriter {
     Twins twins = byHash.computeIfAbsent(hash, unused -> new Twins(cells));
     twins.entries.add(entry);
     twins.rows.put(entry, cells);
-    twins.anyDelete |= !entry.insert();
+    twins.needsStored |=
+        !entry.insert()
+            || (isMirror() && KeylessSnapshots.mayBeStored(work, entry.source(), entry.position()));
     twins.anyLate |= !work.progress().mark().isBefore(entry.position());
     for (Object cell : cells) {
       counts.missingValues += Row.isSent(cell) ? 0 : 1;
@@ -245,10 +283,8 @@ final class KeylessWriter {
           Iterable<Tally.Entry> standing = twins.entries;
           if (tallied.containsKey(name)) {
             Tally tally = settle(twins, tallies.get(name));
-            tally.settled().stream()
-                .filter(e -> e.rowId() != null)
-                .forEach(e -> deletes.add(new Object[] {e.rowId()}));
-            (tallies.containsKey(name) ? grown : added).put(name, tally.encode());
+            tally.removedRows().forEach(id -> deletes.add(new Object[] {id}));
+            (tallies.containsKey(name) ? grown : added).put(name, remember(tally));
             standing = tally.standing();
           }
 

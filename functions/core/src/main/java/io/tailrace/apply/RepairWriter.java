@@ -96,7 +96,7 @@ record RepairWriter(TableWork work) {
     for (Truncation truncation : work.progress().truncations()) {
       if (truncation.source() == source) {
         time = Math.max(time, truncation.position().time());
-        emitted = Math.max(emitted, truncation.position().emitted());
+        emitted = Math.max(emitted, truncation.position().sent());
       }
     }
     return new Position(null, time + 1, 0, 0, emitted + 1, 0);

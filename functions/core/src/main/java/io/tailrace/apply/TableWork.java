@@ -43,6 +43,7 @@ final class TableWork {
   static boolean needsGate(Table table, List<Edit> edits) {
     return table.isKeyless()
         || table.mode() == Mode.HISTORY
+        || (table.mode() == Mode.CHANGE_LOG && edits.stream().anyMatch(RepeatFilter::appliesTo))
         || edits.stream().anyMatch(e -> e.operation() == Operation.TRUNCATE || e.mayCarryValues());
   }
 
@@ -74,7 +75,9 @@ final class TableWork {
     } else if (table().isKeyless()) {
       new KeylessWriter(this, counts).write(edits);
     } else if (table().mode() == Mode.HISTORY) {
-      new HistoryWriter(this, counts).write(edits);
+      new HistoryWriter(this, counts).write(new RepeatFilter(this, counts).keepNew(edits));
+    } else if (table().mode() == Mode.CHANGE_LOG) {
+      new KeyedWriter(this, counts).write(new RepeatFilter(this, counts).keepNew(edits), logged);
     } else {
       new KeyedWriter(this, counts).write(edits, logged);
     }

@@ -11,6 +11,7 @@ import io.tailrace.rules.TableRule.Mode;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Applies truncates, which spare the rows of other sources and the rows that came after them. */
 record Truncations(TableWork work) {
@@ -50,8 +51,28 @@ record Truncations(TableWork work) {
     return true;
   }
 
+  /** Makes way for a snapshot, and says whether the table had rows that it may not bring back. */
+  boolean deleteRowsBefore(Truncation snapshot) throws SQLException {
+    AtomicBoolean any = new AtomicBoolean();
+    work.rows()
+        .scan(
+            new int[0],
+            page -> {
+              List<Image> covered = page.stream().filter(row -> covers(snapshot, row)).toList();
+              if (!covered.isEmpty() || page.stream().anyMatch(Truncations::isForeign)) {
+                any.set(true);
+              }
+              work.rows().delete(covered);
+            });
+    return any.get();
+  }
+
+  private static boolean isForeign(Image row) {
+    return row.stamp().source() == Stamp.FOREIGN.source();
+  }
+
   void deleteRows(Truncation truncation) throws SQLException {
-    boolean coversAll = !truncation.position().isSnapshot() && work.table().sources().size() == 1;
+    boolean coversAll = work.table().sources().size() == 1;
     Session session = work.session();
     // TRUNCATE would commit in MySQL, and lock readers out in PostgreSQL.
     String delete = "DELETE FROM " + session.statements().quote(work.table().name());
@@ -76,7 +97,7 @@ record Truncations(TableWork work) {
   /** A row that someone else wrote goes with a real truncate of the table's only source. */
   private boolean covers(Truncation truncation, Image row) {
     Stamp stamp = row.stamp();
-    return stamp.source() == Stamp.FOREIGN.source()
+    return isForeign(row)
         ? !truncation.position().isSnapshot() && work.table().sources().size() == 1
         : truncation.covers(stamp.source(), stamp.position());
   }

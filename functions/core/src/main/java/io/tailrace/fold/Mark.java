@@ -42,16 +42,24 @@ public final class Mark {
       return true;
     }
     Log place = position.log();
-    boolean timeIsPast = position.time() >= time;
+    boolean timeIsPast = position.clock() >= time;
     if (place == null || log == null) {
       return place == null && log == null && timeIsPast && followsInStream(position);
     } else if (!isOrdered(place) || !isPastAside(position)) {
       return false;
     }
     int order = Precedence.compareLogs(place, log);
+    if (position.clock() == time && (position.isRead() || log.isSnapshot())) {
+      timeIsPast = position.sent() >= emitted;
+    }
     return order > 0
         ? timeIsPast || place.grade() == Grade.ABSOLUTE
         : order == 0 && timeIsPast && followsInStream(position);
+  }
+
+  /** Whether nothing was taken at this place in the log, so that the change is no repeat. */
+  public boolean isBeforePlace(Position position) {
+    return empty || (Precedence.compareLogs(position.log(), log) > 0 && isBefore(position));
   }
 
   private boolean isOrdered(Log place) {
@@ -63,17 +71,22 @@ public final class Mark {
   }
 
   private boolean isPastAside(Position position) {
-    boolean byEmission = position.emitted() != Position.UNKNOWN && asideEmitted > 1;
+    // The bound may be on either clock, so both must be past it.
+    long sent =
+        position.carried() == Position.UNKNOWN
+            ? position.sent()
+            : Math.min(position.sent(), position.carried());
+    boolean byEmission = sent != Position.UNKNOWN && asideEmitted > 1;
     return asideTime == 0
         || (byEmission
-            ? position.emitted() > asideEmitted && position.time() >= asideTime - 1
-            : position.time() > asideTime);
+            ? sent > asideEmitted && position.clock() >= asideTime - 1
+            : position.clock() > asideTime);
   }
 
   public void advance(Position position) {
     Log place = position.log();
     if (place == null || place.grade() == Grade.LOOSE) {
-      setAside(position.time(), position.emitted());
+      setAside(position.clock(), position.sent());
       if (log == null) {
         tie(position);
         stream = place == null ? stream : 0;
@@ -81,11 +94,11 @@ public final class Mark {
     } else {
       int order = log == null ? 1 : isOrdered(place) ? Precedence.compareLogs(place, log) : -1;
       boolean neverReset = place.grade() == Grade.ABSOLUTE && isOrdered(place);
-      if (order < 0 && !neverReset && position.time() > time) {
+      if (order < 0 && !neverReset && position.clock() > time) {
         setAside(time + Precedence.SKEW_MICROS, emitted + 1000 * Precedence.SKEW_MICROS);
         order = 1;
       } else if (!isOrdered(place)) {
-        setAside(position.time(), position.emitted());
+        setAside(position.clock(), position.sent());
       }
       if (order > 0) {
         log = place;
@@ -95,8 +108,8 @@ public final class Mark {
         tie(position);
       }
     }
-    time = Math.max(time, position.time());
-    emitted = Math.max(emitted, position.emitted());
+    time = Math.max(time, position.clock());
+    emitted = Math.max(emitted, position.sent());
     empty = false;
   }
 

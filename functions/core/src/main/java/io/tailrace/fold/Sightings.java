@@ -2,17 +2,30 @@ package io.tailrace.fold;
 
 import io.tailrace.model.Position;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
 /**
- * The inserts seen at one log position, as the rows of a PostgreSQL COPY share one. Equal rows
- * there are either twins or a restarted connector's repeats. So they are counted for each run of
- * the connector, and the table gets as many as the fullest run had.
+ * The changes seen at one log position, as the rows of a PostgreSQL COPY or the statements of a
+ * compressed MySQL transaction share one. Equal changes there are either twins or a restarted
+ * connector's repeats. So they are counted for each run of the connector, and the table gets as
+ * many as the fullest run had.
  */
 public final class Sightings {
   /** No connector restarts this fast. */
   private static final long SAME_RUN_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+  /** What a record turns out to be. */
+  public enum Verdict {
+    NEW,
+    /** The very record that brought the change before. */
+    REDELIVERED,
+    /** Another record of a change that was taken. */
+    REPEAT
+  }
 
   private record Sighting(
       long content, int run, boolean runIsNamed, int stream, long offset, long emitted) {}
@@ -32,35 +45,76 @@ public final class Sightings {
                     in.number(), in.count(), in.flag(), in.count(), in.number(), in.number()));
   }
 
-  /** Records an insert, and says whether it is a row that the table does not have yet. */
-  public boolean add(Position position, long content) {
-    List<Sighting> equal = seen.stream().filter(other -> other.content() == content).toList();
-    if (equal.stream().anyMatch(other -> isSameRecord(position, other))) {
-      return false;
+  /** Records a change that may have twins. */
+  public Verdict add(Position position, long content) {
+    List<Sighting> equal = equalTo(content);
+    for (int i = 0; i < equal.size(); i++) {
+      Sighting other = equal.get(i);
+      if (isSameRecord(position, other)) {
+        boolean wasTaken = isNew(equal.subList(0, i), other.run());
+        return wasTaken && isSameOffset(position, other) ? Verdict.REDELIVERED : Verdict.REPEAT;
+      }
     }
-    boolean named = position.run() != 0;
-    int run = named ? position.run() : guessRun(position);
-    seen.add(
-        new Sighting(
-            content, run, named, position.stream(), position.offset(), position.emitted()));
-    long inRun = countIn(equal, run);
-    return equal.stream().allMatch(other -> countIn(equal, other.run()) <= inRun);
+    int run = position.run() != 0 ? position.run() : guessRun(position);
+    note(position, content, run);
+    return isNew(equal, run) ? Verdict.NEW : Verdict.REPEAT;
   }
 
-  private static long countIn(List<Sighting> sightings, int run) {
-    return sightings.stream().filter(other -> other.run() == run).count();
+  /** Records a change that is taken once, whichever records bring it. */
+  public Verdict addOnce(Position position, long content) {
+    List<Sighting> equal = equalTo(content);
+    if (equal.isEmpty()) {
+      note(position, content, position.run());
+      return Verdict.NEW;
+    }
+    Sighting first = equal.get(0);
+    return isSameRecord(position, first) && isSameOffset(position, first)
+        ? Verdict.REDELIVERED
+        : Verdict.REPEAT;
+  }
+
+  /** Whether it follows an equal change so soon, on so coarse a clock, that it may be a retry. */
+  public boolean isUncertain(Position position, long content) {
+    if (position.run() != 0 || position.hasPreciseEmission()) {
+      return false;
+    }
+    List<Sighting> equal = equalTo(content);
+    return equal.stream().noneMatch(other -> isSameRecord(position, other))
+        && equal.stream()
+            .anyMatch(other -> Math.abs(position.sent() - other.emitted()) < SAME_RUN_NANOS);
+  }
+
+  private List<Sighting> equalTo(long content) {
+    return seen.isEmpty()
+        ? List.of()
+        : seen.stream().filter(other -> other.content() == content).toList();
+  }
+
+  private void note(Position at, long content, int run) {
+    seen.add(new Sighting(content, run, at.run() != 0, at.stream(), at.offset(), at.sent()));
+  }
+
+  private static boolean isNew(List<Sighting> equal, int run) {
+    Map<Integer, Integer> byRun = new HashMap<>();
+    equal.forEach(other -> byRun.merge(other.run(), 1, Integer::sum));
+    return equal.isEmpty() || byRun.getOrDefault(run, 0) >= Collections.max(byRun.values());
   }
 
   private static boolean isSameRecord(Position position, Sighting other) {
-    return position.emitted() == other.emitted()
-        && (position.hasPreciseEmission()
-            || (position.stream() == other.stream() && position.offset() == other.offset()));
+    boolean sameSending = position.sent() == other.emitted();
+    return isSameOffset(position, other)
+        ? sameSending || position.emitted() == Position.UNKNOWN
+        : sameSending && position.hasPreciseEmission();
+  }
+
+  private static boolean isSameOffset(Position position, Sighting other) {
+    return position.stream() == other.stream() && position.offset() == other.offset();
   }
 
   /** The rows of one log record are sent within moments, and in a partition one after another. */
   private int guessRun(Position position) {
     for (Sighting other : seen) {
-      long gap = Math.abs(position.emitted() - other.emitted());
+      long gap = Math.abs(position.sent() - other.emitted());
       boolean adjoins =
           position.stream() != other.stream() || Math.abs(position.offset() - other.offset()) == 1;
       if (!other.runIsNamed()

@@ -1,12 +1,15 @@
 package io.tailrace.fold;
 
 import io.tailrace.model.Position;
+import io.tailrace.model.Position.Phase;
 import io.tailrace.model.Precedence;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +32,8 @@ public final class Tally {
   private final Deque<Entry> standing = new ArrayDeque<>();
   private final List<Entry> settled = new ArrayList<>();
   private final List<Entry> unmatched = new ArrayList<>();
+  private final List<Entry> readAgain = new ArrayList<>();
+  private int unmatchedBefore;
 
   public void add(Entry entry) {
     // Positions have no total order, which a library sort would insist on.
@@ -53,7 +58,10 @@ public final class Tally {
       if (truncated.test(entry)) {
         continue;
       }
-      if (entry.insert()) {
+      if (entry.insert() && entry.position().phase() == Phase.INCREMENTAL && !standing.isEmpty()) {
+        // Such a snapshot needs a key at the source, so an equal row is the same row.
+        readAgain.add(entry);
+      } else if (entry.insert()) {
         standing.push(entry);
       } else if (standing.isEmpty()) {
         unmatched.add(entry);
@@ -69,9 +77,42 @@ public final class Tally {
     return standing;
   }
 
-  /** The inserts that a delete took, and those deletes. */
-  public List<Entry> settled() {
-    return settled;
+  /** The stored rows that a delete took, or that turned out to be another row read again. */
+  public List<Long> removedRows() {
+    return Stream.concat(settled.stream(), readAgain.stream())
+        .map(Entry::rowId)
+        .filter(Objects::nonNull)
+        .toList();
+  }
+
+  /** How many more deletes lack their rows than did before. */
+  public int newlyUnmatched() {
+    return unmatched.size() - unmatchedBefore;
+  }
+
+  /** Whether a row was streamed after a snapshot that has its equal, and was read late enough. */
+  public boolean mayCountARowTwice() {
+    long read = Position.UNKNOWN;
+    long inserted = Long.MAX_VALUE;
+    for (Entry entry : standing) {
+      Position position = entry.position();
+      if (position.isSnapshot()) {
+        read = Math.max(read, position.clock());
+      } else if (!position.isRead() && position.log() != null && position.time() > 0) {
+        inserted = Math.min(inserted, position.time());
+      }
+    }
+    return inserted <= read;
+  }
+
+  /** The positions of the inserts that were added or remembered. */
+  public List<Position> inserts() {
+    return entries.stream().filter(Entry::insert).map(Entry::position).toList();
+  }
+
+  /** Whether it is so full that it may have forgotten deletes. */
+  public boolean isFull() {
+    return entries.size() >= MOST_SETTLED;
   }
 
   /** Whether some delete found no row. */
@@ -90,6 +131,9 @@ public final class Tally {
 
   public void addRemembered(byte[] encoded) {
     Wire.In in = new Wire.In(encoded);
-    in.list(() -> new Entry(in.flag(), in.count() - 1, in.position(), null)).forEach(this::add);
+    for (Entry entry : in.list(() -> new Entry(in.flag(), in.count() - 1, in.position(), null))) {
+      unmatchedBefore += entry.insert() ? -1 : 1;
+      add(entry);
+    }
   }
 }

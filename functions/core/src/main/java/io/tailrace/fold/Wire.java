@@ -3,6 +3,8 @@ package io.tailrace.fold;
 import io.tailrace.model.Position;
 import io.tailrace.model.Position.Grade;
 import io.tailrace.model.Position.Log;
+import io.tailrace.model.Position.Phase;
+import io.tailrace.model.Position.Step;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -24,7 +26,14 @@ public final class Wire {
           Grade.LOOSE,
           Grade.SNAPSHOT,
           Grade.SNAPSHOT_START,
-          Grade.ABSOLUTE);
+          Grade.ABSOLUTE,
+          Grade.RECOUNTED);
+  private static final List<Phase> PHASES =
+      List.of(Phase.STREAMED, Phase.FIRST_ROW, Phase.SNAPSHOT, Phase.LAST_ROW, Phase.INCREMENTAL);
+
+  // Format 1 starts a log, and so a position, with a number below 7. These announce more fields.
+  private static final int WITH_STEP = 16;
+  private static final int WITH_PHASE = 32;
 
   private Wire() {}
 
@@ -67,11 +76,21 @@ public final class Wire {
       if (log == null) {
         return number(0);
       }
-      number(GRADES.indexOf(log.grade()) + 1L).id(log.name()).number(log.server());
+      Step step = log.step();
+      number(GRADES.indexOf(log.grade()) + 1L + (step == null ? 0 : WITH_STEP));
+      if (step != null) {
+        number(step.high()).number(step.low()).number(step.serial());
+      }
+      id(log.name()).number(log.server());
       return number(log.major()).number(log.minor()).number(log.row());
     }
 
     public Out position(Position position) {
+      if (!position.fitsFormat1()) {
+        // The two clocks are close, so their high bits cancel out.
+        number((long) WITH_PHASE + PHASES.indexOf(position.phase()));
+        number(position.carried() ^ position.emitted());
+      }
       log(position.log()).number(position.time()).id(position.stream());
       return number(position.offset()).number(position.emitted());
     }
@@ -132,14 +151,27 @@ public final class Wire {
     }
 
     @Nullable Log log() {
-      int grade = count();
-      return grade == 0
-          ? null
-          : new Log(count(), number(), number(), number(), number(), GRADES.get(grade - 1));
+      int tag = count();
+      if (tag == 0) {
+        return null;
+      }
+      Step step = tag > WITH_STEP ? new Step(number(), number(), number()) : null;
+      Grade grade = GRADES.get(tag % WITH_STEP - 1);
+      return new Log(count(), number(), number(), number(), step, number(), grade);
     }
 
     public Position position() {
-      return new Position(log(), number(), count(), number(), number(), 0);
+      if (bytes[next] < WITH_PHASE) {
+        return new Position(log(), number(), count(), number(), number(), 0);
+      }
+      Phase phase = PHASES.get(count() - WITH_PHASE);
+      long clocks = number();
+      Log log = log();
+      long time = number();
+      int stream = count();
+      long offset = number();
+      long emitted = number();
+      return new Position(log, time, stream, offset, emitted, clocks ^ emitted, phase, 0, null);
     }
 
     public <T> List<T> list(Supplier<T> read) {

@@ -28,6 +28,8 @@ public record Gap(Kind kind, String subject, String detail) {
     INEXACT_VALUE,
     /** The source's schema changed in a way that its rows do not show. */
     SCHEMA_CHANGE,
+    /** Two equal records may be two changes, or one change sent twice. */
+    UNCERTAIN_REPEAT,
     /** Rows were removed from the table by someone else. */
     ROWS_REMOVED;
 

@@ -13,19 +13,40 @@ import org.jspecify.annotations.Nullable;
  * @param stream the {@link #id} of the Kafka partition or file that carried it, or 0
  * @param offset its offset or line in that stream
  * @param emitted when the connector sent it, in epoch nanoseconds, or {@link #UNKNOWN}
+ * @param carried Kafka's timestamp or the file's, in epoch nanoseconds, or {@link #UNKNOWN}
  * @param run the {@link #id} of the connector run that sent it, or 0. It is never stored with a
  *     row.
+ * @param former where format 1 placed this change, if it knew less. It finds the changes that were
+ *     taken before an upgrade, and is never stored.
  */
 public record Position(
-    @Nullable Log log, long time, int stream, long offset, long emitted, int run) {
+    @Nullable Log log,
+    long time,
+    int stream,
+    long offset,
+    long emitted,
+    long carried,
+    Phase phase,
+    int run,
+    @Nullable Position former) {
   public static final long UNKNOWN = 0;
 
   /** Before every change. */
   public static final Position NONE = new Position(null, UNKNOWN, 0, 0, UNKNOWN, 0);
 
+  /** Whether a change was streamed or read by a snapshot, and where in its table's snapshot. */
+  public enum Phase {
+    STREAMED,
+    FIRST_ROW,
+    SNAPSHOT,
+    LAST_ROW,
+    /** Read in chunks that are woven into the stream. */
+    INCREMENTAL
+  }
+
   /** How far a place in a log can be trusted, and whether it names one change. */
   public enum Grade {
-    /** Names one change, as in a MySQL binlog. */
+    /** Names one change, as all of SQL Server's fields together do. */
     UNIQUE,
     /** Several changes can share it, as the rows of one PostgreSQL COPY do. */
     SHARED,
@@ -36,17 +57,30 @@ public record Position(
     /** Like SNAPSHOT, for the first row that a snapshot reads of its table. */
     SNAPSHOT_START,
     /** Names one change and is never reset, so it outranks every clock. */
-    ABSOLUTE
+    ABSOLUTE,
+    /**
+     * Several statements can share it, and each counts its rows anew, as in a compressed MySQL
+     * transaction. So the row proves no order.
+     */
+    RECOUNTED
   }
 
+  /** A change's place inside its transaction, such as SQL Server's change LSN and serial number. */
+  public record Step(long high, long low, long serial) {}
+
   /**
-   * A place in a log, ordered by major, minor and row, none of them negative.
+   * A place in a log, ordered by major, minor, step and row, none of them negative.
    *
    * @param name the {@link #id} of the log. Places in different logs cannot be compared.
    * @param server the server that wrote the change, or 0. Different servers have different logs.
    */
-  public record Log(int name, long server, long major, long minor, long row, Grade grade) {
-    /** Whether several streamed changes can stand at this place. */
+  public record Log(
+      int name, long server, long major, long minor, @Nullable Step step, long row, Grade grade) {
+    public Log(int name, long server, long major, long minor, long row, Grade grade) {
+      this(name, server, major, minor, null, row, grade);
+    }
+
+    /** Whether several streamed changes can stand at this place, with no row to tell them by. */
     public boolean isShared() {
       return grade == Grade.SHARED || grade == Grade.LOOSE;
     }
@@ -56,19 +90,69 @@ public record Position(
     }
   }
 
+  /**
+   * A position with one time of sending, as format 1 stores it. Where the log or the source's time
+   * is missing, that time may well be Kafka's or a file's, so it stands for both.
+   */
+  public Position(@Nullable Log log, long time, int stream, long offset, long sent, int run) {
+    this(log, time, stream, offset, sent, carried(log, time, sent), phase(log), run, null);
+  }
+
+  private static long carried(@Nullable Log log, long time, long sent) {
+    return log == null || time == UNKNOWN ? sent : UNKNOWN;
+  }
+
+  private static Phase phase(@Nullable Log log) {
+    if (log == null || !log.isSnapshot()) {
+      return Phase.STREAMED;
+    }
+    return log.grade() == Grade.SNAPSHOT_START ? Phase.FIRST_ROW : Phase.SNAPSHOT;
+  }
+
+  /** Whether format 1's fields hold all of it. */
+  public boolean fitsFormat1() {
+    return carried == carried(log, time, emitted) && phase == phase(log);
+  }
+
+  /** This record at a place in the log. */
+  public Position at(@Nullable Log place) {
+    return new Position(place, time, stream, offset, emitted, carried, phase, run, null);
+  }
+
+  /** This record at a place in the log, where format 1 gave it a coarser one or none. */
+  public Position at(Log place, @Nullable Log formerPlace) {
+    return new Position(place, time, stream, offset, emitted, carried, phase, run, at(formerPlace));
+  }
+
   /** A stable number for a name, never 0. Stored positions hold it, so it must not change. */
   public static int id(String name) {
     int hash = name.hashCode();
     return hash == 0 ? 1 : hash;
   }
 
+  /** Whether it is a row of a consistent snapshot, initial or blocking. */
   public boolean isSnapshot() {
-    return log != null && log.isSnapshot();
+    return isRead() && phase != Phase.INCREMENTAL;
+  }
+
+  /** Whether it is a row of any kind of snapshot. */
+  public boolean isRead() {
+    return phase != Phase.STREAMED;
+  }
+
+  /** The source's time. Some snapshots state it in the wrong zone, but none follows its sending. */
+  public long clock() {
+    return isRead() && emitted != UNKNOWN ? Math.min(time, emitted / 1000) : time;
+  }
+
+  /** The best time of sending there is. It names a record, and is not for comparing two. */
+  public long sent() {
+    return emitted != UNKNOWN ? emitted : carried;
   }
 
   /** When the change was made, failing that when it was sent, failing that null. */
   public @Nullable Instant moment() {
-    long micros = time != UNKNOWN ? time : emitted / 1000;
+    long micros = time != UNKNOWN ? time : sent() / 1000;
     return micros == UNKNOWN ? null : Instant.EPOCH.plus(micros, ChronoUnit.MICROS);
   }
 

@@ -2,16 +2,66 @@ package io.tailrace.model;
 
 import io.tailrace.model.Position.Grade;
 import io.tailrace.model.Position.Log;
+import io.tailrace.model.Position.Step;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Decides whether an arriving change is newer than a stored one. A change is called stale only on
- * proof: where the witnesses leave doubt, the arriving change wins.
+ * proof: where the witnesses leave doubt, the arriving change wins. See docs/order.md.
  */
 public final class Precedence {
   /** Clocks that differ by less than this prove nothing against another witness. */
   public static final long SKEW_MICROS = TimeUnit.MINUTES.toMicros(1);
+
+  private static final int OLDER = -1;
+  private static final int SAME = 0;
+  private static final int NEWER = 1;
+
+  /** The decision table: when a line applies, and its verdict. The first that applies decides. */
+  @SuppressWarnings("ImmutableEnumChecker") // The functions hold no state.
+  enum Line {
+    LOG_IS_NEVER_RESET(w -> w.log() != 0 && w.logIsAbsolute(), Witnesses::log),
+    LOG_IS_UNOPPOSED(w -> w.log() != 0 && !w.logIsOpposed(), Witnesses::log),
+
+    // From here on the log is silent, or may have been reset. First, one partition or file.
+    FROM_FORMER_TOPIC(w -> w.offset() > 0 && w.isFromFormerTopic(), w -> OLDER),
+    LATER_OFFSET(w -> w.offset() > 0, w -> NEWER),
+    FROM_RECREATED_TOPIC(w -> w.sameStream() && w.isFromRecreatedTopic(), w -> NEWER),
+    SAME_RECORD(
+        w -> w.sameStream() && w.offset() == 0 && w.log() == 0 && w.clock() == 0, w -> SAME),
+    EARLIER_OFFSET(Witnesses::sameStream, w -> OLDER),
+
+    // A snapshot's row and a streamed change, where the source's clock alone proves nothing.
+    SNAPSHOT_BY_CONNECTOR(w -> w.oneIsRead() && w.connector() != 0, Witnesses::connector),
+    SNAPSHOT_BY_CARRIER(w -> w.oneIsRead() && w.carrierAgreesWithClock(), Witnesses::sending),
+    SNAPSHOT_BY_LOG(w -> w.oneIsRead() && w.log() != 0, Witnesses::log),
+    STREAM_FOLLOWS_SNAPSHOT(w -> w.oneIsRead() && w.bothWereSent(), Witnesses::streamed),
+
+    // The log and the source's clock contradict each other.
+    SENT_BEFORE_RESET(w -> w.log() != 0 && w.wasSentEarlier(), w -> OLDER),
+    SENT_AFTER_RESET(w -> w.log() != 0, w -> NEWER),
+
+    // The log is silent.
+    BY_SOURCE_CLOCK(w -> w.clock() != 0, Witnesses::clock),
+    BY_CONNECTOR(w -> w.connector() != 0, Witnesses::connector),
+    BY_ROW(w -> w.row() != 0, Witnesses::row),
+    BY_CARRIER(w -> w.sending() != 0, Witnesses::sending),
+    NO_PROOF(w -> true, w -> NEWER);
+
+    private final Predicate<Witnesses> applies;
+    private final ToIntFunction<Witnesses> verdict;
+
+    Line(Predicate<Witnesses> applies, ToIntFunction<Witnesses> verdict) {
+      this.applies = applies;
+      this.verdict = verdict;
+    }
+  }
+
+  private static final List<Line> TABLE = List.of(Line.values());
 
   private Precedence() {}
 
@@ -22,62 +72,80 @@ public final class Precedence {
 
   /** Negative when the arriving change is older, 0 when it is the same record, else positive. */
   public static int compare(Position arriving, Position stored) {
-    int byLog = compareLogs(arriving.log(), stored.log());
-    long clockGap = gap(arriving.time(), stored.time());
-    int byClock = Long.signum(clockGap);
-    if (byLog != 0 && (byClock != -byLog || isAbsolute(arriving))) {
-      return byLog;
+    Witnesses witnesses = new Witnesses(arriving, stored);
+    return lineFor(witnesses).verdict.applyAsInt(witnesses);
+  }
+
+  static Line lineFor(Witnesses witnesses) {
+    int line = 0;
+    while (!TABLE.get(line).applies.test(witnesses)) {
+      line++;
     }
-    // The log is silent or the clock contradicts it, so the order of delivery has the casting vote.
-    long emitGap = gap(arriving.emitted(), stored.emitted());
-    int byFarClock = farApart(emitGap == 0 ? clockGap : emitGap / 1000);
-    if (arriving.stream() != 0 && arriving.stream() == stored.stream()) {
-      if (arriving.offset() > stored.offset()) {
-        boolean fromFormerTopic =
-            byClock < 0 && byFarClock < 0 && (byLog == 0 || stored.isSnapshot());
-        return fromFormerTopic ? -1 : 1;
-      }
-      boolean clocksAreLater = byClock > 0 && emitGap >= 0;
-      boolean topicWasRecreated =
-          (byFarClock > 0 && (byClock >= 0 || byLog > 0))
-              || (clocksAreLater && (byLog == 0 || arriving.isSnapshot()));
-      if (topicWasRecreated) {
-        return 1;
-      }
-      boolean sameRecord = arriving.offset() == stored.offset() && byLog == 0 && byClock == 0;
-      return sameRecord ? 0 : -1;
-    }
-    if (byLog != 0) {
-      // A time of sending that merely repeats the source's clock is no second witness.
-      boolean sentEarlier =
-          emitGap < 0 && (byLog < 0 || arriving.hasPreciseEmission() || emitGap / 1000 != clockGap);
-      return byFarClock < 0 || sentEarlier ? -1 : 1;
-    }
-    return byClock < 0 || (byClock == 0 && emitGap < 0) ? -1 : 1;
+    return TABLE.get(line);
   }
 
   /** The order of two places in a log, or 0 when they are equal or cannot be compared. */
   public static int compareLogs(@Nullable Log one, @Nullable Log other) {
-    if (one == null || other == null || !sameLog(one, other)) {
+    if (one == null || other == null) {
       return 0;
     }
-    boolean loose = one.grade() == Grade.LOOSE || other.grade() == Grade.LOOSE;
-    if (loose && (one.isSnapshot() || other.isSnapshot())) {
-      // A transaction that was open during the snapshot lies before it in the log, yet is not in
-      // it.
+    int order = compareBeforeRows(one, other);
+    if (order != 0 || !areComparable(one, other)) {
+      return order;
+    }
+    Step step = one.step();
+    Step otherStep = other.step();
+    if (step != null && otherStep != null && step.serial() != otherStep.serial()) {
+      return Long.compare(step.serial(), otherStep.serial());
+    }
+    boolean recounted = one.grade() == Grade.RECOUNTED || other.grade() == Grade.RECOUNTED;
+    return recounted ? 0 : Long.compare(one.row(), other.row());
+  }
+
+  private static int compareBeforeRows(Log one, Log other) {
+    if (!areComparable(one, other)) {
       return 0;
     }
-    int order = loose ? 0 : Long.compare(one.major(), other.major());
+    int order = eitherIsLoose(one, other) ? 0 : Long.compare(one.major(), other.major());
     order = order != 0 ? order : Long.compare(one.minor(), other.minor());
     order = order != 0 ? order : Boolean.compare(other.isSnapshot(), one.isSnapshot());
-    return order != 0 ? order : Long.compare(one.row(), other.row());
+    Step step = one.step();
+    Step otherStep = other.step();
+    if (order != 0 || step == null || otherStep == null) {
+      return order;
+    }
+    order = Long.compare(step.high(), otherStep.high());
+    return order != 0 ? order : Long.compare(step.low(), otherStep.low());
+  }
+
+  /** A transaction that was open during a snapshot lies before it in the log, yet is not in it. */
+  private static boolean areComparable(Log one, Log other) {
+    return sameLog(one, other)
+        && !(eitherIsLoose(one, other) && (one.isSnapshot() || other.isSnapshot()));
+  }
+
+  private static boolean eitherIsLoose(Log one, Log other) {
+    return one.grade() == Grade.LOOSE || other.grade() == Grade.LOOSE;
+  }
+
+  /** The order of two rows at one place, which is a hint where they may have been counted anew. */
+  static int compareRows(@Nullable Log one, @Nullable Log other) {
+    return one == null || other == null || !areComparable(one, other)
+        ? 0
+        : Long.compare(one.row(), other.row());
   }
 
   /**
    * Whether nothing tells two positions apart but their delivery, as with a key change's halves.
+   * SQL Server gives those serial numbers of their own.
    */
   public static boolean sameMoment(Position one, Position other) {
-    return one.time() == other.time() && compareLogs(one.log(), other.log()) == 0;
+    Log log = one.log();
+    Log otherLog = other.log();
+    return one.time() == other.time()
+        && (log == null
+            || otherLog == null
+            || (compareBeforeRows(log, otherLog) == 0 && compareRows(log, otherLog) == 0));
   }
 
   /** Like {@link #sameMoment}, but without a log it takes the very same record. */
@@ -91,18 +159,5 @@ public final class Precedence {
   public static boolean sameLog(Log one, Log other) {
     return one.name() == other.name()
         && (one.server() == other.server() || one.server() == 0 || other.server() == 0);
-  }
-
-  private static boolean isAbsolute(Position position) {
-    Log log = position.log();
-    return log != null && log.grade() == Grade.ABSOLUTE;
-  }
-
-  private static long gap(long one, long other) {
-    return one == Position.UNKNOWN || other == Position.UNKNOWN ? 0 : one - other;
-  }
-
-  private static int farApart(long gapMicros) {
-    return gapMicros > SKEW_MICROS ? 1 : gapMicros < -SKEW_MICROS ? -1 : 0;
   }
 }

@@ -60,10 +60,12 @@ class DebeziumTest {
     Map<String, String> headers = Map.of("__debezium.context.runId", "run");
     String value = envelope("r", null, "{'id':1}", "'ts_ms':0");
 
-    assertThat(Decoded.of(record(4, null, value, headers)).only().position())
-        .isEqualTo(
-            new Position(
-                null, 9000, Position.id("cdc.shop.items-0"), 4, 9_000_000, Position.id("run")));
+    Position position = Decoded.of(record(4, null, value, headers)).only().position();
+
+    assertThat(position)
+        .extracting(Position::time, Position::emitted, Position::stream, Position::run)
+        .containsExactly(9000L, 9_000_000L, Position.id("cdc.shop.items-0"), Position.id("run"));
+    assertThat(position.isSnapshot()).isTrue();
   }
 
   @Test

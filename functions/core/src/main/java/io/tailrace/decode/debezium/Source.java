@@ -4,11 +4,7 @@ import io.tailrace.decode.read.Place;
 import io.tailrace.json.Fields;
 import io.tailrace.json.JsonValues;
 import io.tailrace.model.Position;
-import io.tailrace.model.Position.Grade;
-import io.tailrace.model.Position.Log;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
+import io.tailrace.model.Position.Phase;
 
 /** An envelope's {@code source} block: which database the change is from, and where in its log. */
 final class Source {
@@ -19,11 +15,10 @@ final class Source {
     MONGODB,
     SQL_SERVER,
     ORACLE,
+    DB2,
+    INFORMIX,
     OTHER
   }
-
-  private static final Pattern SQL_SERVER_LSN =
-      Pattern.compile("([0-7]\\p{XDigit}{7}):(\\p{XDigit}{8}):(\\p{XDigit}{4})");
 
   private final Fields envelope;
   private final Fields source;
@@ -46,6 +41,8 @@ final class Source {
       case "mongodb" -> Connector.MONGODB;
       case "sqlserver" -> Connector.SQL_SERVER;
       case "oracle" -> Connector.ORACLE;
+      case "db2" -> Connector.DB2;
+      case "informix" -> Connector.INFORMIX;
       default -> guessConnector();
     };
   }
@@ -72,9 +69,10 @@ final class Source {
   Position position(Place place) {
     long emitted = nanos(envelope);
     long time = nanos(source);
-    boolean read = isSnapshot();
-    return place.position(
-        log(read ? snapshotGrade() : null), (time == 0 && read ? emitted : time) / 1000, emitted);
+    Phase phase = phase();
+    long micros = (time == 0 && phase != Phase.STREAMED ? emitted : time) / 1000;
+    Position unplaced = place.position(null, micros, emitted, phase);
+    return new SourceLog(source, envelope.text("op").equals("t"), unplaced).position(connector);
   }
 
   private static long nanos(Fields block) {
@@ -83,81 +81,15 @@ final class Source {
     return nanos != 0 ? nanos : Place.scaled(block.count("ts_ms"), 1_000_000);
   }
 
-  /** An incremental snapshot is woven into the stream, so its rows rank as streamed ones. */
-  private Grade snapshotGrade() {
+  private Phase phase() {
+    if (!isSnapshot()) {
+      return Phase.STREAMED;
+    }
     return switch (snapshot) {
-      case "first", "first_in_data_collection" -> Grade.SNAPSHOT_START;
-      case "incremental" -> Grade.SHARED;
-      default -> Grade.SNAPSHOT;
+      case "first", "first_in_data_collection" -> Phase.FIRST_ROW;
+      case "last", "last_in_data_collection" -> Phase.LAST_ROW;
+      case "incremental" -> Phase.INCREMENTAL;
+      default -> Phase.SNAPSHOT;
     };
-  }
-
-  private @Nullable Log log(@Nullable Grade read) {
-    return switch (connector) {
-      case MYSQL -> binlog(read);
-      case POSTGRES -> committed("postgresql", lastCommit(), source.count("lsn"), read);
-      case ORACLE -> committed("oracle", source.count("commit_scn"), source.count("scn"), read);
-      case SQL_SERVER -> sqlServerLog(read);
-      case MONGODB -> read == null ? oplog() : null;
-      case OTHER -> null;
-    };
-  }
-
-  private @Nullable Log binlog(@Nullable Grade read) {
-    String file = source.text("file");
-    int dot = file.lastIndexOf('.');
-    long pos = source.count("pos");
-    if (dot < 0 || pos == 0) {
-      return null;
-    }
-    Grade streamed = source.has("row") ? Grade.UNIQUE : Grade.SHARED;
-    // A truncate repeats the row number of the event before it.
-    long row = envelope.text("op").equals("t") ? 0 : source.count("row");
-    return new Log(
-        Position.id(file.substring(0, dot)),
-        source.count("server_id"),
-        JsonValues.count(file.substring(dot + 1)),
-        pos,
-        row,
-        read == null ? streamed : read);
-  }
-
-  /** The first part of a sequence such as {@code ["44759784","44759928"]}. */
-  private long lastCommit() {
-    String sequence = source.text("sequence");
-    int comma = sequence.indexOf(',');
-    return sequence.startsWith("[\"") && comma > 3
-        ? JsonValues.count(sequence.substring(2, comma - 1))
-        : 0;
-  }
-
-  /** A log in which transactions interleave, so that the commit orders first. */
-  private static @Nullable Log committed(
-      String name, long commit, long change, @Nullable Grade read) {
-    if (change == 0) {
-      return null;
-    } else if (read == Grade.SNAPSHOT || read == Grade.SNAPSHOT_START) {
-      return new Log(Position.id(name), 0, change, 0, 0, read);
-    }
-    Grade grade = commit == 0 ? Grade.LOOSE : Grade.SHARED;
-    return new Log(Position.id(name), 0, commit, change, 0, grade);
-  }
-
-  private @Nullable Log sqlServerLog(@Nullable Grade read) {
-    Matcher lsn = SQL_SERVER_LSN.matcher(source.text("commit_lsn"));
-    if (!lsn.matches()) {
-      return null;
-    }
-    long block = Long.parseLong(lsn.group(1) + lsn.group(2), 16);
-    long slot = Long.parseLong(lsn.group(3), 16);
-    return new Log(Position.id("sqlserver"), 0, block, slot, 0, read == null ? Grade.SHARED : read);
-  }
-
-  private @Nullable Log oplog() {
-    long seconds = source.count("ts_ms") / 1000;
-    long order = source.count("ord");
-    return seconds == 0 || order == 0
-        ? null
-        : new Log(Position.id("mongodb"), 0, seconds, order, 0, Grade.SHARED);
   }
 }

@@ -5,6 +5,7 @@ import io.tailrace.model.InvalidValue;
 import io.tailrace.model.Origin;
 import io.tailrace.model.Position;
 import io.tailrace.model.Position.Log;
+import io.tailrace.model.Position.Phase;
 import io.tailrace.model.SourceTable;
 import io.tailrace.model.ValueParser;
 import java.time.Instant;
@@ -19,10 +20,13 @@ import org.jspecify.annotations.Nullable;
 public record Place(
     Origin origin, int stream, long offset, long sent, int run, @Nullable SourceTable table) {
 
-  /** The position of a record that may know better when it was emitted. */
+  /** The position of a streamed change. */
   public Position position(@Nullable Log log, long time, long emitted) {
-    return new Position(
-        log, time, stream, offset, emitted == Position.UNKNOWN ? sent : emitted, run);
+    return position(log, time, emitted, Phase.STREAMED);
+  }
+
+  public Position position(@Nullable Log log, long time, long emitted, Phase phase) {
+    return new Position(log, time, stream, offset, emitted, sent, phase, run, null);
   }
 
   /** Moves a time to a finer unit. One that is out of range proves nothing, so it is unknown. */
