@@ -51,9 +51,11 @@ record Witnesses(Position arriving, Position stored, int log) {
 
   /** Format 1 did not note a snapshot that has no log, but a clock set ahead gives it away. */
   private static boolean looksRead(Position position) {
-    return position.log() == null
-        && position.fitsFormat1()
-        && farApart(gap(position.time(), position.emitted() / 1000)) > 0;
+    return position.log() == null && position.fitsFormat1() && isAhead(position);
+  }
+
+  private static boolean isAhead(Position position) {
+    return farApart(gap(position.time(), position.emitted() / 1000)) > 0;
   }
 
   boolean logIsAbsolute() {
@@ -61,10 +63,16 @@ record Witnesses(Position arriving, Position stored, int log) {
     return place != null && place.grade() == Grade.ABSOLUTE;
   }
 
-  /** A blocking snapshot borrows the place, and maybe the second, of the change sent before it. */
+  /**
+   * Where a snapshot's clock is silent or plainly wrong, the connector's speaks in its place. A
+   * blocking snapshot borrows the place, and maybe the second, of the change sent before it.
+   */
   boolean logIsOpposed() {
     int clock = clock();
-    return clock == -log || (clock == 0 && connector() == -log && oneIsRead());
+    return clock == -log
+        || (connector() == -log
+            && oneIsRead()
+            && (clock == 0 || isAhead(arriving.isRead() ? arriving : stored)));
   }
 
   boolean isFromFormerTopic() {

@@ -2,10 +2,12 @@ package io.tailrace.apply;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.tailrace.apply.History.Kind;
 import io.tailrace.jdbc.Connector;
 import io.tailrace.model.ColumnType;
+import io.tailrace.model.Gap;
 import io.tailrace.model.ValueParser;
 import io.tailrace.rules.Rules;
 import io.tailrace.testing.KafkaRecord;
@@ -16,9 +18,11 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Random;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
@@ -28,8 +32,9 @@ import java.util.stream.IntStream;
 
 /**
  * Random histories are cut into batches, repeated, shuffled and delivered by three engines at once,
- * and the table must end equal to a plain model. {@code -Dtailrace.histories=N} runs so many on
- * each server, from the seed {@code -Dtailrace.seed}.
+ * and the table must end equal to a plain model, or be marked where its records cannot settle it.
+ * {@code -Dtailrace.histories=N} runs so many on each server, or on {@code -Dtailrace.server}
+ * alone, from the seed {@code -Dtailrace.seed}.
  */
 class ConvergenceTest {
   private static final int HISTORIES = Integer.getInteger("tailrace.histories", 48);
@@ -56,12 +61,17 @@ class ConvergenceTest {
           Kind.CHANGE_LOG);
   private static final Rules RULES =
       Copy.rules(
+          "{source: 'soft_delete_*_masked', mode: soft_delete, mask: {body: hash}}",
+          "{source: 'history_*_masked', mode: history, mask: {body: hash}}",
+          "{source: 'change_log_*_masked', mode: change_log, mask: {body: hash}}",
+          "{source: '*_masked', mask: {body: hash}}",
           "{source: 'soft_delete_*', mode: soft_delete}",
           "{source: 'history_*', mode: history}",
           "{source: 'change_log_*', mode: change_log}");
 
   @OnEachServer
   void everyHistoryEndsEqualToItsModel(Server server) {
+    assumeTrue(server.name().equals(System.getProperty("tailrace.server", server.name())));
     int end = FIRST_SEED + HISTORIES;
     for (int seed = FIRST_SEED; seed < end; seed += HISTORIES_PER_DATABASE) {
       run(server, IntStream.range(seed, Math.min(end, seed + HISTORIES_PER_DATABASE)), copy -> {});
@@ -86,13 +96,16 @@ class ConvergenceTest {
       String[] setUp =
           server == Server.POSTGRES ? new String[] {"SET deadlock_timeout = 20"} : new String[0];
       Connector connector = new CountingConnector(copy.database.url(), setUp);
-      PACINGS.forEach(pacing -> engines.add(new Engine(connector, RULES, Secrecy.NONE, pacing)));
+      Secrecy secrecy = new Secrecy(History.MASK_KEY, null);
+      PACINGS.forEach(pacing -> engines.add(new Engine(connector, RULES, secrecy, pacing)));
       seeds.forEach(
           seed -> {
             Random random = new Random(new SplittableRandom(seed).nextLong());
             Kind kind = KINDS.get(seed % KINDS.size());
-            String table = kind.name().toLowerCase(Locale.ROOT) + "_" + seed;
-            History history = new History(table, kind, random);
+            boolean masked = random.nextInt(4) == 0;
+            String table =
+                kind.name().toLowerCase(Locale.ROOT) + "_" + seed + (masked ? "_masked" : "");
+            History history = new History(table, kind, masked, random);
             List<List<List<KafkaRecord>>> lanes = lanes(history, random);
             IntStream.range(0, lanes.size())
                 .mapToObj(
@@ -110,7 +123,7 @@ class ConvergenceTest {
                             threads))
                 .toList()
                 .forEach(CompletableFuture::join);
-            check(copy, table, history, "seed " + seed);
+            check(copy, table, history, "seed " + seed + " of " + history.connector);
           });
       assertThat(copy.rejected()).isEmpty();
     } finally {
@@ -168,8 +181,17 @@ class ConvergenceTest {
     int columns = history.hasExtra ? 4 : 3;
     String select = "SELECT id, v, body" + (history.hasExtra ? ", extra" : "") + " FROM " + table;
     switch (history.kind) {
-      case MIRROR, KEYLESS ->
+      case MIRROR -> assertThat(copy.rows(select)).as(seed).isEqualTo(texts(history.rows, columns));
+      case KEYLESS -> {
+        if (history.hasPartialSnapshot) {
+          assertThat(copy.gaps(table)).as(seed).contains(Gap.Kind.NEW_SNAPSHOT);
+        } else {
           assertThat(copy.rows(select)).as(seed).isEqualTo(texts(history.rows, columns));
+        }
+        if (!history.hasNewSnapshot) {
+          assertThat(copy.gaps(table)).as(seed).isEmpty();
+        }
+      }
       case SOFT_DELETE -> {
         assertThat(copy.rows(select + " WHERE NOT _tailrace_deleted"))
             .as(seed)
@@ -179,11 +201,19 @@ class ConvergenceTest {
             .isEqualTo(texts(history.deleted.values(), columns));
       }
       case CHANGE_LOG ->
-          assertThat(copy.rows("SELECT _tailrace_operation, after_id, after_v FROM " + table))
+          assertThat(
+                  readOnce(
+                      copy.rows("SELECT _tailrace_operation, after_id, after_v FROM " + table)))
               .as(seed)
-              .containsExactlyInAnyOrderElementsOf(history.changes);
+              .containsExactlyInAnyOrderElementsOf(readOnce(history.changes));
       case HISTORY -> checkEachMoment(copy, table, history, seed);
     }
+  }
+
+  /** A restarted snapshot's row is logged again only where its position differs. */
+  private static List<String> readOnce(List<String> changes) {
+    Set<String> read = new HashSet<>();
+    return changes.stream().filter(c -> !c.startsWith("snapshot") || read.add(c)).toList();
   }
 
   private static void checkEachMoment(Copy copy, String table, History history, String seed) {

@@ -6,7 +6,9 @@ import io.tailrace.catalog.RejectedFilter;
 import io.tailrace.catalog.RejectedRecord;
 import io.tailrace.decode.JsonReplay;
 import io.tailrace.decode.KafkaEvents;
+import io.tailrace.fold.Health;
 import io.tailrace.jdbc.Connector;
+import io.tailrace.model.Gap;
 import io.tailrace.rules.Rules;
 import io.tailrace.testing.KafkaRecord;
 import io.tailrace.testing.Server;
@@ -79,6 +81,15 @@ final class Copy implements AutoCloseable {
     List<RejectedRecord> records = new ArrayList<>();
     engine.rejected(RejectedFilter.ALL, records::add);
     return records;
+  }
+
+  /** Why a table needs repair, or nothing. */
+  List<Gap.Kind> gaps(String table) {
+    return engine.status().stream()
+        .filter(status -> status.table().equals(table))
+        .flatMap(status -> status.reasons().stream())
+        .map(Health.Reason::kind)
+        .toList();
   }
 
   /** The rows of a query, sorted, each as its values joined by {@code |}. */

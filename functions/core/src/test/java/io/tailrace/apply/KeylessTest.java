@@ -2,6 +2,7 @@ package io.tailrace.apply;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tailrace.model.Gap;
 import io.tailrace.model.Rejection.Reason;
 import io.tailrace.testing.KafkaRecord;
 import io.tailrace.testing.OnEachServer;
@@ -58,6 +59,83 @@ class KeylessTest {
       assertThat(copy.rows(ROWS)).containsExactly("1|x", "1|x", "2|y");
       copy.apply(t.snapshot("last", 2, "y"));
       assertThat(copy.rows(ROWS)).containsExactly("2|y");
+    }
+  }
+
+  @OnEachServer
+  void aDeleteWithoutItsRowMarksTheTableUntilTheRowComes(Server server) {
+    KafkaRecord insert = t.insert(1, "x");
+    try (Copy copy = new Copy(server)) {
+      copy.apply(t.onPartition(1).updateFrom(List.of(1, "x"), 1, "y"));
+      assertThat(copy.gaps("t")).containsExactly(Gap.Kind.UNMATCHED_DELETE);
+      copy.apply(insert);
+      assertThat(copy.rows(ROWS)).containsExactly("1|y");
+      assertThat(copy.gaps("t")).isEmpty();
+    }
+  }
+
+  @OnEachServer
+  void aSnapshotWithoutALogReplacesTheRowsAndMarksTheTable(Server server) {
+    t.from(Topic.Connector.UNKNOWN).withSnapshotSkew(3_600_000);
+    try (Copy copy = new Copy(server)) {
+      copy.applyEach(t.snapshot("first", 1, "x"), t.snapshot("last", 2, "y"), t.delete(2, "y"));
+      assertThat(copy.gaps("t")).isEmpty();
+      copy.applyEach(t.insert(3, "z"), t.snapshot("last", 1, "x"));
+      assertThat(copy.rows(ROWS)).containsExactly("1|x");
+      assertThat(copy.gaps("t")).containsExactly(Gap.Kind.NEW_SNAPSHOT);
+    }
+  }
+
+  @OnEachServer
+  void aSnapshotWithNoFirstRowIsToldFromItsRestartByTheRun(Server server) {
+    KafkaRecord first = t.snapshot("true", 1, "x");
+    KafkaRecord second = t.again().snapshot("true", 2, "y");
+    try (Copy copy = new Copy(server)) {
+      copy.applyEach(t.repeat(first, "one"), t.repeat(first, "two"), t.repeat(second, "two"));
+      assertThat(copy.rows(ROWS)).containsExactly("1|x", "2|y");
+    }
+  }
+
+  @OnEachServer
+  void aStreamedRowThatABlockingSnapshotMayHaveReadMarksTheTable(Server server) {
+    try (Copy copy = new Copy(server)) {
+      copy.applyEach(t.at(100, 500).snapshot("last", 1, "x"), t.at(110, 490).insert(2, "y"));
+      assertThat(copy.gaps("t")).isEmpty();
+      copy.apply(t.at(120, 495).insert(1, "x"));
+      assertThat(copy.gaps("t")).containsExactly(Gap.Kind.NEW_SNAPSHOT);
+    }
+  }
+
+  @OnEachServer
+  void anEmptiedTableTakesItsRecordsAgain(Server server) {
+    KafkaRecord[] all = {t.insert(1, "x"), t.insert(2, "y"), t.delete(2, "y"), t.insert(3, "z")};
+    try (Copy copy = new Copy(server)) {
+      copy.apply(all);
+      copy.database.execute("TRUNCATE TABLE t");
+      copy.applyEach(all);
+      assertThat(copy.rows(ROWS)).containsExactly("1|x", "3|z");
+      assertThat(copy.gaps("t")).containsExactly(Gap.Kind.ROWS_REMOVED);
+    }
+  }
+
+  @OnEachServer
+  void aTableThatItsSourceEmptiedTakesNothingAgain(Server server) {
+    KafkaRecord insert = t.insert(1, "x");
+    try (Copy copy = new Copy(server)) {
+      copy.applyEach(insert, t.delete(1, "x"), insert);
+      assertThat(copy.rows(ROWS)).isEmpty();
+      assertThat(copy.gaps("t")).isEmpty();
+    }
+  }
+
+  @OnEachServer
+  void aTableThatLostSomeRowsIsMarked(Server server) {
+    KafkaRecord[] all = {t.insert(1, "x"), t.insert(2, "y")};
+    try (Copy copy = new Copy(server)) {
+      copy.apply(all);
+      copy.database.execute("DELETE FROM t WHERE n = 2");
+      copy.apply(all);
+      assertThat(copy.gaps("t")).containsExactly(Gap.Kind.ROWS_REMOVED);
     }
   }
 

@@ -7,6 +7,7 @@ import io.tailrace.rules.Rules;
 import io.tailrace.testing.KafkaRecord;
 import io.tailrace.testing.OnEachServer;
 import io.tailrace.testing.Server;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 
@@ -109,6 +110,40 @@ class OrderingTest {
           t.again().snapshot("last", 1, "new"));
       copy.apply(old);
       assertThat(copy.rows(ROWS)).containsExactly("1|new", "2|new");
+    }
+  }
+
+  @OnEachServer
+  void aSnapshotsClockMakesNoStreamedChangeStale(Server server) {
+    try (Copy copy = new Copy(server)) {
+      for (Topic.Connector connector : Topic.Connector.values()) {
+        String table = "of_" + connector.ordinal();
+        Topic skewed = Topic.keyed(table, "v:string").from(connector).withSnapshotSkew(HOUR);
+        KafkaRecord read = skewed.snapshot("last", 1, "old");
+        copy.applyEach(read, skewed.onPartition(1).update(1, "new"), read);
+        assertThat(copy.rows("SELECT v FROM " + table)).as(connector.name()).containsExactly("new");
+      }
+    }
+  }
+
+  @OnEachServer
+  void aChangeLogHoldsEachChangeOfATransactionOnceAndInOrder(Server server) {
+    try (Copy copy = new Copy(server).withRules("{source: '*', mode: change_log}")) {
+      for (Topic.Connector connector : EnumSet.range(Topic.Connector.MYSQL, Topic.Connector.DB2)) {
+        String table = "of_" + connector.ordinal();
+        Topic one = Topic.keyed(table, "v:string").from(connector);
+        List<String> values = List.of("open", "held", "open", "held", "done");
+        List<KafkaRecord> sent = values.stream().map(v -> one.then().update(1, v)).toList();
+        copy.apply(sent.subList(2, 5));
+        copy.apply(sent);
+        one.pause(30);
+        sent.forEach(record -> copy.apply(one.repeat(record, null)));
+        assertThat(
+                copy.database.rows("SELECT after_v FROM " + table + " ORDER BY _tailrace_change"))
+            .as(connector.name())
+            .extracting(row -> row.get(0))
+            .isEqualTo(values);
+      }
     }
   }
 

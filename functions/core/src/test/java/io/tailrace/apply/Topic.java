@@ -14,6 +14,18 @@ import tools.jackson.databind.node.ObjectNode;
  * of its own, one step further in the log and on the clock, unless a test moves them.
  */
 final class Topic {
+  /** Whose source block the records have. */
+  enum Connector {
+    POSTGRES,
+    MYSQL,
+    /** From 11.4 on, with a GTID and no position. */
+    MARIADB,
+    SQL_SERVER,
+    ORACLE,
+    DB2,
+    UNKNOWN
+  }
+
   static final String TOASTED = "__debezium_unavailable_value";
   static final long START_MILLIS = 1_767_225_600_000L;
 
@@ -28,6 +40,10 @@ final class Topic {
   private long millis = START_MILLIS;
   private long emittedNanos = START_MILLIS * 1_000_000 + 1;
   private boolean held;
+  private Connector connector = Connector.POSTGRES;
+  private String suffix = "";
+  private int statement;
+  private long snapshotSkew;
 
   /** A column is {@code name:type}, then any more members of its schema, as in {@link #columns}. */
   Topic(String qualifiedName, List<String> key, String... columns) {
@@ -75,6 +91,29 @@ final class Topic {
     return this;
   }
 
+  /** The next record is another statement of the last one's transaction. */
+  Topic then() {
+    statement++;
+    return again();
+  }
+
+  Topic from(Connector chosen) {
+    connector = chosen;
+    return this;
+  }
+
+  /** Snapshots state a source time that is so many milliseconds ahead. */
+  Topic withSnapshotSkew(long skew) {
+    snapshotSkew = skew;
+    return this;
+  }
+
+  /** Later records go to a topic whose name does not give the table's. */
+  Topic renamed() {
+    suffix += "_v2";
+    return this;
+  }
+
   Topic onPartition(int number) {
     partition = number;
     return this;
@@ -98,7 +137,7 @@ final class Topic {
     return record("c", "false", null, row, Map.of());
   }
 
-  /** The place is one of Debezium's: first, true or last. */
+  /** The place is one of Debezium's: first, true, last or incremental. */
   KafkaRecord snapshot(String place, Object... row) {
     return record("r", place, null, row, Map.of());
   }
@@ -126,12 +165,12 @@ final class Topic {
 
   /** The first half of a key change. */
   KafkaRecord leave(int oldId, int newId) {
-    return record(
-        "d",
-        "false",
-        new Object[] {oldId},
-        null,
-        Map.of("__debezium.newkey", "{\"id\":" + newId + "}"));
+    return leaveAs(new Object[] {oldId}, newId);
+  }
+
+  /** The first half of a key change, with as much of the old row as the source logs. */
+  KafkaRecord leaveAs(Object[] old, int newId) {
+    return record("d", "false", old, null, Map.of("__debezium.newkey", "{\"id\":" + newId + "}"));
   }
 
   /** The second half of a key change. */
@@ -188,21 +227,47 @@ final class Topic {
     ObjectNode payload = value.putObject("payload");
     payload.set("before", before == null ? null : row(before, null));
     payload.set("after", after == null ? null : row(after, null));
-    payload
-        .putObject("source")
-        .put("connector", "postgresql")
-        .put("name", server)
-        .put("ts_ms", millis)
-        .put("snapshot", snapshot)
-        .put("db", "app")
-        .put("sequence", "[%s,\"%d\"]".formatted(op.equals("r") ? "null" : "\"" + lsn + "\"", lsn))
-        .put("schema", schema)
-        .put("table", table)
-        .put("lsn", lsn);
+    ObjectNode source =
+        payload
+            .putObject("source")
+            .put("name", server)
+            .put("ts_ms", millis + (op.equals("r") ? snapshotSkew : 0))
+            .put("snapshot", snapshot)
+            .put("db", "app")
+            .put("schema", schema)
+            .put("table", table);
+    describePlace(source, snapshot);
     payload.put("op", op).put("ts_ns", nextEmission());
     String keyJson = keyJson(after != null ? after : before);
     return new KafkaRecord(
         topic(), partition, nextOffset(partition), keyJson, value.toString(), headers);
+  }
+
+  private void describePlace(ObjectNode source, String snapshot) {
+    boolean streamed = snapshot.equals("false");
+    boolean incremental = snapshot.equals("incremental");
+    switch (connector) {
+      case POSTGRES -> {
+        String commit = streamed || incremental ? "\"" + lsn + "\"" : "null";
+        source.put("connector", "postgresql").put("sequence", "[%s,\"%d\"]".formatted(commit, lsn));
+        source.put("lsn", incremental ? null : Long.valueOf(lsn));
+      }
+      case MYSQL, MARIADB -> {
+        boolean byGtid = connector == Connector.MARIADB && streamed;
+        source.put("connector", "mysql").put("file", "binlog.000001").put("pos", byGtid ? 0 : lsn);
+        source.put("gtid", byGtid ? "0-1-" + lsn : null).put("row", statement % 2);
+      }
+      case SQL_SERVER, DB2 -> {
+        source.put("connector", connector == Connector.DB2 ? "db2" : "sqlserver");
+        source.put("commit_lsn", "00000027:%08x:ffff".formatted(lsn));
+        source.put("change_lsn", streamed ? "00000027:%08x:%04x".formatted(lsn, statement) : null);
+      }
+      case ORACLE -> {
+        source.put("connector", "oracle").put("scn", "" + lsn).put("commit_scn", "" + lsn);
+        source.put("rs_id", streamed ? "0x000024.%08x.0010".formatted(statement) : null);
+      }
+      case UNKNOWN -> source.put("connector", "unknown");
+    }
   }
 
   private long nextEmission() {
@@ -215,7 +280,7 @@ final class Topic {
   }
 
   private String topic() {
-    return server + "." + schema + "." + table;
+    return server + "." + schema + "." + table + suffix;
   }
 
   private String keyJson(Object[] row) {

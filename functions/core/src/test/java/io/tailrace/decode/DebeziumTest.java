@@ -29,8 +29,8 @@ class DebeziumTest {
       quoteCharacter = '`',
       textBlock =
           """
-          u | 'connector':'mysql','server_id':2,'file':'bin.1000000','pos':4,'row':3 | 2 1000000 4 3 UNIQUE
-          t | 'connector':'mariadb','file':'bin.000002','pos':4,'row':3 | 0 2 4 0 UNIQUE
+          u | 'connector':'mysql','server_id':2,'file':'bin.1000000','pos':4,'row':3 | 2 1000000 4 3 RECOUNTED
+          t | 'connector':'mariadb','file':'bin.000002','pos':4,'row':3 | 0 2 4 0 RECOUNTED
           c | 'connector':'mysql','snapshot':'true','file':'bin.000002','pos':4 | 0 2 4 0 SNAPSHOT
           r | 'connector':'mysql','snapshot':'incremental','file':'','pos':0 | none
           u | 'connector':'postgresql','sequence':'[\\'7\\',\\'5\\']','lsn':5 | 0 7 5 0 SHARED

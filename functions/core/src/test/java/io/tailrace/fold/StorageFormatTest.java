@@ -7,6 +7,8 @@ import io.tailrace.model.Identity;
 import io.tailrace.model.Position;
 import io.tailrace.model.Position.Grade;
 import io.tailrace.model.Position.Log;
+import io.tailrace.model.Position.Phase;
+import io.tailrace.model.Position.Step;
 import java.util.HexFormat;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -23,6 +25,26 @@ class StorageFormatTest {
         "01" + "01070102ac0204" + "05ffffffff0f0608" + "03" + "01" + "0000000000" + "0001" + "0102";
     assertThat(HexFormat.of().formatHex(stamp.encode())).isEqualTo(stored);
     assertThat(Stamp.decode(HexFormat.of().parseHex(stored))).isEqualTo(stamp);
+  }
+
+  @Test
+  void aPositionThatFormat1CannotHoldKeepsItsBytes() {
+    Log log = new Log(7, 1, 2, 3, new Step(10, 11, 12), 4, Grade.RECOUNTED);
+    Position position = new Position(log, 5, 1, 6, 8, 9, Phase.INCREMENTAL, 0, null);
+    String stored = "2401" + "170a0b0c" + "0701020304" + "05010608";
+    assertThat(HexFormat.of().formatHex(new Wire.Out().position(position).bytes()))
+        .isEqualTo(stored);
+    assertThat(new Wire.In(HexFormat.of().parseHex(stored)).position()).isEqualTo(position);
+  }
+
+  @Test
+  void aFinerIdentityLeadsBackToFormat1s() {
+    Position finer = POSITION.at(new Log(7, 1, 2, 300, 4, Grade.RECOUNTED), POSITION.log());
+    String identity = Identity.of(finer, new Digest().add("a").add(null));
+    assertThat(identity)
+        .isEqualTo("0000000000000002-000000000000012c-2getenvr0000006-df8573c55730b5c2");
+    assertThat(Identity.former(identity, POSITION))
+        .isEqualTo(Identity.of(POSITION, new Digest().add("a").add(null)));
   }
 
   @Test
