@@ -2,6 +2,7 @@ package io.tailrace.model;
 
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -88,6 +89,11 @@ public record Position(
     public boolean isSnapshot() {
       return grade == Grade.SNAPSHOT || grade == Grade.SNAPSHOT_START;
     }
+  }
+
+  /** Set-aside captured rows hold their position as JSON, which in format 1 has no phase. */
+  public Position {
+    phase = Objects.requireNonNullElse(phase, phase(log));
   }
 
   /**
