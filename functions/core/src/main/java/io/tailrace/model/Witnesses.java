@@ -44,7 +44,7 @@ record Witnesses(Position arriving, Position stored, int log) {
 
   /** Whether one is a snapshot's row and the other a streamed change. */
   boolean oneIsRead() {
-    return arriving.isRead() || stored.isRead()
+    return (arriving.isRead() || stored.isRead())
         ? arriving.isRead() != stored.isRead()
         : looksRead(arriving) != looksRead(stored);
   }

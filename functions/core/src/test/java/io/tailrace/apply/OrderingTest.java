@@ -9,6 +9,7 @@ import io.tailrace.testing.OnEachServer;
 import io.tailrace.testing.Server;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 
 /** Guarantees 1 and 2 for tables with a key. */
@@ -117,7 +118,7 @@ class OrderingTest {
   void aSnapshotsClockMakesNoStreamedChangeStale(Server server) {
     try (Copy copy = new Copy(server)) {
       for (Topic.Connector connector : Topic.Connector.values()) {
-        String table = "of_" + connector.ordinal();
+        String table = "of_" + connector.name().toLowerCase(Locale.ROOT);
         Topic skewed = Topic.keyed(table, "v:string").from(connector).withSnapshotSkew(HOUR);
         KafkaRecord read = skewed.snapshot("last", 1, "old");
         copy.applyEach(read, skewed.onPartition(1).update(1, "new"), read);
@@ -130,7 +131,7 @@ class OrderingTest {
   void aChangeLogHoldsEachChangeOfATransactionOnceAndInOrder(Server server) {
     try (Copy copy = new Copy(server).withRules("{source: '*', mode: change_log}")) {
       for (Topic.Connector connector : EnumSet.range(Topic.Connector.MYSQL, Topic.Connector.DB2)) {
-        String table = "of_" + connector.ordinal();
+        String table = "of_" + connector.name().toLowerCase(Locale.ROOT);
         Topic one = Topic.keyed(table, "v:string").from(connector);
         List<String> values = List.of("open", "held", "open", "held", "done");
         List<KafkaRecord> sent = values.stream().map(v -> one.then().update(1, v)).toList();
