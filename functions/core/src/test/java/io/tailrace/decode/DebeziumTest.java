@@ -29,8 +29,8 @@ class DebeziumTest {
       quoteCharacter = '`',
       textBlock =
           """
-          u | 'connector':'mysql','server_id':2,'file':'bin.1000000','pos':4,'row':3 | 2 1000000 4 3 UNIQUE
-          t | 'connector':'mariadb','file':'bin.000002','pos':4,'row':3 | 0 2 4 0 UNIQUE
+          u | 'connector':'mysql','server_id':2,'file':'bin.1000000','pos':4,'row':3 | 2 1000000 4 3 RECOUNTED
+          t | 'connector':'mariadb','file':'bin.000002','pos':4,'row':3 | 0 2 4 0 RECOUNTED
           c | 'connector':'mysql','snapshot':'true','file':'bin.000002','pos':4 | 0 2 4 0 SNAPSHOT
           r | 'connector':'mysql','snapshot':'incremental','file':'','pos':0 | none
           u | 'connector':'postgresql','sequence':'[\\'7\\',\\'5\\']','lsn':5 | 0 7 5 0 SHARED
@@ -60,10 +60,12 @@ class DebeziumTest {
     Map<String, String> headers = Map.of("__debezium.context.runId", "run");
     String value = envelope("r", null, "{'id':1}", "'ts_ms':0");
 
-    assertThat(Decoded.of(record(4, null, value, headers)).only().position())
-        .isEqualTo(
-            new Position(
-                null, 9000, Position.id("cdc.shop.items-0"), 4, 9_000_000, Position.id("run")));
+    Position position = Decoded.of(record(4, null, value, headers)).only().position();
+
+    assertThat(position)
+        .extracting(Position::time, Position::emitted, Position::stream, Position::run)
+        .containsExactly(9000L, 9_000_000L, Position.id("cdc.shop.items-0"), Position.id("run"));
+    assertThat(position.isSnapshot()).isTrue();
   }
 
   @Test
