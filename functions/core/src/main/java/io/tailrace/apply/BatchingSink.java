@@ -49,6 +49,7 @@ final class BatchingSink implements DecodeContext, Checkpoints {
     pipeline.makeRoom();
 
     try {
+      router.checkMasks(change, sources);
       KnownSource news = pipeline.batch().add(change, router) ? tracker.news(change) : null;
       if (news != null) {
         pipeline.batch().sources.merge(news.table(), news, KnownSource::with);

@@ -8,6 +8,7 @@ import io.tailrace.catalog.TableStatus;
 import io.tailrace.evolve.Table;
 import io.tailrace.fold.Health;
 import io.tailrace.jdbc.Connector;
+import io.tailrace.model.Change;
 import io.tailrace.model.DecodeContext;
 import io.tailrace.model.KeptRecord;
 import io.tailrace.model.KnownSource;
@@ -29,6 +30,7 @@ public final class Engine implements AutoCloseable {
   private final Rules rules;
   private final Router router;
   private final Keeper keeper;
+  private final MaskKeyCheck maskKey;
   private final Pacing pacing;
   private final Tables tables;
   private final Tables plannedTables;
@@ -49,6 +51,7 @@ public final class Engine implements AutoCloseable {
     tables = new Tables(Tables.Effect.WRITE, pacing.tablesTrustedFor());
     plannedTables = new Tables(Tables.Effect.PREVIEW, pacing.tablesTrustedFor());
     router = new Router(rules, secrecy.hashKey());
+    maskKey = new MaskKeyCheck(rules, secrecy.hashKey());
     keeper = new Keeper(rules, secrecy.vault());
     destination = new Destination(connector, tables::forget);
     committer = new Committer(tables, keeper, rules.markerRetention());
@@ -58,7 +61,22 @@ public final class Engine implements AutoCloseable {
 
   /** Writes rows that are read straight from a source. Not for use during a delivery. */
   public Repairs repairs() {
+    if (maskKey.isDue()) {
+      dryRun(context -> {});
+    }
     return repairs;
+  }
+
+  /**
+   * Makes sure that rows read straight from a source, as this defines them, leave nothing in clear
+   * that the rules may mean to hide.
+   *
+   * @throws io.tailrace.model.Refusal if that is not certain
+   */
+  public void checkMasks(Change.Definition definition) {
+    if (rules.mayHideValuesOf(definition.table())) {
+      dryRun(context -> router.checkMasks(definition, context.sourceSchemas()));
+    }
   }
 
   public Rules rules() {
@@ -90,7 +108,12 @@ public final class Engine implements AutoCloseable {
   }
 
   private Report run(BatchWriter writer, SourceTracker seen, Consumer<DecodeContext> decoder) {
-    new BatchingSink(router, writer, pacing, seen).run(decoder);
+    new BatchingSink(router, writer, pacing, seen)
+        .run(
+            context -> {
+              maskKey.run(context.checkpoints());
+              decoder.accept(context);
+            });
     return writer.report();
   }
 

@@ -41,10 +41,10 @@ record Keeper(Rules rules, @Nullable Vault vault) {
     Rejection rejection = record.rejection();
     boolean withheld = mayHoldHiddenValues(record);
     if (withheld) {
-      String place =
-          vault == null
-              ? "only its origin is kept. Send it again from there, and set TAILRACE_VAULT to keep such records."
-              : "it is kept in " + vault.put(id, record.kept().content());
+      if (vault == null) {
+        throw Secrecy.noVault();
+      }
+      String place = "it is kept in " + vault.put(id, record.kept().content());
       rejection =
           new Rejection(
               rejection.reason(), rejection.message() + " It may hold hidden values, so " + place);
@@ -63,7 +63,7 @@ record Keeper(Rules rules, @Nullable Vault vault) {
       return rules.tables().stream()
           .anyMatch(rule -> rule.excluded() || rule.columnRules().hidesValues());
     }
-    return rules.forTable(record.source()).columnRules().hidesValues();
+    return rules.mayHideValuesOf(record.source());
   }
 
   /** The record from among the contents that the database has, or else from the vault. */

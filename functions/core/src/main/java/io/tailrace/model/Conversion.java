@@ -13,6 +13,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonParser;
 
 /** Carries a value from one type to another exactly, or not at all. */
 public final class Conversion {
@@ -30,12 +32,15 @@ public final class Conversion {
   public static Object convert(Object value, ColumnType from, ColumnType to) {
     if (from.kind() == to.kind() && to.kind() != Kind.ARRAY) {
       return value;
+    } else if (to.kind() == Kind.JSON
+        && (from.kind() == Kind.TEXT || from.kind() == Kind.UNTYPED)) {
+      return checkedJson((String) value);
     } else if (from.kind() == Kind.UNTYPED) {
       return ValueParser.parse((String) value, to);
     }
     return switch (to.kind()) {
       case UNKNOWN, TEXT, UNTYPED, ZONED_TIME, INTERVAL -> ValueText.of(value, from);
-      case JSON -> from.kind() == Kind.TEXT ? value : ValueText.json(value, from).toString();
+      case JSON -> ValueText.json(value, from).toString();
       case BYTES, GEOMETRY ->
           value instanceof byte[]
               ? value
@@ -73,6 +78,17 @@ public final class Conversion {
       case BOOLEAN, INT64, FLOAT32, FLOAT64, UUID, JSON, GEOMETRY, DATE, ZONED_TIME, INTERVAL ->
           true;
     };
+  }
+
+  private static String checkedJson(String text) {
+    try (JsonParser parser = Json.MAPPER.createParser(text)) {
+      if (parser.nextToken() != null && parser.skipChildren().nextToken() == null) {
+        return text;
+      }
+    } catch (JacksonException e) {
+      // Its message would quote the value.
+    }
+    throw new InvalidValue("it is not valid JSON");
   }
 
   private static boolean fitsText(String text, int characters) {
@@ -117,7 +133,8 @@ public final class Conversion {
   /** Records without a schema carry a date as its days since 1970. */
   private static LocalDate toDate(long days) {
     if (days < FIRST_DAY || days > LAST_DAY) {
-      throw new InvalidValue("it is a number, and not a count of days since 1970");
+      throw new InvalidValue(
+          "it is a number, and not a count of days since 1970. `epoch_unit` states another unit");
     }
     return LocalDate.ofEpochDay(days);
   }

@@ -5,11 +5,15 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
+import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoField;
+import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /**
  * Dates and times as SQL databases spell them. Digits are handled directly, because a {@code
@@ -20,8 +24,8 @@ final class TimeText {
   private static final Pattern YEAR_FIRST =
       Pattern.compile(
           "\\+?(\\d{4,9})[-/.](\\d\\d?)[-/.](\\d\\d?)"
-              + "(?:[ Tt](\\d\\d?):(\\d\\d)(?::(\\d\\d)(?:[.,](\\d{1,9}))?)?"
-              + " ?([Zz]|UTC|[+-]\\d\\d(?::?\\d\\d){0,2})?)?( BC)?");
+              + "(?:[ Tt](\\d\\d?):(\\d\\d)(?::(\\d\\d)(?:[.,](\\d{1,9})0*)?)?"
+              + " ?((?!BC)[A-Za-z][\\w/+:-]*|[+-][\\d:]+)?)?( BC)?");
   private static final Pattern CLOCK =
       Pattern.compile("(-)?(\\d{1,12}):([0-5]\\d)(?::([0-5]\\d)(?:\\.(\\d{1,9}))?)?");
 
@@ -174,9 +178,37 @@ final class TimeText {
         LocalDate.of(year, number(parts, 2), number(parts, 3))
             .atTime(number(parts, 4), number(parts, 5), number(parts, 6), nanos(parts, 7));
     String zone = parts.group(8);
-    return zone == null || Character.isLetter(zone.charAt(0))
-        ? time
-        : time.minusSeconds(ZoneOffset.of(zone).getTotalSeconds());
+    return zone == null ? time : time.minusSeconds(offset(zone, time).getTotalSeconds());
+  }
+
+  /** Abbreviations are not read, since CST and IST each name several zones. */
+  private static ZoneOffset offset(String zone, LocalDateTime time) {
+    if (zone.charAt(0) == '+' || zone.charAt(0) == '-') {
+      boolean oneDigit = zone.indexOf(':') == 2;
+      return ZoneOffset.of(oneDigit ? zone.charAt(0) + "0" + zone.substring(1) : zone);
+    }
+    String name = zone.toUpperCase(Locale.ROOT);
+    if (name.equals("Z") || name.equals("UTC") || name.equals("GMT")) {
+      return ZoneOffset.UTC;
+    }
+    String region = Regions.BY_UPPER_CASE.get(name);
+    if (region == null) {
+      throw new InvalidValue(
+          "its time zone is neither an offset such as +02:00 nor a region such as Europe/Paris");
+    }
+    List<ZoneOffset> offsets = ZoneId.of(region).getRules().getValidOffsets(time);
+    if (offsets.size() != 1) {
+      throw new InvalidValue("its time zone skips or repeats that hour, so it needs an offset");
+    }
+    return offsets.get(0);
+  }
+
+  /** Loaded on first use. Oracle writes regions in upper case. */
+  private static final class Regions {
+    static final Map<String, String> BY_UPPER_CASE =
+        ZoneId.getAvailableZoneIds().stream()
+            .filter(id -> id.contains("/"))
+            .collect(Collectors.toMap(id -> id.toUpperCase(Locale.ROOT), id -> id));
   }
 
   private static int number(Matcher parts, int group) {

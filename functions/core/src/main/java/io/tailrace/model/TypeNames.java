@@ -50,7 +50,9 @@ public final class TypeNames {
       case "mediumint", "int", "integer", "int4", "serial" -> ColumnType.INT32;
       case "bigint", "int8", "bigserial", "oid" -> ColumnType.INT64;
       case "decimal", "numeric", "number" -> ColumnType.decimal(length, scale);
-      case "real", "float", "float4" -> ColumnType.FLOAT32;
+      case "real", "float4" -> ColumnType.FLOAT32;
+      // A lone size counts bits, of which a real has 24.
+      case "float" -> precision > 24 && scale == 0 ? ColumnType.FLOAT64 : ColumnType.FLOAT32;
       case "double", "double precision", "float8" -> ColumnType.FLOAT64;
       case "char", "character", "bpchar", "varchar", "character varying", "nchar", "nvarchar" ->
           ColumnType.sized(Kind.TEXT, length);

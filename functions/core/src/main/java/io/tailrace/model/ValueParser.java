@@ -2,6 +2,8 @@ package io.tailrace.model;
 
 import io.tailrace.model.ColumnType.Kind;
 import java.math.BigDecimal;
+import java.math.MathContext;
+import java.math.RoundingMode;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -22,6 +24,10 @@ public final class ValueParser {
   private static final Pattern UUID =
       Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
 
+  // So many decimal digits always survive a float and a double.
+  private static final int FLOAT_DIGITS = 6;
+  private static final int DOUBLE_DIGITS = 15;
+
   private ValueParser() {}
 
   /**
@@ -36,7 +42,7 @@ public final class ValueParser {
         case BOOLEAN -> parseBoolean(text.strip());
         case INT16, INT32, INT64 -> parseInteger(text.strip());
         case DECIMAL -> parseDecimal(text.strip());
-        case FLOAT32, FLOAT64 -> parseFloat(text.strip(), type.kind());
+        case FLOAT32, FLOAT64 -> parseExactFloat(text.strip(), type);
         case UUID -> parseUuid(text.strip());
         case BITS -> parseBits(text.strip());
         case BYTES, GEOMETRY -> parseHex(text.strip());
@@ -86,6 +92,41 @@ public final class ValueParser {
       throw new InvalidValue("it has more than " + Json.MAX_NUMBER_DIGITS + " digits");
     }
     return bounded(new BigDecimal(text));
+  }
+
+  /** The nearest float, for text that is known to have been written from one of that type. */
+  public static Object nearestFloat(String text, ColumnType type) {
+    try {
+      return parseFloat(text.strip(), type.kind());
+    } catch (NumberFormatException e) {
+      throw new InvalidValue("it is not a valid " + type);
+    }
+  }
+
+  private static Object parseExactFloat(String text, ColumnType type) {
+    Object number = parseFloat(text, type.kind());
+    int safeDigits = type.kind() == Kind.FLOAT32 ? FLOAT_DIGITS : DOUBLE_DIGITS;
+    boolean safe = text.length() <= safeDigits && text.indexOf('e') < 0 && text.indexOf('E') < 0;
+    if (safe || !ValueText.isFinite(number) || keepsDigits((Number) number, text)) {
+      return number;
+    }
+    throw new InvalidValue("a %s would round it".formatted(type));
+  }
+
+  /** Tools write a float in its fewest digits, or in a fixed number of them. */
+  private static boolean keepsDigits(Number number, String text) {
+    String shortest = ValueText.of(number);
+    if (shortest.equals(text)) {
+      return true;
+    }
+    BigDecimal sent = parseFinite(text).stripTrailingZeros();
+    BigDecimal held = new BigDecimal(number.doubleValue());
+    return new BigDecimal(shortest).compareTo(sent) == 0
+        || held.round(new MathContext(sent.precision(), RoundingMode.HALF_EVEN)).compareTo(sent)
+            == 0
+        || held.round(new MathContext(sent.precision())).compareTo(sent) == 0
+        // Before version 19, Java wrote some floats with a digit more than they need.
+        || new BigDecimal(number.toString()).compareTo(sent) == 0;
   }
 
   private static Object parseFloat(String text, Kind kind) {

@@ -6,6 +6,7 @@ import io.tailrace.model.ColumnType.Kind;
 import io.tailrace.model.Refusal;
 import io.tailrace.model.Rejection.Reason;
 import io.tailrace.model.Row;
+import java.nio.charset.StandardCharsets;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.List;
@@ -17,7 +18,9 @@ import org.jspecify.annotations.Nullable;
  */
 public enum BinaryText {
   HEX,
-  BASE64;
+  BASE64,
+  /** The text is itself the value. */
+  UTF8;
 
   /** The type of text that stands for values of this binary type. It never passes the rules. */
   public static ColumnType standingFor(ColumnType binary) {
@@ -45,9 +48,11 @@ public enum BinaryText {
               .formatted(column.name()));
     }
     try {
-      return form == HEX
-          ? HexFormat.of().parseHex(text)
-          : Base64.getDecoder().decode(text.replace('-', '+').replace('_', '/'));
+      return switch (form == null ? BASE64 : form) {
+        case HEX -> HexFormat.of().parseHex(text);
+        case BASE64 -> Base64.getDecoder().decode(text.replace('-', '+').replace('_', '/'));
+        case UTF8 -> text.getBytes(StandardCharsets.UTF_8);
+      };
     } catch (IllegalArgumentException e) {
       throw new Refusal(
           Reason.UNREADABLE,
@@ -55,6 +60,10 @@ public enum BinaryText {
                   + " connector's binary.handling.mode, then run `tailrace replay`.")
               .formatted(column.name(), form == HEX ? "hex" : "base64"));
     }
+  }
+
+  static boolean isHex(String text) {
+    return text.chars().allMatch(c -> (c >= '0' && c <= '9') || (c >= 'a' && c <= 'f'));
   }
 
   /** A connector writes all its columns in one way. */
@@ -71,7 +80,7 @@ public enum BinaryText {
 
   /** Debezium writes hex in lower case, and pads base64 to a multiple of four characters. */
   private static @Nullable BinaryText provenBy(Column column, String text) {
-    if (!text.chars().allMatch(c -> (c >= '0' && c <= '9') || (c >= 'a' && c <= 'f'))) {
+    if (!isHex(text)) {
       return BASE64;
     }
     int mostBytes = column.type().items().precision();

@@ -2,26 +2,26 @@ package io.tailrace.rules;
 
 import java.util.List;
 import java.util.Map;
-import org.apache.commons.io.FilenameUtils;
-import org.apache.commons.io.IOCase;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What happens to a table's columns, by their source names.
  *
  * @param included the only columns to keep beside the key, or null to keep all
- * @param binaryText null when the rule does not say
+ * @param unmasked the columns that are known not to be a hidden one under another name
  */
 public record ColumnRules(
     @Nullable List<String> included,
     List<String> excluded,
     Map<String, String> renames,
     Map<String, Mask> masks,
+    List<String> unmasked,
     Map<String, Fallback> unstorable,
-    @Nullable BinaryText binaryText) {
+    Encodings encodings) {
 
   public static final ColumnRules NONE =
-      new ColumnRules(null, List.of(), Map.of(), Map.of(), Map.of(), null);
+      new ColumnRules(null, List.of(), Map.of(), Map.of(), List.of(), Map.of(), Encodings.NONE);
 
   /** What is stored in place of a secret value. */
   public enum Mask {
@@ -42,26 +42,38 @@ public record ColumnRules(
   }
 
   public boolean includes(String column) {
-    return included == null || included.stream().anyMatch(pattern -> names(pattern, column));
+    return included == null || included.stream().anyMatch(name -> HiddenName.covers(name, column));
   }
 
   public boolean excludes(String column) {
-    return excluded.stream().anyMatch(pattern -> names(pattern, column));
+    return excluded.stream().anyMatch(name -> hides(name, column));
   }
 
   public @Nullable Mask maskOf(String column) {
     return masks.entrySet().stream()
-        .filter(mask -> names(mask.getKey(), column))
+        .filter(mask -> hides(mask.getKey(), column))
         .map(Map.Entry::getValue)
         .findFirst()
         .orElse(null);
   }
 
-  /**
-   * Letter case is ignored and a field covers those nested in it, so that no slip leaks a value.
-   */
-  private static boolean names(String pattern, String column) {
-    return FilenameUtils.wildcardMatch(column, pattern, IOCase.INSENSITIVE)
-        || FilenameUtils.wildcardMatch(column, pattern + ".*", IOCase.INSENSITIVE);
+  /** What the rule stores in place of a value of this column that does not fit, if anything. */
+  public @Nullable Fallback fallback(String column) {
+    return unstorable.getOrDefault(column, unstorable.get("*"));
+  }
+
+  /** The exclusions and then the masks, which is their order of precedence. */
+  List<HiddenName> hiddenNames() {
+    return Stream.concat(excluded.stream(), masks.keySet().stream()).map(HiddenName::new).toList();
+  }
+
+  boolean isUnmasked(String column) {
+    return unmasked.stream().anyMatch(name -> HiddenName.covers(name, column));
+  }
+
+  /** A column that is renamed to a hidden name is hidden too. */
+  boolean hides(String name, String column) {
+    String renamed = renames.get(column);
+    return HiddenName.covers(name, column) || (renamed != null && HiddenName.covers(name, renamed));
   }
 }

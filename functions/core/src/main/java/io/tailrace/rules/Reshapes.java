@@ -3,9 +3,9 @@ package io.tailrace.rules;
 import io.tailrace.config.InvalidSetting;
 import io.tailrace.model.Column;
 import io.tailrace.model.ColumnType;
-import io.tailrace.model.Conversion;
 import io.tailrace.model.InvalidValue;
 import io.tailrace.model.OwnColumn;
+import io.tailrace.model.Refusal;
 import io.tailrace.model.Schema;
 import io.tailrace.model.SourceTable;
 import io.tailrace.model.ValueText;
@@ -26,7 +26,6 @@ import org.jspecify.annotations.Nullable;
 final class Reshapes {
   private static final String REDACTED = "***";
   private static final ColumnType HASH = ColumnType.sized(ColumnType.Kind.TEXT, 64);
-  private static final String DOCUMENT = "_doc";
 
   private Reshapes() {}
 
@@ -34,7 +33,8 @@ final class Reshapes {
   static Reshape typed(Schema schema, TableRule rule) {
     List<Column> columns = new ArrayList<>();
     List<Cell> cells = new ArrayList<>();
-    BinaryText stated = rule.columnRules().binaryText();
+    BinaryText stated = rule.columnRules().encodings().binaryText();
+    boolean hasSchema = DeclaredType.statesTypes(schema);
     for (Column sent : schema.columns()) {
       boolean binary = BinaryText.isTypeOf(sent);
       Column column = binary ? asBinary(sent, stated) : sent;
@@ -44,10 +44,11 @@ final class Reshapes {
         columns.add(column);
         cells.add(cell);
       } else {
-        Fallback fallback = rule.columnRules().unstorable().get(column.name());
-        columns.add(
-            new Column(column.name(), type, declared(column.fill(), column, type, Fallback.NULL)));
-        cells.add(cell.then(value -> declared(value, column, type, fallback)));
+        DeclaredType declared =
+            new DeclaredType(column, type, rule.columnRules().encodings(), hasSchema);
+        Fallback fallback = rule.columnRules().fallback(column.name());
+        columns.add(new Column(column.name(), type, fill(declared)));
+        cells.add(cell.then(value -> convert(value, declared, fallback)));
       }
     }
     List<String> key = schema.key();
@@ -71,16 +72,26 @@ final class Reshapes {
             : row.value(index);
   }
 
-  private static @Nullable Object declared(
-      @Nullable Object value, Column column, ColumnType type, @Nullable Fallback fallback) {
+  /** A default only fills old rows, so one that does not convert must not hold back new ones. */
+  private static @Nullable Object fill(DeclaredType declared) {
     try {
-      return value == null ? null : Conversion.convert(value, column.type(), type);
+      return convert(declared.column().fill(), declared, Fallback.NULL);
+    } catch (Refusal e) {
+      return null;
+    }
+  }
+
+  private static @Nullable Object convert(
+      @Nullable Object value, DeclaredType declared, @Nullable Fallback fallback) {
+    try {
+      return value == null ? null : declared.convert(value);
     } catch (InvalidValue e) {
       if (fallback == Fallback.NULL) {
         return null;
       }
       throw new InvalidValue(
-          "`columns` declares %s as %s, but %s".formatted(column.name(), type, e.getMessage()));
+          "`columns` declares %s as %s, but %s"
+              .formatted(declared.column().name(), declared.type(), e.getMessage()));
     }
   }
 
@@ -99,7 +110,7 @@ final class Reshapes {
       Schema schema, TableRule rule, SourceTable source, byte @Nullable [] hashKey) {
     ColumnRules rules = rule.columnRules();
     List<String> key = Objects.requireNonNullElse(schema.key(), List.of());
-    checkDocumentIsHidden(schema, rules);
+    boolean hidesFields = false;
     List<Column> columns = new ArrayList<>();
     List<Cell> cells = new ArrayList<>();
     List<String> newKey = new ArrayList<>();
@@ -121,7 +132,16 @@ final class Reshapes {
         continue;
       }
       String name = publicName(column.name(), rules);
-      if (mask == null) {
+      NestedMasks nested = NestedMasks.of(column, schema, rules, m -> masking(m, hashKey));
+      if (mask == null
+          && inKey
+          && rules.hiddenNames().stream().anyMatch(n -> n.leadsInto(column.name()))) {
+        throw new InvalidValue(column.name() + " is in the key, so it can be hidden only whole");
+      } else if (mask == null && nested != null && !inKey) {
+        hidesFields = true;
+        columns.add(new Column(name, column.type(), nested.apply(column.fill())));
+        cells.add(Cell.at(i).then(nested::apply));
+      } else if (mask == null) {
         columns.add(new Column(name, column.type(), column.fill()));
         cells.add(Cell.at(i));
       } else {
@@ -132,23 +152,8 @@ final class Reshapes {
       }
     }
     Schema published = new Schema(columns, key.isEmpty() ? schema.key() : newKey, schema.absent());
-    boolean unchanged = published.equals(schema) && rules.masks().isEmpty();
+    boolean unchanged = published.equals(schema) && rules.masks().isEmpty() && !hidesFields;
     return new Reshape(published, unchanged ? null : cells);
-  }
-
-  /** A field that is named but lies inside a whole document would pass unmasked. */
-  private static void checkDocumentIsHidden(Schema schema, ColumnRules rules) {
-    boolean exposed =
-        schema.indexOf(DOCUMENT) >= 0
-            && rules.includes(DOCUMENT)
-            && !rules.excludes(DOCUMENT)
-            && rules.maskOf(DOCUMENT) == null;
-    boolean namesFields =
-        !rules.excluded().isEmpty()
-            || rules.masks().keySet().stream().anyMatch(n -> schema.indexOf(n) < 0);
-    if (exposed && namesFields) {
-      throw new InvalidValue("fields inside _doc can be hidden only with `documents: table`");
-    }
   }
 
   /** A source may itself be a Tailrace table, whose columns must not be taken for ours. */

@@ -4,6 +4,7 @@ import io.tailrace.model.Change;
 import io.tailrace.model.InvalidValue;
 import io.tailrace.model.Refusal;
 import io.tailrace.model.Rejection.Reason;
+import io.tailrace.model.SourceSchemas;
 import io.tailrace.model.SourceTable;
 import java.util.HashMap;
 import java.util.List;
@@ -15,12 +16,26 @@ public final class Router {
   private static final int MOST_TABLES = 10_000;
 
   private final Rules rules;
+  private final boolean guarded;
   private final byte @Nullable [] hashKey;
   private final Map<SourceTable, TableRouter> tables = new HashMap<>();
 
   public Router(Rules rules, byte @Nullable [] hashKey) {
     this.rules = rules;
+    guarded = rules.hidesValues() || rules.tables().stream().anyMatch(TableRule::excluded);
     this.hashKey = hashKey;
+  }
+
+  /**
+   * Makes sure that a change can be routed without storing a hidden value in clear.
+   *
+   * @param earlier asked only about a new shape of row, which may commit the changes so far
+   * @throws Refusal if that is not certain
+   */
+  public void checkMasks(Change change, SourceSchemas earlier) {
+    if (guarded) {
+      routerOf(change.table()).checkMasks(change, earlier);
+    }
   }
 
   /**
@@ -69,6 +84,6 @@ public final class Router {
     if (tables.size() > MOST_TABLES) {
       tables.clear();
     }
-    return tables.computeIfAbsent(source, t -> new TableRouter(t, rules.forTable(t), hashKey));
+    return tables.computeIfAbsent(source, t -> new TableRouter(t, rules, hashKey));
   }
 }

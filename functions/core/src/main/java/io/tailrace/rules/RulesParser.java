@@ -6,6 +6,7 @@ import io.tailrace.model.TypeNames;
 import io.tailrace.rules.ColumnRules.Fallback;
 import io.tailrace.rules.ColumnRules.Mask;
 import io.tailrace.rules.Condition.Operator;
+import io.tailrace.rules.Encodings.DecimalText;
 import io.tailrace.rules.TableRule.Documents;
 import io.tailrace.rules.TableRule.Mode;
 import io.tailrace.rules.TableRule.Route;
@@ -69,8 +70,11 @@ final class RulesParser {
         "exclude_columns",
         "rename",
         "mask",
+        "unmasked",
         "unstorable",
         "binary_text",
+        "decimal_text",
+        "epoch_unit",
         "where",
         "routes",
         "origin",
@@ -105,8 +109,12 @@ final class RulesParser {
         rule.find("exclude_columns").map(YamlNode::texts).orElse(List.of()),
         rule.find("rename").map(node -> node.mapping(RulesParser::name)).orElse(Map.of()),
         choices(rule, "mask", Mask.class),
+        rule.find("unmasked").map(YamlNode::texts).orElse(List.of()),
         choices(rule, "unstorable", Fallback.class),
-        rule.find("binary_text").map(node -> node.choice(BinaryText.class)).orElse(null));
+        new Encodings(
+            rule.find("binary_text").map(node -> node.choice(BinaryText.class)).orElse(null),
+            rule.find("decimal_text").map(node -> node.choice(DecimalText.class)).orElse(null),
+            choices(rule, "epoch_unit", EpochUnit.class)));
   }
 
   private static <E extends Enum<E>> Map<String, E> choices(

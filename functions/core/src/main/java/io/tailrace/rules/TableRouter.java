@@ -4,6 +4,7 @@ import io.tailrace.model.Change;
 import io.tailrace.model.Change.Operation;
 import io.tailrace.model.Column;
 import io.tailrace.model.Row;
+import io.tailrace.model.SourceSchemas;
 import io.tailrace.model.SourceTable;
 import io.tailrace.rules.ColumnRules.Fallback;
 import io.tailrace.rules.TableRule.Mode;
@@ -20,6 +21,7 @@ final class TableRouter {
   private static final int UNKNOWN_ROUTE = -2;
 
   private final TableRule rule;
+  private final MaskGuard guard;
   private final Reshaper typing;
   private final Reshaper shaping;
   private final List<Target> targets = new ArrayList<>();
@@ -27,8 +29,10 @@ final class TableRouter {
   private final ChangeLogRows changeLog = new ChangeLogRows();
   private final boolean filters;
 
-  TableRouter(SourceTable source, TableRule rule, byte @Nullable [] hashKey) {
+  TableRouter(SourceTable source, Rules rules, byte @Nullable [] hashKey) {
+    TableRule rule = rules.forTable(source);
     this.rule = rule;
+    guard = new MaskGuard(source, rules);
     typing = new Reshaper(schema -> Reshapes.typed(schema, rule));
     shaping = new Reshaper(schema -> Reshapes.published(schema, rule, source, hashKey));
     Map<String, Fallback> fallbacks = new HashMap<>();
@@ -53,6 +57,12 @@ final class TableRouter {
 
   List<Target> targets() {
     return targets;
+  }
+
+  void checkMasks(Change change, SourceSchemas earlier) {
+    if (!rule.excluded()) {
+      guard.check(change, earlier);
+    }
   }
 
   void route(Change original, List<Routed> routed) {

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.apache.commons.io.FilenameUtils;
+import org.apache.commons.io.IOCase;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -70,6 +71,14 @@ public record TableRule(
 
   /** The pattern may name the table alone, or with its schema, database or server before it. */
   boolean matches(SourceTable table) {
+    return matches(table, IOCase.SENSITIVE);
+  }
+
+  boolean matchesIgnoringCase(SourceTable table) {
+    return matches(table, IOCase.INSENSITIVE);
+  }
+
+  private boolean matches(SourceTable table, IOCase letterCase) {
     String qualified = table.schema() + "." + table.name();
     String inDatabase = table.database().isEmpty() ? qualified : table.database() + "." + qualified;
     List<String> names =
@@ -80,7 +89,34 @@ public record TableRule(
                 inDatabase,
                 table.server() + "." + qualified,
                 table.server() + "." + inDatabase);
-    return names.stream().anyMatch(name -> FilenameUtils.wildcardMatch(name, source));
+    return names.stream().anyMatch(name -> FilenameUtils.wildcardMatch(name, source, letterCase));
+  }
+
+  /** The last two parts of {@code source}. */
+  SourceTable namedTable() {
+    String[] parts = source.split("\\.", -1);
+    return SourceTable.of(parts.length > 1 ? parts[parts.length - 2] : "", parts[parts.length - 1]);
+  }
+
+  /** Whether it spells out a table's name, and does not only take it in with a pattern. */
+  boolean namesTable() {
+    return !HiddenName.hasWildcard(namedTable().name());
+  }
+
+  /** Whether it keeps values out without naming their columns. */
+  boolean hidesUnnamed() {
+    return excluded || columnRules.included() != null;
+  }
+
+  /** Whether {@code source} may be a slip for this table, or a file be named after it. */
+  boolean resembles(SourceTable table) {
+    String name = namedTable().name();
+    if (!namesTable()) {
+      return FilenameUtils.wildcardMatch(table.name(), name, IOCase.INSENSITIVE)
+          && (table.schema().isEmpty() || Spelling.isNear(namedTable().schema(), table.schema()));
+    }
+    return Spelling.isNear(name, table.name())
+        || (table.server().isEmpty() && Spelling.contains(table.toString(), name));
   }
 
   /** Fills in {@code {server}}, {@code {database}}, {@code {schema}} and {@code {table}}. */

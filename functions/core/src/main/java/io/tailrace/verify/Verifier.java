@@ -162,11 +162,10 @@ public final class Verifier {
     SourceTable name = selection.table();
     try {
       List<Routed> definitions = new ArrayList<>();
-      repairs
-          .router()
-          .route(
-              new Change.Definition(Feed.ORIGIN, name, Position.NONE, selection.schema()),
-              definitions);
+      Change.Definition columns =
+          new Change.Definition(Feed.ORIGIN, name, Position.NONE, selection.schema());
+      engine.checkMasks(columns);
+      repairs.router().route(columns, definitions);
       Map<String, List<Routed>> byDestination = new LinkedHashMap<>();
       for (Routed definition : definitions) {
         byDestination

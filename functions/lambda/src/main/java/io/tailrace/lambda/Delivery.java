@@ -56,7 +56,10 @@ public final class Delivery implements Resource, AutoCloseable {
     if (engine == null) {
       Rules rules = new SettingFiles(settings).rules();
       engine =
-          new Engine(new Connectors(settings).destination(), rules, SecrecySettings.read(settings));
+          new Engine(
+              new Connectors(settings).destination(),
+              rules,
+              SecrecySettings.read(settings).checkedFor(rules));
     }
     return engine;
   }

@@ -10,6 +10,7 @@ import io.tailrace.model.Row;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -32,7 +33,8 @@ public final class ConnectSchema {
           "00:00:00Z",
           "00000000-0000-0000-0000-000000000000");
 
-  private record Field(Column column, ConnectType type, @Nullable Object jsonDefault) {}
+  private record Field(
+      Column column, ConnectType type, @Nullable Object jsonDefault, boolean mayOverflow) {}
 
   private final String name;
   private final List<String> names;
@@ -61,7 +63,8 @@ public final class ConnectSchema {
     ConnectType type = ConnectTypes.of(schema);
     if (type != null) {
       Column column = new Column(fieldName, type.type(), fill(type, schema));
-      fields.put(fieldName, new Field(column, type, schema.value("default")));
+      boolean mayOverflow = schema.text("name").equals(TimeTypes.NANO_TIMESTAMP);
+      fields.put(fieldName, new Field(column, type, schema.value("default"), mayOverflow));
     }
   }
 
@@ -92,13 +95,22 @@ public final class ConnectSchema {
 
   /** Adds a field's JSON value, or {@link Row#UNSENT}, to a row. */
   public void read(String fieldName, @Nullable Object json, RowDraft row) {
+    read(fieldName, json, row, false);
+  }
+
+  /** The same for a record whose connector is known, which tells how to read some timestamps. */
+  public void read(String fieldName, @Nullable Object json, RowDraft row, boolean fromSqlServer) {
     Field field = fields.get(fieldName);
     if (field == null) {
       row.infer(fieldName, json);
       return;
     }
     try {
-      row.add(field.column(), Row.isSent(json) ? field.type().read(json) : json);
+      Object value = Row.isSent(json) ? field.type().read(json) : json;
+      if (field.mayOverflow() && json instanceof Long && value instanceof LocalDateTime time) {
+        value = TimeTypes.unwrapped(time, fromSqlServer);
+      }
+      row.add(field.column(), value);
     } catch (InvalidValue e) {
       throw Unreadable.inColumn(fieldName, e);
     }

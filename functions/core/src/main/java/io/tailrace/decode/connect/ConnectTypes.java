@@ -2,6 +2,7 @@ package io.tailrace.decode.connect;
 
 import io.tailrace.json.Fields;
 import io.tailrace.json.JsonValues;
+import io.tailrace.json.ScaledDecimal;
 import io.tailrace.model.ColumnType;
 import io.tailrace.model.ColumnType.Kind;
 import io.tailrace.model.Ewkb;
@@ -9,8 +10,6 @@ import io.tailrace.model.InvalidValue;
 import io.tailrace.model.Json;
 import io.tailrace.model.ValueParser;
 import io.tailrace.model.ValueText;
-import java.math.BigDecimal;
-import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
@@ -46,9 +45,7 @@ final class ConnectTypes {
     return switch (name) {
       case "org.apache.kafka.connect.data.Decimal" -> decimal(parameters);
       case "io.debezium.data.VariableScaleDecimal" ->
-          new ConnectType(
-              ColumnType.DECIMAL,
-              json -> decimal(struct(json).value("value"), struct(json).value("scale")));
+          new ConnectType(ColumnType.DECIMAL, json -> ScaledDecimal.read(struct(json)));
       case "io.debezium.data.Json" -> ConnectType.spelled(ColumnType.JSON);
       case "io.debezium.data.Uuid" -> ConnectType.spelled(ColumnType.UUID);
       case "io.debezium.data.Bits" -> bits(parameters);
@@ -73,8 +70,8 @@ final class ConnectTypes {
       case "int8", "int16" -> integer(ColumnType.INT16, Short.MAX_VALUE);
       case "int32" -> integer(ColumnType.INT32, Integer.MAX_VALUE);
       case "int64" -> integer(ColumnType.INT64, Long.MAX_VALUE);
-      case "float", "float32" -> ConnectType.spelled(ColumnType.FLOAT32);
-      case "double", "float64" -> ConnectType.spelled(ColumnType.FLOAT64);
+      case "float", "float32" -> floating(ColumnType.FLOAT32);
+      case "double", "float64" -> floating(ColumnType.FLOAT64);
       case "string" -> new ConnectType(ColumnType.TEXT, JsonValues::text);
       case "bytes" -> new ConnectType(ColumnType.BYTES, JsonValues::base64);
       case "array" -> array(schema.section("items"), schema.section("parameters"));
@@ -82,6 +79,10 @@ final class ConnectTypes {
       case "struct" -> object(JsonValues.items(schema.value("fields")));
       default -> null;
     };
+  }
+
+  private static ConnectType floating(ColumnType type) {
+    return new ConnectType(type, json -> ValueParser.nearestFloat(JsonValues.text(json), type));
   }
 
   private static ConnectType integer(ColumnType type, long max) {
@@ -100,21 +101,7 @@ final class ConnectTypes {
     Long scale = parameters.has("scale") ? ConnectType.whole(parameters.value("scale")) : 0;
     return new ConnectType(
         PropagatedTypes.decimal(parameters.count("connect.decimal.precision"), scale),
-        json -> decimal(json, scale));
-  }
-
-  /** Headers, and the converter's NUMERIC format, hold a plain number in place of the bytes. */
-  private static Object decimal(@Nullable Object json, @Nullable Object scale) {
-    if (json != null && !(json instanceof String)) {
-      return ValueParser.parse(JsonValues.text(json), ColumnType.DECIMAL);
-    }
-    byte[] unscaled = JsonValues.base64(json);
-    if (unscaled.length > Json.MAX_NUMBER_DIGITS / 2) {
-      throw new InvalidValue("it has more than " + Json.MAX_NUMBER_DIGITS + " digits");
-    }
-    BigInteger digits = new BigInteger(unscaled);
-    int places = Math.toIntExact(ConnectType.whole(scale));
-    return ValueParser.bounded(new BigDecimal(digits, places));
+        json -> ScaledDecimal.read(json, scale));
   }
 
   private static ConnectType bits(Fields parameters) {
@@ -150,7 +137,7 @@ final class ConnectTypes {
     point.put((byte) 1).putInt(1);
     for (String axis : List.of("x", "y")) {
       String coordinate = JsonValues.write(geometry.value(axis));
-      point.putDouble((Double) ValueParser.parse(coordinate, ColumnType.FLOAT64));
+      point.putDouble((Double) ValueParser.nearestFloat(coordinate, ColumnType.FLOAT64));
     }
     return Ewkb.of(point.array(), srid);
   }
@@ -222,7 +209,7 @@ final class ConnectTypes {
     return ValueText.json(type.read(json), type.type());
   }
 
-  private static Fields struct(Object json) {
+  static Fields struct(Object json) {
     if (json instanceof Fields struct) {
       return struct;
     }

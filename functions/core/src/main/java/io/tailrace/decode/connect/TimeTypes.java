@@ -5,6 +5,7 @@ import static java.time.temporal.ChronoUnit.MILLIS;
 import static java.time.temporal.ChronoUnit.NANOS;
 
 import io.tailrace.json.JsonValues;
+import io.tailrace.json.StructuredTime;
 import io.tailrace.model.ColumnType;
 import io.tailrace.model.ValueParser;
 import io.tailrace.model.ValueText;
@@ -17,6 +18,8 @@ import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.Set;
 import java.util.function.LongFunction;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The dates and times of Kafka Connect and Debezium. */
@@ -28,6 +31,16 @@ final class TimeTypes {
   // The JDBC driver's infinities, which Debezium may have divided by a thousand.
   private static final long LAST_MOMENT = 9223372036825200000L;
   private static final long FIRST_MOMENT = -9223372036832400000L;
+
+  private static final Duration TURN = Duration.ofNanos(1L << 62).multipliedBy(4);
+  private static final LocalDate LAST_DATE = LocalDate.of(9999, 12, 31);
+  private static final LocalDateTime FIRST_TIME = LocalDateTime.of(1, 1, 1, 0, 0);
+  private static final Pattern STRUCTURED =
+      Pattern.compile(
+          "io\\.debezium\\.time\\.Structured(Date|(?:Zoned)?Time(?:stamp)?|Duration)"
+              + "(?:[A-Z_].*)?");
+
+  static final String NANO_TIMESTAMP = "io.debezium.time.NanoTimestamp";
 
   private TimeTypes() {}
 
@@ -48,15 +61,59 @@ final class TimeTypes {
           "org.apache.kafka.connect.data.Timestamp" ->
           timestamp(MILLIS);
       case "io.debezium.time.MicroTimestamp" -> timestamp(MICROS);
-      case "io.debezium.time.NanoTimestamp" -> timestamp(NANOS);
+      case NANO_TIMESTAMP -> timestamp(NANOS);
       case "io.debezium.time.ZonedTimestamp" ->
           new ConnectType(ColumnType.INSTANT, json -> instant(JsonValues.text(json)));
       case "io.debezium.time.ZonedTime" -> ConnectType.spelled(ColumnType.ZONED_TIME);
       case "io.debezium.time.Interval" -> ConnectType.spelled(ColumnType.INTERVAL);
       case "io.debezium.time.MicroDuration" -> interval(MICROS);
       case "io.debezium.time.NanoDuration" -> interval(NANOS);
-      default -> null;
+      default -> structured(name);
     };
+  }
+
+  /** Debezium may add the precision and the column's name to these types' names. */
+  private static @Nullable ConnectType structured(String name) {
+    Matcher match = STRUCTURED.matcher(name);
+    if (!match.matches()) {
+      return null;
+    }
+    ColumnType type =
+        switch (match.group(1)) {
+          case "Date" -> ColumnType.DATE;
+          case "Time" -> ColumnType.TIME;
+          case "Timestamp" -> ColumnType.DATETIME;
+          case "ZonedTime" -> ColumnType.ZONED_TIME;
+          case "ZonedTimestamp" -> ColumnType.INSTANT;
+          default -> ColumnType.INTERVAL;
+        };
+    return new ConnectType(type, json -> StructuredTime.read(ConnectTypes.struct(json), type));
+  }
+
+  /**
+   * Undoes the overflow of a NanoTimestamp outside 1677 to 2262. SQL Server counts in steps of 100
+   * ns, and each turn of 2^64 shifts the last two digits by 16, so they tell the number of turns.
+   * From other sources any digits can be true, and only the usual marks for "never" are restored.
+   */
+  static LocalDateTime unwrapped(LocalDateTime time, boolean fromSqlServer) {
+    if (time.getNano() % 100 == 0 || !ValueText.isFinite(time)) {
+      return time;
+    }
+    for (int turns = -3; turns <= 14; turns++) {
+      LocalDateTime meant = time.plus(TURN.multipliedBy(turns));
+      boolean proven =
+          fromSqlServer
+              ? meant.getNano() % 100 == 0
+              : meant.toLocalDate().equals(LAST_DATE) ? isRound(meant) : meant.equals(FIRST_TIME);
+      if (proven) {
+        return meant;
+      }
+    }
+    return time;
+  }
+
+  private static boolean isRound(LocalDateTime time) {
+    return time.getNano() == 0 || String.valueOf(time.getNano()).matches("(?=.{9})9+0*");
   }
 
   /** A count of units since 1970 or midnight, which headers and the ISO mode write as text. */

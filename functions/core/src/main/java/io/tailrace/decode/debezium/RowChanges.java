@@ -195,7 +195,8 @@ final class RowChanges {
   private Row row(Fields image, RecordKey key, IntFunction<@Nullable Object> values) {
     RowDraft draft = new RowDraft(image.size());
     for (int i = 0; i < image.size(); i++) {
-      schema.read(image.name(i), values.apply(i), draft);
+      schema.read(
+          image.name(i), values.apply(i), draft, source.connector() == Connector.SQL_SERVER);
     }
     key.addMissing(image, draft);
     return context.tables().row(table, draft, key.columns(), Absent.NOT_IN_SOURCE);

@@ -99,7 +99,7 @@ record MySqlDdl(Sql sql, MySqlServer server, MySqlTypes types) implements Ddl {
       Optional<String> text = asText(change);
       if (text.isPresent()) {
         statements.addAll(rewrite(alter, table, change.to(), text.get()));
-      } else if (!types.ddl(change.from().type()).equals(types.ddl(change.to().type()))) {
+      } else if (types.mustAlter(change.from(), change.to().type())) {
         parts.add(modify(table, change.to(), types.ddl(change.to().type())));
       }
     }

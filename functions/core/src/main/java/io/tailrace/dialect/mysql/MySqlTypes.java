@@ -1,6 +1,7 @@
 package io.tailrace.dialect.mysql;
 
 import io.tailrace.evolve.Capabilities;
+import io.tailrace.evolve.TableColumn;
 import io.tailrace.evolve.Widening;
 import io.tailrace.model.ColumnType;
 import io.tailrace.model.ColumnType.Kind;
@@ -67,6 +68,12 @@ record MySqlTypes(MySqlServer server) implements Capabilities {
       // TIMESTAMP ends in 2038, so an instant is a DATETIME in UTC.
       case DATETIME, INSTANT -> "datetime(" + size + ")";
     };
+  }
+
+  /** Our own reals are doubles already, but an adopted table's are not. */
+  boolean mustAlter(TableColumn column, ColumnType wider) {
+    boolean isFloat = column.stored() != null && column.stored().sqlType().startsWith("float");
+    return isFloat || !ddl(column.type()).equals(ddl(wider));
   }
 
   /** Reads a column type as {@code information_schema} spells it. */
@@ -155,8 +162,13 @@ record MySqlTypes(MySqlServer server) implements Capabilities {
       }
       case TIME ->
           ((Duration) value).abs().compareTo(LONGEST_TIME) > 0 ? ColumnType.INTERVAL : null;
-      case JSON, ARRAY ->
-          MySqlJson.keepsExactly(ValueText.of(value, type), server) ? null : ColumnType.TEXT;
+      case JSON, ARRAY -> {
+        String json = ValueText.of(value, type);
+        if (json.isBlank()) {
+          throw new InvalidValue("it is not valid JSON");
+        }
+        yield MySqlJson.keepsExactly(json, server) ? null : ColumnType.TEXT;
+      }
       case UNKNOWN,
           BOOLEAN,
           INT16,

@@ -65,6 +65,8 @@ final class MySqlValues {
     // The driver would otherwise rewrite times, and refuse those outside one day.
     return switch (type.kind()) {
       case DATE, TIME, DATETIME, INSTANT -> "CAST(" + column + " AS CHAR)";
+      // A FLOAT would be sent rounded to six digits.
+      case FLOAT32 -> column + " * 1e0";
       default -> column;
     };
   }
@@ -75,7 +77,7 @@ final class MySqlValues {
       return bytes == null || type.kind() == Kind.BYTES ? bytes : fromInternalGeometry(bytes);
     } else if (type.kind() == Kind.FLOAT32 || type.kind() == Kind.FLOAT64) {
       double number = row.getDouble(index);
-      return row.wasNull() ? null : ValueParser.parse(ValueText.of(number), type);
+      return row.wasNull() ? null : ValueParser.nearestFloat(ValueText.of(number), type);
     }
     String text = row.getString(index);
     return text == null ? null : ValueParser.parse(text, type);

@@ -18,6 +18,8 @@ final class PostgresTypes implements Capabilities {
   private static final int MOST_DECIMAL_DIGITS = 1000;
   private static final int LONGEST_VARCHAR = 10_485_760;
   private static final Pattern SIZE = Pattern.compile("\\(.*\\)");
+  private static final Pattern BEYOND_MICROSECONDS = Pattern.compile("(?<=\\.\\d{6})0*[1-9]\\d*");
+  private static final Pattern JSON_SCALAR = Pattern.compile("true|false|null|-?\\d[\\d.eE+-]*");
   private static final Duration DAY = Duration.ofDays(1);
 
   static String ddl(ColumnType type) {
@@ -111,6 +113,10 @@ final class PostgresTypes implements Capabilities {
     if (value instanceof String text) {
       if (text.indexOf(0) >= 0) {
         throw new InvalidValue("PostgreSQL text cannot hold the NUL character");
+      } else if (isSpelledTime(type) && BEYOND_MICROSECONDS.matcher(text).find()) {
+        throw new InvalidValue("it is finer than the microseconds that the destination keeps");
+      } else if (type.kind() == Kind.JSON && !hasEndsOfJson(text.strip())) {
+        throw new InvalidValue("it is not valid JSON");
       }
       // jsonb refuses this escape, which is valid JSON all the same.
       return type.kind() == Kind.JSON && text.contains("\\u0000") ? ColumnType.TEXT : null;
@@ -127,10 +133,25 @@ final class PostgresTypes implements Capabilities {
     return null;
   }
 
+  private static boolean isSpelledTime(ColumnType type) {
+    return type.kind() == Kind.INTERVAL || type.kind() == Kind.ZONED_TIME;
+  }
+
+  /** Finds empty and cut-off values without the cost of parsing. The server checks the rest. */
+  private static boolean hasEndsOfJson(String text) {
+    int bracket = text.isEmpty() ? -1 : "{[\"".indexOf(text.charAt(0));
+    return bracket < 0
+        ? JSON_SCALAR.matcher(text).matches()
+        : text.charAt(text.length() - 1) == "}]\"".charAt(bracket);
+  }
+
   @Override
   public Object nearest(Object value, ColumnType type) {
     if (value instanceof List<?> items) {
       return items.stream().map(item -> item == null ? null : nearest(item, type.items())).toList();
+    }
+    if (value instanceof String text && isSpelledTime(type)) {
+      return BEYOND_MICROSECONDS.matcher(text).replaceAll("");
     }
     return value instanceof String text ? text.replace('\0', '\uFFFD') : value;
   }

@@ -1,0 +1,188 @@
+package io.tailrace.rules;
+
+import io.tailrace.model.Change;
+import io.tailrace.model.Column;
+import io.tailrace.model.Refusal;
+import io.tailrace.model.Rejection.Reason;
+import io.tailrace.model.Row;
+import io.tailrace.model.Schema;
+import io.tailrace.model.Schema.Absent;
+import io.tailrace.model.SourceSchemas;
+import io.tailrace.model.SourceTable;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Holds back one source table's changes while a hidden value may be in them under another name. */
+final class MaskGuard {
+  private static final int MOST_COLUMNS = 100_000;
+  private static final List<String> DOCUMENT_KEY = List.of("_id");
+
+  private final SourceTable source;
+  private final TableRule rule;
+  private final ColumnRules columns;
+  private final List<TableRule> nearMisses;
+  private final Set<Schema> cleared = new HashSet<>();
+  private final Set<Schema> clearedParts = new HashSet<>();
+  private final Set<String> seen = new HashSet<>();
+
+  MaskGuard(SourceTable source, Rules rules) {
+    this.source = source;
+    rule = rules.forTable(source);
+    columns = rule.columnRules();
+    nearMisses = rules.nearMisses(source);
+  }
+
+  /**
+   * Checks each shape of row once.
+   *
+   * @throws Refusal if it is not certain that every mask has found its column
+   */
+  void check(Change change, SourceSchemas earlier) {
+    if (nearMisses.isEmpty() && !columns.hidesValues()) {
+      return;
+    } else if (change instanceof Change.Upsert upsert) {
+      Schema schema = upsert.row().schema();
+      if (!cleared.contains(schema)) {
+        // A flat JSON row has neither a place in a log nor types, and may leave out any field.
+        boolean flat = change.position().log() == null && !DeclaredType.statesTypes(schema);
+        check(schema, schema.absent() == Absent.NOT_IN_SOURCE && !flat, earlier);
+      }
+      checkPart(upsert.before(), earlier);
+    } else if (change instanceof Change.Delete delete) {
+      checkPart(delete.before(), earlier);
+    } else if (change instanceof Change.Tombstone tombstone) {
+      checkPart(tombstone.key(), earlier);
+    } else if (change instanceof Change.Definition definition) {
+      check(definition.schema(), true, earlier);
+    }
+  }
+
+  private void checkPart(@Nullable Row row, SourceSchemas earlier) {
+    if (row != null && !clearedParts.contains(row.schema())) {
+      checkColumns(row.schema(), false, earlier);
+      if (clearedParts.size() > Reshaper.MOST_SCHEMAS) {
+        clearedParts.clear();
+      }
+      clearedParts.add(row.schema());
+    }
+  }
+
+  private void check(Schema schema, boolean full, SourceSchemas earlier) {
+    checkColumns(schema, full, earlier);
+    if (cleared.size() > Reshaper.MOST_SCHEMAS || seen.size() > MOST_COLUMNS) {
+      cleared.clear();
+      seen.clear();
+    }
+    cleared.add(schema);
+    seen.addAll(names(schema));
+  }
+
+  private void checkColumns(Schema schema, boolean full, SourceSchemas earlier) {
+    List<String> key = schema.key() == null ? List.of() : schema.key();
+    List<String> exposed =
+        names(schema).stream()
+            .filter(name -> columns.includes(name) || key.contains(name))
+            .filter(name -> columns.maskOf(name) == null && !columns.excludes(name))
+            .filter(name -> !columns.isUnmasked(name))
+            .toList();
+    nearMisses.forEach(other -> checkNearMiss(other, exposed, earlier));
+    List<HiddenName> absent =
+        columns.hiddenNames().stream().filter(name -> !isIn(name, schema)).toList();
+    boolean settled =
+        seen.containsAll(exposed)
+            && absent.stream().allMatch(name -> suspects(name, exposed, schema, full).isEmpty());
+    if (absent.isEmpty() || settled) {
+      return;
+    }
+    earlier.find(source).ifPresent(known -> seen.addAll(names(known)));
+    for (HiddenName name : absent) {
+      List<String> suspects = suspects(name, exposed, schema, full);
+      if (!suspects.isEmpty()) {
+        throw new Refusal(
+            Reason.NEEDS_RULE,
+            ("its rule hides %s, and the row has no such column, but has %s. If the name is"
+                    + " misspelt or the column was renamed, hide it by the name that it has now."
+                    + " Otherwise add `unmasked: %2$s` to the rule. Then run `tailrace replay`.")
+                .formatted(name.text(), suspects));
+      }
+    }
+  }
+
+  /** The columns that may hold what an absent name was to hide. */
+  private List<String> suspects(
+      HiddenName name, List<String> exposed, Schema schema, boolean full) {
+    List<String> fresh = exposed.stream().filter(column -> !seen.contains(column)).toList();
+    if (seen.stream().anyMatch(c -> columns.hides(name.text(), c) || name.leadsInto(c))) {
+      return full || !leavesFieldsOut(name, schema)
+          ? fresh
+          : fresh.stream()
+              .filter(c -> Spelling.contains(c, name.path()) || name.isNear(c))
+              .toList();
+    }
+    List<String> near = exposed.stream().filter(c -> name.isNear(c) || name.leadsInto(c)).toList();
+    boolean expected =
+        full
+            && !DOCUMENT_KEY.equals(schema.key())
+            && !HiddenName.hasWildcard(rule.source())
+            && !HiddenName.hasWildcard(name.text());
+    return near.isEmpty() && expected ? fresh : near;
+  }
+
+  /** Documents do, and so does a flat row that lacks more than the hidden name. */
+  private boolean leavesFieldsOut(HiddenName name, Schema schema) {
+    return DOCUMENT_KEY.equals(schema.key())
+        || (schema.absent() == Absent.NOT_IN_SOURCE
+            && seen.stream()
+                .anyMatch(c -> schema.indexOf(c) < 0 && !columns.hides(name.text(), c)));
+  }
+
+  private boolean isIn(HiddenName name, Schema schema) {
+    for (Column column : schema.columns()) {
+      if (columns.hides(name.text(), column.name())
+          || (name.leadsInto(column.name()) && NestedMasks.canHoldFields(column.type()))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private void checkNearMiss(TableRule other, List<String> exposed, SourceSchemas earlier) {
+    boolean sameButForCase = other.matchesIgnoringCase(source);
+    boolean sharesColumn =
+        other.columnRules().hiddenNames().stream()
+            .anyMatch(
+                name ->
+                    exposed.stream()
+                        .anyMatch(
+                            c ->
+                                name.covers(c)
+                                    || name.leadsInto(c)
+                                    || c.equals(NestedMasks.DOCUMENT)));
+    if (sameButForCase
+        ? !exposed.isEmpty() && (sharesColumn || other.hidesUnnamed() || !other.matches(source))
+        : sharesColumn && !isForAnotherTable(other, earlier)) {
+      throw new Refusal(
+          Reason.NEEDS_RULE,
+          ("the rule for `%s` hides values and may be meant for this table, but does not apply to"
+                  + " it. Correct that rule's `source` or move it up, or else give this table a"
+                  + " rule of its own with `source: \"%s\"`. Then run `tailrace replay`.")
+              .formatted(other.source(), source));
+    }
+  }
+
+  /** A rule that has found its table is not misspelt. A file's name may still be. */
+  private boolean isForAnotherTable(TableRule other, SourceSchemas earlier) {
+    SourceTable named = other.namedTable();
+    return !source.server().isEmpty()
+        && !HiddenName.hasWildcard(named.toString())
+        && earlier
+            .find(named.schema().isEmpty() ? SourceTable.of(source.schema(), named.name()) : named)
+            .isPresent();
+  }
+
+  private static List<String> names(Schema schema) {
+    return schema.columns().stream().map(Column::name).toList();
+  }
+}
