@@ -7,27 +7,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.tailrace.config.InvalidSetting;
 import io.tailrace.testing.OnEachServer;
 import io.tailrace.testing.Server;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
 /** What masks remember in the destination, from one process to the next. */
 class MasksTest {
-  private final Map<String, byte[]> kept = new HashMap<>();
-  private final Vault vault =
-      new Vault() {
-        @Override
-        public String put(String id, byte[] content) {
-          kept.put(id, content);
-          return "the vault";
-        }
-
-        @Override
-        public Optional<byte[]> get(String id) {
-          return Optional.ofNullable(kept.get(id));
-        }
-      };
+  private final Vault vault = new MemoryVault();
   private final Topic t = Topic.keyed("t", "email:string", "n:int32");
 
   private Secrecy secrecy(String key) {

@@ -9,11 +9,9 @@ import io.tailrace.config.InvalidSetting;
 import io.tailrace.testing.KafkaRecord;
 import io.tailrace.testing.OnEachServer;
 import io.tailrace.testing.Server;
-import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 
 /** Rules that shape the copy, and the table modes. */
 class ShapingTest {
@@ -73,20 +71,7 @@ class ShapingTest {
 
   @OnEachServer
   void hiddenValuesReachNoTableAndTheirRecordsStillReplay(Server server) {
-    Map<String, byte[]> kept = new HashMap<>();
-    Vault vault =
-        new Vault() {
-          @Override
-          public String put(String id, byte[] content) {
-            kept.put(id, content);
-            return "the vault";
-          }
-
-          @Override
-          public Optional<byte[]> get(String id) {
-            return Optional.ofNullable(kept.get(id));
-          }
-        };
+    Vault vault = new MemoryVault();
     Topic people =
         new Topic(
             "shop.t",

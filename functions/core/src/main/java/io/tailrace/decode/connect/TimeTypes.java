@@ -1,5 +1,6 @@
 package io.tailrace.decode.connect;
 
+import static java.time.temporal.ChronoField.NANO_OF_SECOND;
 import static java.time.temporal.ChronoUnit.MICROS;
 import static java.time.temporal.ChronoUnit.MILLIS;
 import static java.time.temporal.ChronoUnit.NANOS;
@@ -96,14 +97,14 @@ final class TimeTypes {
    * From other sources any digits can be true, and only the usual marks for "never" are restored.
    */
   static LocalDateTime unwrapped(LocalDateTime time, boolean fromSqlServer) {
-    if (time.getNano() % 100 == 0 || !ValueText.isFinite(time)) {
+    if (time.get(NANO_OF_SECOND) % 100 == 0 || !ValueText.isFinite(time)) {
       return time;
     }
     for (int turns = -3; turns <= 14; turns++) {
       LocalDateTime meant = time.plus(TURN.multipliedBy(turns));
       boolean proven =
           fromSqlServer
-              ? meant.getNano() % 100 == 0
+              ? meant.get(NANO_OF_SECOND) % 100 == 0
               : meant.toLocalDate().equals(LAST_DATE) ? isRound(meant) : meant.equals(FIRST_TIME);
       if (proven) {
         return meant;
@@ -113,7 +114,8 @@ final class TimeTypes {
   }
 
   private static boolean isRound(LocalDateTime time) {
-    return time.getNano() == 0 || String.valueOf(time.getNano()).matches("(?=.{9})9+0*");
+    int nanos = time.get(NANO_OF_SECOND);
+    return nanos == 0 || String.valueOf(nanos).matches("(?=.{9})9+0*");
   }
 
   /** A count of units since 1970 or midnight, which headers and the ISO mode write as text. */

@@ -1,0 +1,21 @@
+package io.tailrace.apply;
+
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** A vault that lasts as long as a test. */
+final class MemoryVault implements Vault {
+  private final Map<String, byte[]> kept = new ConcurrentHashMap<>();
+
+  @Override
+  public String put(String id, byte[] content) {
+    kept.put(id, content);
+    return "the vault";
+  }
+
+  @Override
+  public Optional<byte[]> get(String id) {
+    return Optional.ofNullable(kept.get(id));
+  }
+}
