@@ -21,6 +21,10 @@
   <modules>
     <module>functions/testing</module>
     <module>functions/core</module>
+    <module>functions/sql</module>
+    <module>functions/source</module>
+    <module>functions/aws</module>
+    <module>functions/reports</module>
     <module>functions/lambda</module>
     <module>functions/cli</module>
   </modules>
@@ -66,6 +70,26 @@
       <dependency>
         <groupId>io.tailrace</groupId>
         <artifactId>tailrace-core</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.tailrace</groupId>
+        <artifactId>tailrace-sql</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.tailrace</groupId>
+        <artifactId>tailrace-source</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.tailrace</groupId>
+        <artifactId>tailrace-aws</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.tailrace</groupId>
+        <artifactId>tailrace-reports</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

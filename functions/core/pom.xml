@@ -12,7 +12,7 @@
   </parent>
 
   <artifactId>tailrace-core</artifactId>
-  <description>The engine: decoders, rules, schema evolution and the SQL dialects.</description>
+  <description>The engine and the decoders, with no JDBC and no AWS.</description>
 
   <dependencies>
     <dependency>
@@ -22,21 +22,6 @@
     <dependency>
       <groupId>tools.jackson.dataformat</groupId>
       <artifactId>jackson-dataformat-yaml</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>com.mysql</groupId>
-      <artifactId>mysql-connector-j</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.postgresql</groupId>
-      <artifactId>postgresql</artifactId>
-    </dependency>
-    <dependency>
-      <!-- The PostgreSQL driver's annotations, without which the compiler warns. -->
-      <groupId>org.checkerframework</groupId>
-      <artifactId>checker-qual</artifactId>
-      <version>3.49.5</version>
-      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>dev.failsafe</groupId>
@@ -78,19 +63,8 @@
       </exclusions>
     </dependency>
     <dependency>
-      <groupId>com.samskivert</groupId>
-      <artifactId>jmustache</artifactId>
-      <version>1.16</version>
-    </dependency>
-    <dependency>
       <groupId>io.tailrace</groupId>
       <artifactId>tailrace-testing</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>com.tngtech.archunit</groupId>
-      <artifactId>archunit</artifactId>
-      <version>1.5.1</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -29,6 +29,7 @@
         <include>*.md</include>
         <include>LICENSE</include>
         <include>template.yaml</include>
+        <include>samconfig.toml</include>
         <include>docs/**</include>
         <include>events/**</include>
         <include>infra/**</include>

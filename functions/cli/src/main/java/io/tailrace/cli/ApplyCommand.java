@@ -1,10 +1,10 @@
 package io.tailrace.cli;
 
-import io.tailrace.apply.Deadline;
-import io.tailrace.apply.Engine;
-import io.tailrace.apply.Report;
 import io.tailrace.cli.input.Input;
 import io.tailrace.cli.input.Inputs;
+import io.tailrace.engine.Deadline;
+import io.tailrace.engine.Engine;
+import io.tailrace.engine.Report;
 import java.util.List;
 import java.util.concurrent.Callable;
 import me.tongfei.progressbar.ProgressBar;
@@ -36,7 +36,7 @@ final class ApplyCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     Report total = new Report();
-    try (Destination destination = options.open();
+    try (CommandDestination destination = options.open();
         Inputs inputs = new Inputs(terminal.settings(), destination.rules(), terminal.in())) {
       List<Input> deliveries = inputs.deliveries(arguments);
       applyAll(inputs, deliveries, destination.engine(), total);

@@ -1,10 +1,10 @@
 package io.tailrace.cli;
 
+import io.tailrace.aws.S3Location;
+import io.tailrace.aws.s3.FileQueue;
+import io.tailrace.aws.s3.FileSource;
 import io.tailrace.config.InvalidSetting;
 import io.tailrace.decode.file.DataFile;
-import io.tailrace.lambda.S3Location;
-import io.tailrace.lambda.s3.FileQueue;
-import io.tailrace.lambda.s3.FileSource;
 import io.tailrace.rules.Rules;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;

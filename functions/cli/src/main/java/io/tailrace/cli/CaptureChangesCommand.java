@@ -1,13 +1,13 @@
 package io.tailrace.cli;
 
 import com.fasterxml.jackson.annotation.JsonRawValue;
-import io.tailrace.capture.Installer;
-import io.tailrace.capture.RecordedChange;
 import io.tailrace.config.InvalidSetting;
 import io.tailrace.model.ColumnType;
 import io.tailrace.model.InvalidValue;
 import io.tailrace.model.ValueParser;
 import io.tailrace.rules.Rules;
+import io.tailrace.source.capture.Installer;
+import io.tailrace.source.capture.RecordedChange;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

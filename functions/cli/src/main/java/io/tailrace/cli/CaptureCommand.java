@@ -1,15 +1,15 @@
 package io.tailrace.cli;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
-import io.tailrace.apply.Deadline;
-import io.tailrace.apply.Report;
-import io.tailrace.capture.Capture;
-import io.tailrace.capture.Installer;
-import io.tailrace.capture.Installer.Script;
-import io.tailrace.capture.Polled;
 import io.tailrace.config.InvalidSetting;
+import io.tailrace.engine.Deadline;
+import io.tailrace.engine.Report;
 import io.tailrace.lambda.CaptureHandler;
 import io.tailrace.source.Source;
+import io.tailrace.source.capture.Capture;
+import io.tailrace.source.capture.Installer;
+import io.tailrace.source.capture.Installer.Script;
+import io.tailrace.source.capture.Polled;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -136,7 +136,7 @@ final class CaptureCommand {
       Source from = source.source();
       Capture.Outcome[] outcome = new Capture.Outcome[1];
       Report report;
-      try (Destination destination = options.open()) {
+      try (CommandDestination destination = options.open()) {
         Capture capture = new Capture(from, polled, destination.rules());
         report =
             destination

@@ -1,9 +1,9 @@
 package io.tailrace.cli;
 
-import io.tailrace.apply.DeliveryFailed;
-import io.tailrace.apply.Report;
 import io.tailrace.config.InvalidSetting;
-import io.tailrace.lambda.Delivery;
+import io.tailrace.engine.DeliveryFailed;
+import io.tailrace.engine.Report;
+import io.tailrace.lambda.FunctionRuntime;
 import io.tailrace.lambda.KafkaHandler;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -88,9 +88,9 @@ final class ConsumeCommand implements Callable<Integer> {
     Properties properties = consumerProperties();
     Report total = new Report();
     CompletableFuture<Void> finished = new CompletableFuture<>();
-    try (Destination destination = options.open();
+    try (CommandDestination destination = options.open();
         KafkaHandler handler =
-            new KafkaHandler(new Delivery(destination.settings(), terminal.out()::println));
+            new KafkaHandler(new FunctionRuntime(destination.settings(), terminal.out()::println));
         KafkaConsumer<byte[], byte[]> consumer =
             new KafkaConsumer<>(
                 properties, new ByteArrayDeserializer(), new ByteArrayDeserializer())) {

@@ -1,15 +1,15 @@
 package io.tailrace.cli;
 
-import io.tailrace.apply.Report;
-import io.tailrace.apply.Report.Counts;
+import io.tailrace.aws.Connectors;
 import io.tailrace.cli.embedded.EmbeddedDatabase;
 import io.tailrace.cli.input.Input;
 import io.tailrace.cli.input.Inputs;
 import io.tailrace.config.Settings;
-import io.tailrace.jdbc.Connector;
-import io.tailrace.lambda.Connectors;
-import io.tailrace.lambda.Delivery;
+import io.tailrace.engine.Report;
+import io.tailrace.lambda.FunctionRuntime;
 import io.tailrace.lambda.KafkaHandler;
+import io.tailrace.merge.TableCounts;
+import io.tailrace.sql.connect.Connector;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -65,7 +65,7 @@ final class DemoCommand implements Callable<Integer> {
                   events.resolve("dms-rules.yaml").toString()));
       try (Connection connection = Connector.of(url).open(new Properties());
           Statement sql = connection.createStatement();
-          Delivery delivery = new Delivery(settings, line -> {})) {
+          FunctionRuntime delivery = new FunctionRuntime(settings, line -> {})) {
         // A second demo waits here until the first one's connection closes.
         sql.execute("SELECT pg_advisory_lock(hashtext('tailrace demo'))");
         sql.execute("DROP SCHEMA IF EXISTS %1$s CASCADE; CREATE SCHEMA %1$s".formatted(SCHEMA));
@@ -82,7 +82,7 @@ final class DemoCommand implements Callable<Integer> {
     return ExitStatus.OK;
   }
 
-  private void playKafka(Delivery delivery, Statement sql) throws IOException, SQLException {
+  private void playKafka(FunctionRuntime delivery, Statement sql) throws IOException, SQLException {
     terminal.out().printf("Debezium events from Kafka, through the Lambda handler%n%n");
     KafkaHandler handler = new KafkaHandler(delivery);
     for (Step step : KAFKA_STORY) {
@@ -95,7 +95,8 @@ final class DemoCommand implements Callable<Integer> {
     }
   }
 
-  private void playDms(Delivery delivery, Settings settings, Statement sql) throws SQLException {
+  private void playDms(FunctionRuntime delivery, Settings settings, Statement sql)
+      throws SQLException {
     terminal
         .out()
         .printf("DMS files from S3, in the worst order: newest first, the full load last%n%n");
@@ -113,7 +114,7 @@ final class DemoCommand implements Callable<Integer> {
   private void show(String title, Report report, Statement sql) throws SQLException {
     terminal.out().printf("%d. %s%n%n", ++stepNumber, title);
     ReportView.of(report).printSchemaChanges(terminal);
-    long stale = report.total(Counts::stale);
+    long stale = report.total(TableCounts::stale);
     if (stale > 0) {
       terminal.out().printf("%d change(s) skipped as repeated or out of date.%n%n", stale);
     }

@@ -1,7 +1,7 @@
 package io.tailrace.cli;
 
-import io.tailrace.jdbc.JdbcUrl;
-import io.tailrace.lambda.Connectors;
+import io.tailrace.aws.Connectors;
+import io.tailrace.sql.connect.JdbcUrl;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -18,7 +18,7 @@ public final class DestinationOptions {
 
   @Mixin private RulesOption rules;
 
-  public Destination open() {
+  public CommandDestination open() {
     Map<String, String> environment = rules.environment();
     if (url != null) {
       // Refuses an empty URL, as from an unset shell variable, which would count as none.
@@ -29,6 +29,6 @@ public final class DestinationOptions {
         environment.remove(Connectors.DESTINATION_SECRET);
       }
     }
-    return new Destination(environment, rules.stateFolder());
+    return new CommandDestination(environment, rules.stateFolder());
   }
 }

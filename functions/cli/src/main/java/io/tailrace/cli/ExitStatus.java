@@ -1,6 +1,7 @@
 package io.tailrace.cli;
 
-import io.tailrace.apply.Report;
+import io.tailrace.engine.Report;
+import io.tailrace.merge.TableCounts;
 import java.util.Map;
 import java.util.TreeMap;
 
@@ -14,7 +15,7 @@ public final class ExitStatus {
   private ExitStatus() {}
 
   public static int of(Report report) {
-    return report.total(Report.Counts::setAside) == 0 ? OK : SET_ASIDE;
+    return report.total(TableCounts::setAside) == 0 ? OK : SET_ASIDE;
   }
 
   static Map<String, String> meanings() {

@@ -3,11 +3,11 @@ package io.tailrace.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
-import io.tailrace.apply.Engine;
-import io.tailrace.catalog.RejectedFilter;
-import io.tailrace.catalog.RejectedRecord;
 import io.tailrace.config.InvalidSetting;
-import io.tailrace.model.KeptRecord;
+import io.tailrace.engine.Engine;
+import io.tailrace.engine.RejectedFilter;
+import io.tailrace.engine.RejectedRecord;
+import io.tailrace.model.RawRecord;
 import io.tailrace.model.Rejection.Reason;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -84,7 +84,7 @@ final class RejectedCommand implements Callable<Integer> {
     if (action == Action.DISCARD && filter.equals(RejectedFilter.ALL) && !all) {
       throw new InvalidSetting("Discarding is final. Give an id, --table, --reason or --all.");
     }
-    try (Destination destination = options.open()) {
+    try (CommandDestination destination = options.open()) {
       Engine engine = destination.engine();
       switch (action) {
         case LIST -> list(engine, filter);
@@ -137,7 +137,7 @@ final class RejectedCommand implements Callable<Integer> {
   }
 
   private void show(Engine engine, RejectedRecord record) {
-    KeptRecord kept =
+    RawRecord kept =
         engine
             .content(record)
             .orElseThrow(

@@ -1,9 +1,9 @@
 package io.tailrace.cli;
 
-import io.tailrace.apply.Engine;
-import io.tailrace.catalog.RejectedFilter;
-import io.tailrace.catalog.RejectedRecord;
 import io.tailrace.config.InvalidSetting;
+import io.tailrace.engine.Engine;
+import io.tailrace.engine.RejectedFilter;
+import io.tailrace.engine.RejectedRecord;
 import io.tailrace.model.Rejection.Reason;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.tailrace.cli;
 
-import io.tailrace.fold.Health;
+import io.tailrace.storage.Health;
 import java.io.PrintWriter;
 import java.time.Instant;
 import java.util.List;

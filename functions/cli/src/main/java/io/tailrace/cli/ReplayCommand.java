@@ -1,12 +1,12 @@
 package io.tailrace.cli;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
-import io.tailrace.apply.Report;
-import io.tailrace.capture.CapturedRow;
-import io.tailrace.catalog.RejectedFilter;
+import io.tailrace.aws.s3.FileQueue;
+import io.tailrace.aws.s3.FileSource;
 import io.tailrace.decode.JsonReplay;
-import io.tailrace.lambda.s3.FileQueue;
-import io.tailrace.lambda.s3.FileSource;
+import io.tailrace.engine.RejectedFilter;
+import io.tailrace.engine.Report;
+import io.tailrace.source.capture.CapturedRow;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -51,7 +51,7 @@ final class ReplayCommand implements Callable<Integer> {
   }
 
   private Report replay() {
-    try (Destination destination = options.open();
+    try (CommandDestination destination = options.open();
         FileSource files = new FileSource(terminal.settings(), destination.rules())) {
       JsonReplay records = new JsonReplay(destination.rules());
       return destination

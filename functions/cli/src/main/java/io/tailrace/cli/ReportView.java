@@ -1,7 +1,7 @@
 package io.tailrace.cli;
 
-import io.tailrace.apply.Report;
-import io.tailrace.apply.Report.Counts;
+import io.tailrace.engine.Report;
+import io.tailrace.merge.TableCounts;
 import io.tailrace.model.Change.Operation;
 import io.tailrace.model.Outcome;
 import io.tailrace.model.Rejection;
@@ -49,7 +49,7 @@ public record ReportView(
       long setAside,
       long missingValues) {
 
-    static Table of(String name, Counts counts) {
+    static Table of(String name, TableCounts counts) {
       return new Table(
           name,
           counts.changes(Operation.SNAPSHOT),

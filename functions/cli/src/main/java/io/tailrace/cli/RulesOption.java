@@ -1,7 +1,7 @@
 package io.tailrace.cli;
 
+import io.tailrace.aws.SettingFiles;
 import io.tailrace.config.Settings;
-import io.tailrace.lambda.SettingFiles;
 import io.tailrace.rules.Rules;
 import java.nio.file.Path;
 import java.util.HashMap;

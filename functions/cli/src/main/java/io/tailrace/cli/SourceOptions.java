@@ -1,9 +1,9 @@
 package io.tailrace.cli;
 
+import io.tailrace.aws.SourceSettings;
 import io.tailrace.config.Settings;
-import io.tailrace.jdbc.JdbcUrl;
-import io.tailrace.lambda.SourceSettings;
 import io.tailrace.source.Source;
+import io.tailrace.sql.connect.JdbcUrl;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

@@ -24,7 +24,7 @@ final class SqlCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws SQLException {
-    try (Destination destination = options.open();
+    try (CommandDestination destination = options.open();
         Connection connection = destination.connector().open(asTheServerWritesValues());
         Statement statement = connection.createStatement()) {
       boolean postgres = connection.getMetaData().getURL().startsWith("jdbc:postgresql:");

@@ -1,12 +1,17 @@
 package io.tailrace.cli;
 
-import io.tailrace.catalog.TableStatus;
-import io.tailrace.catalog.TableStatus.SchemaChange;
 import io.tailrace.config.InvalidSetting;
+import io.tailrace.engine.Engine;
+import io.tailrace.engine.TableStatus;
+import io.tailrace.engine.TableStatus.SchemaChange;
+import io.tailrace.model.Column;
+import io.tailrace.model.KnownSource;
+import io.tailrace.model.SourceTable;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -23,7 +28,7 @@ final class StatusCommand implements Callable<Integer> {
   private static final int SCHEMA_CHANGES_PRINTED = 3;
 
   /** One table, in the shape that {@code --format json} prints. */
-  record Table(
+  record TableView(
       String table,
       List<String> sources,
       String health,
@@ -35,10 +40,10 @@ final class StatusCommand implements Callable<Integer> {
       long rejected,
       List<SchemaChange> schemaChanges) {
 
-    static Table of(TableStatus status) {
+    static TableView of(TableStatus status) {
       Instant source = status.sourceTime();
       Instant applied = status.appliedAt();
-      return new Table(
+      return new TableView(
           status.table(),
           status.sources(),
           status.reasons().isEmpty() ? "ok" : "needs_repair",
@@ -67,7 +72,7 @@ final class StatusCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    try (Destination destination = options.open()) {
+    try (CommandDestination destination = options.open()) {
       for (String table : cleared) {
         if (!destination.engine().clearHealth(table)) {
           throw new InvalidSetting(
@@ -75,7 +80,8 @@ final class StatusCommand implements Callable<Integer> {
                   .formatted(table));
         }
       }
-      List<Table> tables = destination.engine().status().stream().map(Table::of).toList();
+      printUnmatchedRules(destination.engine());
+      List<TableView> tables = destination.engine().status().stream().map(TableView::of).toList();
       if (format.value() == Format.JSON) {
         terminal.printJson(tables);
       } else if (tables.isEmpty()) {
@@ -93,7 +99,18 @@ final class StatusCommand implements Callable<Integer> {
     return ExitStatus.OK;
   }
 
-  private void printPositions(List<Table> tables) {
+  /** They go to standard error, since the JSON is a list of tables. */
+  private void printUnmatchedRules(Engine engine) {
+    Map<SourceTable, List<String>> sources = new HashMap<>();
+    for (KnownSource source : engine.sources()) {
+      sources.put(source.table(), source.schema().columns().stream().map(Column::name).toList());
+    }
+    if (!sources.isEmpty()) {
+      engine.rules().unmatched(sources).forEach(terminal.err()::println);
+    }
+  }
+
+  private void printPositions(List<TableView> tables) {
     try (TextTable out =
         terminal.table(
             "Table",
@@ -104,7 +121,7 @@ final class StatusCommand implements Callable<Integer> {
             "Lag",
             "Schema changes",
             "Set aside")) {
-      for (Table table : tables) {
+      for (TableView table : tables) {
         out.row(
             table.table,
             String.join(", ", table.sources),
@@ -118,10 +135,10 @@ final class StatusCommand implements Callable<Integer> {
     }
   }
 
-  private void printSchemaChanges(List<Table> tables) {
+  private void printSchemaChanges(List<TableView> tables) {
     terminal.out().println();
     try (TextTable out = terminal.table("Time", "Latest schema changes")) {
-      for (Table table : tables) {
+      for (TableView table : tables) {
         table.schemaChanges.stream()
             .skip(Math.max(0, table.schemaChanges.size() - SCHEMA_CHANGES_PRINTED))
             .forEach(

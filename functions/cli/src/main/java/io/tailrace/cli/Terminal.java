@@ -1,7 +1,7 @@
 package io.tailrace.cli;
 
+import io.tailrace.aws.AwsClients;
 import io.tailrace.config.Settings;
-import io.tailrace.lambda.AwsClients;
 import io.tailrace.model.Json;
 import java.io.InputStream;
 import java.io.PrintWriter;

@@ -2,7 +2,7 @@ package io.tailrace.cli;
 
 import static java.util.stream.Collectors.joining;
 
-import io.tailrace.apply.DeliveryFailed;
+import io.tailrace.engine.DeliveryFailed;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -2,10 +2,10 @@ package io.tailrace.cli;
 
 import io.tailrace.config.InvalidSetting;
 import io.tailrace.source.Source;
-import io.tailrace.verify.Difference;
-import io.tailrace.verify.TableResult;
-import io.tailrace.verify.Verifier;
-import io.tailrace.verify.Verifier.Action;
+import io.tailrace.source.verify.Difference;
+import io.tailrace.source.verify.TableResult;
+import io.tailrace.source.verify.Verifier;
+import io.tailrace.source.verify.Verifier.Action;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -82,10 +82,10 @@ final class VerifyCommand implements Callable<Integer> {
         new Verifier.Request(tables, action, Duration.ofMillis((long) (waitSeconds * 1000)), limit);
     Source from = source.source();
     List<TableResult> results;
-    try (Destination to = destination.open();
+    try (CommandDestination to = destination.open();
         ProgressBar bar = terminal.progress("Tables", -1).build()) {
       results =
-          new Verifier(from, to.engine(), request)
+          new Verifier(from, to.engine(), to.connector(), request)
               .run(table -> bar.step().setExtraMessage(TerminalText.line(table)));
     }
     if (results.isEmpty()) {

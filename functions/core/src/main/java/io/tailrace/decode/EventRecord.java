@@ -1,8 +1,8 @@
 package io.tailrace.decode;
 
 import io.tailrace.model.InvalidValue;
-import io.tailrace.model.KeptRecord;
 import io.tailrace.model.Origin;
+import io.tailrace.model.RawRecord;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -41,9 +41,9 @@ final class EventRecord implements Origin {
   }
 
   @Override
-  public KeptRecord keep() {
+  public RawRecord keep() {
     if (verbatim != null) {
-      return new KeptRecord(FORMAT, verbatim);
+      return new RawRecord(FORMAT, verbatim);
     }
     return new Message(
             topic,

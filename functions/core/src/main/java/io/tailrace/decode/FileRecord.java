@@ -5,8 +5,8 @@ import io.tailrace.decode.wal2json.Progress;
 import io.tailrace.json.Fields;
 import io.tailrace.json.JsonValues;
 import io.tailrace.model.InvalidValue;
-import io.tailrace.model.KeptRecord;
 import io.tailrace.model.Origin;
+import io.tailrace.model.RawRecord;
 import io.tailrace.model.SourceTable;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -41,13 +41,13 @@ record FileRecord(
   private record KeptName(String get) implements Supplier<String> {}
 
   /** A record that is too long to keep, as its changes may be too. */
-  private record Reference(String describe, KeptRecord keep) implements Origin {}
+  private record Reference(String describe, RawRecord keep) implements Origin {}
 
   Place place() {
     return new Place(this, stream, offset, sent, 0, table);
   }
 
-  Place keptAs(KeptRecord reference) {
+  Place keptAs(RawRecord reference) {
     return new Place(new Reference(describe(), reference), stream, offset, sent, 0, table);
   }
 
@@ -57,7 +57,7 @@ record FileRecord(
   }
 
   @Override
-  public KeptRecord keep() {
+  public RawRecord keep() {
     Fields kept =
         new Fields()
             .add("origin", describe())
@@ -71,7 +71,7 @@ record FileRecord(
       kept.add("schema", table.schema()).add("table", table.name());
     }
     kept.add("record", KeptBytes.toJson(json.get()));
-    return new KeptRecord(FORMAT, JsonValues.writeBytes(kept));
+    return new RawRecord(FORMAT, JsonValues.writeBytes(kept));
   }
 
   static FileRecord fromKept(Fields kept) {

@@ -14,9 +14,9 @@ import io.tailrace.decode.wal2json.Progress;
 import io.tailrace.json.Fields;
 import io.tailrace.model.DecodeContext;
 import io.tailrace.model.InvalidValue;
-import io.tailrace.model.KeptRecord;
 import io.tailrace.model.Origin;
 import io.tailrace.model.Position;
+import io.tailrace.model.RawRecord;
 import io.tailrace.model.Rejection.Reason;
 import io.tailrace.model.SourceTable;
 import io.tailrace.rules.Rules;
@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 public final class JsonLines {
   /** Stands for a record that is too long to keep, by the record's number in its file. */
   public interface References {
-    KeptRecord to(long number);
+    RawRecord to(long number);
   }
 
   private static final Pattern CONSOLE_LINE =

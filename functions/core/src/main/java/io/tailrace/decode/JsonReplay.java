@@ -5,8 +5,8 @@ import io.tailrace.json.Fields;
 import io.tailrace.json.JsonValues;
 import io.tailrace.model.DecodeContext;
 import io.tailrace.model.InvalidValue;
-import io.tailrace.model.KeptRecord;
 import io.tailrace.model.Origin;
+import io.tailrace.model.RawRecord;
 import io.tailrace.rules.Rules;
 import java.util.Set;
 
@@ -15,7 +15,7 @@ public final class JsonReplay {
   private static final Set<String> FORMATS =
       Set.of(Message.FORMAT, EventRecord.FORMAT, FileRecord.FORMAT);
 
-  private record Damaged(KeptRecord keep) implements Origin {
+  private record Damaged(RawRecord keep) implements Origin {
     @Override
     public String describe() {
       return "a kept record";
@@ -33,7 +33,7 @@ public final class JsonReplay {
   }
 
   /** Returns false, having done nothing, for a record that another decoder kept. */
-  public boolean replay(KeptRecord kept, DecodeContext sink) {
+  public boolean replay(RawRecord kept, DecodeContext sink) {
     if (!FORMATS.contains(kept.format())) {
       return false;
     }
@@ -43,7 +43,7 @@ public final class JsonReplay {
     return true;
   }
 
-  private void read(KeptRecord kept, DecodeContext sink) {
+  private void read(RawRecord kept, DecodeContext sink) {
     if (kept.format().equals(EventRecord.FORMAT)) {
       messages.readEventRecord(kept.content(), sink);
       return;
@@ -56,7 +56,7 @@ public final class JsonReplay {
     }
   }
 
-  private static Origin open(KeptRecord kept) {
+  private static Origin open(RawRecord kept) {
     if (!(JsonValues.parse(kept.content()) instanceof Fields json)) {
       throw new InvalidValue("it is not a JSON object");
     }

@@ -3,8 +3,8 @@ package io.tailrace.decode;
 import io.tailrace.json.Fields;
 import io.tailrace.json.JsonValues;
 import io.tailrace.model.InvalidValue;
-import io.tailrace.model.KeptRecord;
 import io.tailrace.model.Origin;
+import io.tailrace.model.RawRecord;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -48,7 +48,7 @@ public record Message(
   }
 
   @Override
-  public KeptRecord keep() {
+  public RawRecord keep() {
     Fields named = new Fields();
     headers.forEach(header -> named.add(header.name(), KeptBytes.toJson(header.value())));
     Fields json =
@@ -60,7 +60,7 @@ public record Message(
             .add("key", KeptBytes.toJson(key))
             .add("value", KeptBytes.toJson(value))
             .add("headers", named);
-    return new KeptRecord(FORMAT, JsonValues.writeBytes(json));
+    return new RawRecord(FORMAT, JsonValues.writeBytes(json));
   }
 
   /** Whether the JSON is a whole Kafka record, as {@link #keep} and dumps of topics write it. */

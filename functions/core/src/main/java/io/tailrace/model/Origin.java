@@ -6,7 +6,7 @@ public interface Origin {
   String describe();
 
   /** Everything that is needed to decode the record again. Called only to set it aside. */
-  KeptRecord keep();
+  RawRecord keep();
 
   /** The Kafka topic that carried the record, or empty. */
   default String topic() {

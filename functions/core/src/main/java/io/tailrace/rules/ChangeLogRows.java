@@ -2,8 +2,8 @@ package io.tailrace.rules;
 
 import io.tailrace.model.Change;
 import io.tailrace.model.Change.Operation;
+import io.tailrace.model.ChangeIdentity;
 import io.tailrace.model.Column;
-import io.tailrace.model.Identity;
 import io.tailrace.model.OwnColumn;
 import io.tailrace.model.Row;
 import io.tailrace.model.Schema;
@@ -51,9 +51,9 @@ final class ChangeLogRows {
     Schema schema = schemas.computeIfAbsent(images, ChangeLogRows::schema);
     @Nullable Object[] values = new Object[schema.columns().size()];
     values[0] =
-        Identity.of(
+        ChangeIdentity.of(
             change.position(),
-            Identity.content(change)
+            ChangeIdentity.content(change)
                 .add(change.table().toString())
                 .add(change.table().server())
                 .add(change.table().database()));

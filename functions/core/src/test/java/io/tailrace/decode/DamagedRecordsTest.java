@@ -1,6 +1,6 @@
 package io.tailrace.decode;
 
-import static io.tailrace.decode.Decoded.json;
+import static io.tailrace.testing.Records.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -38,8 +38,7 @@ class DamagedRecordsTest {
   @ParameterizedTest
   @MethodSource("io.tailrace.decode.RecordedStreamsTest#all")
   void noDamageCrashesADecoderOrMakesAPositionNegative(Recording recording) throws IOException {
-    List<String> lines =
-        new String(RecordedStreamsTest.unzipped(recording), UTF_8).lines().toList();
+    List<String> lines = new String(recording.lines(), UTF_8).lines().toList();
     Random random = new Random(recording.name().hashCode());
     JsonLines decoder = new JsonLines(TABLE_MODE);
     Decoded decoded = new Decoded();

@@ -1,13 +1,14 @@
 package io.tailrace.decode;
 
+import static io.tailrace.testing.Records.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.model.Change;
 import io.tailrace.model.DecodeContext;
-import io.tailrace.model.KeptRecord;
 import io.tailrace.model.Origin;
 import io.tailrace.model.Position;
+import io.tailrace.model.RawRecord;
 import io.tailrace.model.Rejection;
 import io.tailrace.model.Row;
 import io.tailrace.model.Schema;
@@ -19,36 +20,16 @@ import io.tailrace.testing.KafkaRecord;
 import java.io.ByteArrayInputStream;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
 
 /** What a decoder emitted, and short ways to make it emit. */
 final class Decoded implements DecodeContext {
-  record Rejected(KeptRecord kept, SourceTable table, Rejection why) {}
+  record Rejected(RawRecord kept, SourceTable table, Rejection why) {}
 
   final List<Change> changes = new ArrayList<>();
   final List<Rejected> rejected = new ArrayList<>();
   Schema destination;
-
-  /** JSON written with single quotes. */
-  static String json(String text) {
-    return text.replace('\'', '"');
-  }
-
-  static KafkaRecord record(long offset, String key, String value) {
-    return record(offset, key, value, Map.of());
-  }
-
-  static KafkaRecord record(long offset, String key, String value, Map<String, String> headers) {
-    return new KafkaRecord(
-        "cdc.shop.items",
-        0,
-        offset,
-        key == null ? null : json(key),
-        value == null ? null : json(value),
-        headers);
-  }
 
   static Decoded of(KafkaRecord... records) {
     return ofEvents(List.of(KafkaRecord.event(List.of(records))));

@@ -1,7 +1,7 @@
 package io.tailrace.decode;
 
-import static io.tailrace.decode.Decoded.json;
-import static io.tailrace.decode.Decoded.record;
+import static io.tailrace.testing.Records.json;
+import static io.tailrace.testing.Records.record;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.decode.read.Documents;

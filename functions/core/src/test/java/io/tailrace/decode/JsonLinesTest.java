@@ -1,6 +1,6 @@
 package io.tailrace.decode;
 
-import static io.tailrace.decode.Decoded.json;
+import static io.tailrace.testing.Records.json;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -156,7 +156,7 @@ class JsonLinesTest {
 
   @Test
   void format2ResumesInsideATransaction() throws IOException {
-    byte[] file = RecordedStreamsTest.unzipped(new Recording("wal2json-v2"));
+    byte[] file = new Recording("wal2json-v2").lines();
 
     assertResumes(file, Decoded.ofFile(file), 7);
   }

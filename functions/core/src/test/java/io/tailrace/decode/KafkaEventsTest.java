@@ -1,14 +1,14 @@
 package io.tailrace.decode;
 
-import static io.tailrace.decode.Decoded.json;
-import static io.tailrace.decode.Decoded.record;
+import static io.tailrace.testing.Records.json;
+import static io.tailrace.testing.Records.record;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tailrace.model.Change;
 import io.tailrace.model.Json;
-import io.tailrace.model.KeptRecord;
+import io.tailrace.model.RawRecord;
 import io.tailrace.rules.Rules;
 import io.tailrace.testing.KafkaRecord;
 import io.tailrace.testing.Recording;
@@ -51,7 +51,7 @@ class KafkaEventsTest {
 
     assertThat(decoded.lines()).containsExactly("INSERT id=7");
     assertThat(decoded.rejected).hasSize(1);
-    KeptRecord kept = decoded.rejected.get(0).kept();
+    RawRecord kept = decoded.rejected.get(0).kept();
     Decoded again = new Decoded();
     assertThat(new JsonReplay(Rules.NONE).replay(kept, again)).isTrue();
     assertThat(again.rejected.get(0).kept().content()).isEqualTo(kept.content());
@@ -59,7 +59,7 @@ class KafkaEventsTest {
 
   @Test
   void leavesOtherDecodersTheirKeptRecords() {
-    KeptRecord foreign = new KeptRecord("dms-row", new byte[0]);
+    RawRecord foreign = new RawRecord("dms-row", new byte[0]);
 
     assertThat(new JsonReplay(Rules.NONE).replay(foreign, new Decoded())).isFalse();
   }

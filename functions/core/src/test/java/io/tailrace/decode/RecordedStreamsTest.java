@@ -42,13 +42,13 @@ class RecordedStreamsTest {
     assertThat(event.lines())
         .isNotEmpty()
         .noneMatch(line -> line.contains("unavailable") || line.startsWith("TOMBSTONE"))
-        .containsExactlyInAnyOrderElementsOf(Decoded.ofFile(unzipped(recording)).lines());
+        .containsExactlyInAnyOrderElementsOf(Decoded.ofFile(recording.lines()).lines());
   }
 
   @ParameterizedTest
   @MethodSource("all")
   void eachChangeSupersedesTheOneBeforeItInItsTable(Recording recording) throws IOException {
-    Decoded decoded = Decoded.ofFile(unzipped(recording));
+    Decoded decoded = Decoded.ofFile(recording.lines());
 
     assertThat(decoded.messages()).isEmpty();
     Map<Object, Change> last = new HashMap<>();
@@ -67,7 +67,7 @@ class RecordedStreamsTest {
   void aKeptRecordReplaysAsItself(Recording recording) throws IOException {
     Decoded first =
         recording.name().startsWith("wal2json")
-            ? Decoded.ofFile(unzipped(recording))
+            ? Decoded.ofFile(recording.lines())
             : Decoded.ofEvents(recording.events(1000));
 
     Decoded again = new Decoded();

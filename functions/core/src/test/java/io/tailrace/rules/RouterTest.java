@@ -8,9 +8,9 @@ import io.tailrace.decode.read.Tables;
 import io.tailrace.json.Fields;
 import io.tailrace.json.JsonValues;
 import io.tailrace.model.Change;
-import io.tailrace.model.KeptRecord;
 import io.tailrace.model.Origin;
 import io.tailrace.model.Position;
+import io.tailrace.model.RawRecord;
 import io.tailrace.model.Refusal;
 import io.tailrace.model.Row;
 import io.tailrace.model.Schema.Absent;
@@ -35,8 +35,8 @@ class RouterTest {
         }
 
         @Override
-        public KeptRecord keep() {
-          return new KeptRecord("none", new byte[0]);
+        public RawRecord keep() {
+          return new RawRecord("none", new byte[0]);
         }
       };
 

@@ -2,12 +2,13 @@ package io.tailrace.lambda;
 
 import com.amazonaws.services.lambda.runtime.Context;
 import com.amazonaws.services.lambda.runtime.RequestStreamHandler;
-import io.tailrace.apply.Deadline;
-import io.tailrace.capture.Capture;
-import io.tailrace.capture.Polled;
+import io.tailrace.aws.SourceSettings;
 import io.tailrace.config.Settings;
+import io.tailrace.engine.Deadline;
 import io.tailrace.model.Json;
 import io.tailrace.source.SourceFailed;
+import io.tailrace.source.capture.Capture;
+import io.tailrace.source.capture.Polled;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -20,7 +21,7 @@ public final class CaptureHandler implements RequestStreamHandler, AutoCloseable
   public static final String POLL = "TAILRACE_CAPTURE_POLL";
 
   private final Settings settings;
-  private final Delivery delivery;
+  private final FunctionRuntime delivery;
   private @Nullable Capture capture;
 
   public CaptureHandler() {
@@ -29,7 +30,7 @@ public final class CaptureHandler implements RequestStreamHandler, AutoCloseable
 
   public CaptureHandler(Settings settings) {
     this.settings = settings;
-    delivery = new Delivery(settings, HandlerOutput::log);
+    delivery = new FunctionRuntime(settings, HandlerOutput::log);
   }
 
   @Override
@@ -39,7 +40,7 @@ public final class CaptureHandler implements RequestStreamHandler, AutoCloseable
   }
 
   private void run(OutputStream response, @Nullable Context context) throws IOException {
-    Deadline deadline = Delivery.deadline(context);
+    Deadline deadline = FunctionRuntime.deadline(context);
     Capture.Outcome[] outcome = new Capture.Outcome[1];
     delivery.deliver(context, sink -> outcome[0] = capture().run(deadline, sink));
     outcome[0].notes().forEach(HandlerOutput::log);

@@ -2,14 +2,15 @@ package io.tailrace.lambda;
 
 import com.amazonaws.services.lambda.runtime.Context;
 import com.amazonaws.services.lambda.runtime.RequestStreamHandler;
+import io.tailrace.aws.AwsClients;
 import io.tailrace.config.Settings;
-import io.tailrace.lambda.watch.DmsMetrics;
-import io.tailrace.lambda.watch.DmsWatch;
+import io.tailrace.reports.watch.DmsMetrics;
+import io.tailrace.reports.watch.DmsWatch;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.io.PrintStream;
 import java.time.Instant;
 import java.util.List;
+import java.util.function.Consumer;
 
 /**
  * Turns the health of DMS tasks into metrics, on a schedule. A sick task is a metric, so the
@@ -19,13 +20,13 @@ public final class DmsWatchHandler implements RequestStreamHandler {
   private final DmsWatch watch;
   private final List<String> tasks;
   private final String function;
-  private final PrintStream log;
+  private final Consumer<String> log;
 
   public DmsWatchHandler() {
-    this(Settings.fromEnvironment(), System.out);
+    this(Settings.fromEnvironment(), HandlerOutput::log);
   }
 
-  DmsWatchHandler(Settings settings, PrintStream log) {
+  DmsWatchHandler(Settings settings, Consumer<String> log) {
     var aws = new AwsClients(settings);
     this.watch = new DmsWatch(aws.dms(), aws.cloudWatch());
     this.tasks = DmsWatch.tasksNamedIn(settings);
@@ -35,6 +36,7 @@ public final class DmsWatchHandler implements RequestStreamHandler {
 
   @Override
   public void handleRequest(InputStream event, OutputStream response, Context context) {
-    DmsMetrics.lines(function, watch.check(tasks), Instant.now()).forEach(log::println);
+    HandlerOutput.guard(
+        () -> DmsMetrics.lines(function, watch.check(tasks), Instant.now()).forEach(log));
   }
 }

@@ -3,6 +3,7 @@ package io.tailrace.lambda;
 import io.tailrace.config.SafeText;
 import io.tailrace.model.Json;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -52,12 +53,12 @@ public final class HandlerOutput {
   }
 
   /** Runs an invocation. Lambda logs what it throws, with all its causes. */
-  public static void guard(Invocation invocation) throws IOException {
+  public static void guard(Invocation invocation) {
     try {
       invocation.run();
     } catch (IOException | RuntimeException e) {
       if (isSafe(e, 0)) {
-        throw e;
+        throw e instanceof IOException io ? new UncheckedIOException(io) : (RuntimeException) e;
       }
       throw new RedactedFailure(e, 0);
     }

@@ -2,9 +2,9 @@ package io.tailrace.lambda;
 
 import com.amazonaws.services.lambda.runtime.Context;
 import com.amazonaws.services.lambda.runtime.RequestStreamHandler;
-import io.tailrace.apply.Report;
 import io.tailrace.config.Settings;
 import io.tailrace.decode.KafkaEvents;
+import io.tailrace.engine.Report;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -19,7 +19,7 @@ public final class KafkaHandler implements RequestStreamHandler, AutoCloseable {
   /** Reads as "all succeeded" also when the trigger expects partial batch responses. */
   private static final String RESPONSE = "{\"batchItemFailures\":[]}";
 
-  private final Delivery delivery;
+  private final FunctionRuntime delivery;
   private @Nullable KafkaEvents events;
 
   public KafkaHandler() {
@@ -27,17 +27,17 @@ public final class KafkaHandler implements RequestStreamHandler, AutoCloseable {
   }
 
   public KafkaHandler(Settings settings) {
-    this(new Delivery(settings));
+    this(new FunctionRuntime(settings));
   }
 
-  public KafkaHandler(Delivery delivery) {
+  public KafkaHandler(FunctionRuntime delivery) {
     this.delivery = delivery;
   }
 
   @Override
   public void handleRequest(InputStream event, OutputStream response, @Nullable Context context)
       throws IOException {
-    apply(event, context);
+    HandlerOutput.guard(() -> apply(event, context));
     response.write(RESPONSE.getBytes(StandardCharsets.UTF_8));
   }
 

@@ -1,11 +1,11 @@
 package io.tailrace.lambda;
 
-import static io.tailrace.metrics.MetricLine.Unit.COUNT;
-import static io.tailrace.metrics.MetricLine.Unit.SECONDS;
+import static io.tailrace.aws.metrics.MetricLine.Unit.COUNT;
+import static io.tailrace.aws.metrics.MetricLine.Unit.SECONDS;
 
-import io.tailrace.apply.Report;
-import io.tailrace.apply.Report.Counts;
-import io.tailrace.metrics.MetricLine;
+import io.tailrace.aws.metrics.MetricLine;
+import io.tailrace.engine.Report;
+import io.tailrace.merge.TableCounts;
 import io.tailrace.model.Change.Operation;
 import io.tailrace.model.Outcome;
 import io.tailrace.model.Rejection;
@@ -27,13 +27,13 @@ final class ReportLine {
     for (Operation operation : Operation.values()) {
       line.metric(metricName(operation), report.total(counts -> counts.changes(operation)), COUNT);
     }
-    line.metric("Stale", report.total(Counts::stale), COUNT)
+    line.metric("Stale", report.total(TableCounts::stale), COUNT)
         .metric("Applied", report.records(Outcome.APPLIED), COUNT)
         .metric("LeftOut", report.records(Outcome.LEFT_OUT), COUNT)
         .metric("Housekeeping", report.records(Outcome.HOUSEKEEPING), COUNT)
         .metric("NeedsRepair", report.needingRepair().size(), COUNT)
-        .metric("SetAside", report.total(Counts::setAside), COUNT)
-        .metric("MissingValues", report.total(Counts::missingValues), COUNT)
+        .metric("SetAside", report.total(TableCounts::setAside), COUNT)
+        .metric("MissingValues", report.total(TableCounts::missingValues), COUNT)
         .metric("SchemaChanges", report.schemaChanges().size(), COUNT);
     report
         .latestSourceTime()

@@ -2,10 +2,9 @@ package io.tailrace.lambda;
 
 import com.amazonaws.services.lambda.runtime.Context;
 import com.amazonaws.services.lambda.runtime.RequestStreamHandler;
+import io.tailrace.aws.s3.FileQueue;
+import io.tailrace.aws.s3.FileSource;
 import io.tailrace.config.Settings;
-import io.tailrace.lambda.s3.FileInvocation;
-import io.tailrace.lambda.s3.FileQueue;
-import io.tailrace.lambda.s3.FileSource;
 import io.tailrace.model.Json;
 import java.io.IOException;
 import java.io.InputStream;
@@ -17,24 +16,29 @@ import org.jspecify.annotations.Nullable;
 public final class S3Handler implements RequestStreamHandler, AutoCloseable {
   private final Settings settings;
   private final Consumer<String> log;
-  private final Delivery delivery;
+  private final FunctionRuntime delivery;
   private final FileQueue queue;
   private @Nullable FileSource files;
 
   public S3Handler() {
-    this(Settings.fromEnvironment(), System.out::println);
+    this(Settings.fromEnvironment(), HandlerOutput::log);
   }
 
   public S3Handler(Settings settings, Consumer<String> log) {
     this.settings = settings;
     this.log = log;
-    delivery = new Delivery(settings, log);
+    delivery = new FunctionRuntime(settings, log);
     queue = new FileQueue(settings);
   }
 
   @Override
   public synchronized void handleRequest(
       InputStream event, OutputStream response, @Nullable Context context) throws IOException {
+    HandlerOutput.guard(() -> run(event, response, context));
+  }
+
+  private void run(InputStream event, OutputStream response, @Nullable Context context)
+      throws IOException {
     if (files == null) {
       files = new FileSource(settings, delivery.rules());
     }

@@ -4,16 +4,17 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.amazonaws.services.lambda.runtime.Context;
 import com.amazonaws.services.lambda.runtime.RequestStreamHandler;
+import io.tailrace.aws.AwsClients;
+import io.tailrace.aws.metrics.MetricLine;
+import io.tailrace.aws.metrics.MetricLine.Unit;
 import io.tailrace.config.InvalidSetting;
 import io.tailrace.config.Settings;
-import io.tailrace.lambda.spectrum.SpectrumServices;
-import io.tailrace.lambda.spectrum.SpectrumSettings;
-import io.tailrace.metrics.MetricLine;
-import io.tailrace.metrics.MetricLine.Unit;
-import io.tailrace.spectrum.Archive;
-import io.tailrace.spectrum.CostReport;
-import io.tailrace.spectrum.CostReporter;
-import io.tailrace.spectrum.LiveView;
+import io.tailrace.reports.redshift.SpectrumServices;
+import io.tailrace.reports.redshift.SpectrumSettings;
+import io.tailrace.reports.spectrum.Archive;
+import io.tailrace.reports.spectrum.CostReport;
+import io.tailrace.reports.spectrum.CostReporter;
+import io.tailrace.reports.spectrum.LiveView;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -40,7 +41,7 @@ public final class SpectrumCostHandler implements RequestStreamHandler {
   private final Consumer<String> log;
 
   public SpectrumCostHandler() {
-    this(Settings.fromEnvironment(), Clock.systemUTC(), System.out::println);
+    this(Settings.fromEnvironment(), Clock.systemUTC(), HandlerOutput::log);
   }
 
   SpectrumCostHandler(Settings settings, Clock clock, Consumer<String> log) {
@@ -53,6 +54,10 @@ public final class SpectrumCostHandler implements RequestStreamHandler {
   @Override
   public void handleRequest(InputStream event, OutputStream response, Context context)
       throws IOException {
+    HandlerOutput.guard(() -> run(response, context));
+  }
+
+  private void run(OutputStream response, Context context) throws IOException {
     Instant deadline =
         Instant.now().plusMillis(context.getRemainingTimeInMillis()).minus(TIME_TO_CANCEL);
     LocalDate today = LocalDate.now(clock);

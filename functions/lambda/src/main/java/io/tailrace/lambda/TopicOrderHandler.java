@@ -29,6 +29,10 @@ public final class TopicOrderHandler implements RequestStreamHandler {
 
   @Override
   public void handleRequest(InputStream event, OutputStream response, Context context) {
+    HandlerOutput.guard(() -> run(event));
+  }
+
+  private void run(InputStream event) {
     JsonNode request = Json.MAPPER.readTree(event);
     ObjectNode answer = request.deepCopy().asObject();
     answer.retain("StackId", "RequestId", "LogicalResourceId", "PhysicalResourceId");

@@ -2,11 +2,13 @@ package io.tailrace.lambda;
 
 import com.amazonaws.services.lambda.runtime.Context;
 import com.amazonaws.services.lambda.runtime.RequestStreamHandler;
+import io.tailrace.aws.AwsClients;
+import io.tailrace.aws.S3Location;
+import io.tailrace.aws.metrics.MetricLine;
+import io.tailrace.aws.metrics.MetricLine.Unit;
 import io.tailrace.config.Settings;
-import io.tailrace.lambda.watch.BucketWatch;
-import io.tailrace.lambda.watch.TriggerWatch;
-import io.tailrace.metrics.MetricLine;
-import io.tailrace.metrics.MetricLine.Unit;
+import io.tailrace.reports.watch.BucketWatch;
+import io.tailrace.reports.watch.TriggerWatch;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.time.Instant;
@@ -31,7 +33,7 @@ public final class TriggerWatchHandler implements RequestStreamHandler {
   private final Consumer<String> log;
 
   public TriggerWatchHandler() {
-    this(Settings.fromEnvironment(), System.out::println);
+    this(Settings.fromEnvironment(), HandlerOutput::log);
   }
 
   TriggerWatchHandler(Settings settings, Consumer<String> log) {
@@ -55,6 +57,10 @@ public final class TriggerWatchHandler implements RequestStreamHandler {
 
   @Override
   public void handleRequest(InputStream event, OutputStream response, Context context) {
+    HandlerOutput.guard(() -> run());
+  }
+
+  private void run() {
     List<String> stalled = triggers.problems(ids);
     List<String> silent = bucket.flatMap(BucketWatch::problem).stream().toList();
     log.accept(

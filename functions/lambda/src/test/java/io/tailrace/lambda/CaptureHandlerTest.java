@@ -3,8 +3,9 @@ package io.tailrace.lambda;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tailrace.capture.Installer;
+import io.tailrace.aws.SourceSettings;
 import io.tailrace.config.Settings;
+import io.tailrace.source.capture.Installer;
 import io.tailrace.testing.OnEachServer;
 import io.tailrace.testing.Repository;
 import io.tailrace.testing.Server;

@@ -88,7 +88,7 @@ class KafkaHandlerTest {
             Map.of(
                 "TAILRACE_DESTINATION_URL", database.url(),
                 "TAILRACE_RULES", Repository.file("events/kafka-rules.yaml").toString()));
-    return new KafkaHandler(new Delivery(settings, log::add));
+    return new KafkaHandler(new FunctionRuntime(settings, log::add));
   }
 
   private static void send(KafkaHandler handler, String file) throws IOException {

@@ -13,9 +13,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.github.tomakehurst.wiremock.junit5.WireMockExtension;
-import io.tailrace.capture.Installer;
+import io.tailrace.aws.Connectors;
+import io.tailrace.aws.SourceSettings;
 import io.tailrace.config.Settings;
 import io.tailrace.model.Json;
+import io.tailrace.source.capture.Installer;
 import io.tailrace.testing.LambdaFunction;
 import io.tailrace.testing.LambdaFunction.Outcome;
 import io.tailrace.testing.OnEachServer;

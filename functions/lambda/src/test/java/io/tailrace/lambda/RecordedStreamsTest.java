@@ -76,7 +76,7 @@ class RecordedStreamsTest {
 
   private static void apply(List<byte[]> events, TestDatabase database) throws Exception {
     Settings settings = new Settings(Map.of("TAILRACE_DESTINATION_URL", database.url()));
-    try (KafkaHandler handler = new KafkaHandler(new Delivery(settings, line -> {}))) {
+    try (KafkaHandler handler = new KafkaHandler(new FunctionRuntime(settings, line -> {}))) {
       for (byte[] event : events) {
         handler.handleRequest(
             new ByteArrayInputStream(event), OutputStream.nullOutputStream(), null);

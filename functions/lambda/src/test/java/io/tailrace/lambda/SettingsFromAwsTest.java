@@ -18,11 +18,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.github.tomakehurst.wiremock.junit5.WireMockExtension;
-import io.tailrace.apply.DeliveryFailed;
-import io.tailrace.apply.Secrecy;
-import io.tailrace.apply.Vault;
+import io.tailrace.aws.Connectors;
+import io.tailrace.aws.FolderVault;
+import io.tailrace.aws.SecrecySettings;
+import io.tailrace.aws.SettingFiles;
 import io.tailrace.config.InvalidSetting;
 import io.tailrace.config.Settings;
+import io.tailrace.engine.DeliveryFailed;
+import io.tailrace.engine.Secrecy;
+import io.tailrace.engine.Vault;
 import io.tailrace.model.Json;
 import io.tailrace.rules.Rules;
 import java.io.IOException;

@@ -8,7 +8,7 @@ import com.amazonaws.services.lambda.runtime.Context;
 import io.tailrace.config.InvalidSetting;
 import io.tailrace.config.Settings;
 import io.tailrace.model.Json;
-import io.tailrace.spectrum.SpectrumFailed;
+import io.tailrace.reports.spectrum.SpectrumFailed;
 import io.tailrace.testing.RedshiftStandIn;
 import io.tailrace.testing.Repository;
 import java.io.ByteArrayInputStream;

@@ -3,11 +3,11 @@ package io.tailrace.files;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tailrace.aws.AwsClients;
+import io.tailrace.aws.s3.FileQueue;
 import io.tailrace.cli.Tailrace;
 import io.tailrace.config.Settings;
-import io.tailrace.lambda.AwsClients;
 import io.tailrace.lambda.S3Handler;
-import io.tailrace.lambda.s3.FileQueue;
 import io.tailrace.model.Json;
 import io.tailrace.testing.OnEachServer;
 import io.tailrace.testing.Server;

@@ -37,16 +37,22 @@ public record Recording(String name) {
     return CORPUS.resolve(name).resolve(fileName);
   }
 
-  /** What Debezium emitted, in order. */
-  public List<KafkaRecord> records() {
-    try (InputStream lines = new GZIPInputStream(Files.newInputStream(file("records.jsonl.gz")))) {
-      return new String(lines.readAllBytes(), UTF_8)
-          .lines()
-          .map(line -> JsonMapper.shared().readValue(line, KafkaRecord.class))
-          .toList();
+  /** The recording as one file of JSON lines. */
+  public byte[] lines() {
+    String stem = name.startsWith("wal2json") ? "changes" : "records";
+    try (InputStream in = new GZIPInputStream(Files.newInputStream(file(stem + ".jsonl.gz")))) {
+      return in.readAllBytes();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /** What Debezium emitted, in order. */
+  public List<KafkaRecord> records() {
+    return new String(lines(), UTF_8)
+        .lines()
+        .map(line -> JsonMapper.shared().readValue(line, KafkaRecord.class))
+        .toList();
   }
 
   /** The records as Lambda events of at most this many each. */

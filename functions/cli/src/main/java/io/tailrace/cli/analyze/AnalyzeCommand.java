@@ -1,13 +1,13 @@
 package io.tailrace.cli.analyze;
 
-import io.tailrace.analyze.Analysis;
-import io.tailrace.analyze.Analyzer;
 import io.tailrace.cli.ExitStatus;
 import io.tailrace.cli.RulesOption;
 import io.tailrace.cli.Terminal;
 import io.tailrace.cli.input.Input;
 import io.tailrace.cli.input.Inputs;
 import io.tailrace.cli.report.ReportOutput;
+import io.tailrace.reports.analyze.Analysis;
+import io.tailrace.reports.analyze.Analyzer;
 import io.tailrace.rules.Rules;
 import java.io.IOException;
 import java.util.List;

@@ -4,9 +4,9 @@ import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import io.tailrace.aws.PrivateFolder;
 import io.tailrace.cli.CommandFailed;
 import io.tailrace.config.Settings;
-import io.tailrace.lambda.PrivateFolder;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;

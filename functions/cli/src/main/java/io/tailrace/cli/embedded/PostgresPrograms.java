@@ -2,8 +2,8 @@ package io.tailrace.cli.embedded;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.tailrace.aws.PrivateFolder;
 import io.tailrace.cli.CommandFailed;
-import io.tailrace.lambda.PrivateFolder;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;

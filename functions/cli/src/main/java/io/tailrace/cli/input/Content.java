@@ -1,6 +1,6 @@
 package io.tailrace.cli.input;
 
-import io.tailrace.lambda.s3.FileSource;
+import io.tailrace.aws.s3.FileSource;
 import io.tailrace.model.Json;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,5 +1,6 @@
 package io.tailrace.cli.input;
 
+import io.tailrace.aws.s3.FileSource;
 import io.tailrace.cli.CommandFailed;
 import io.tailrace.config.Settings;
 import io.tailrace.decode.JsonFile;
@@ -7,7 +8,6 @@ import io.tailrace.decode.JsonLines;
 import io.tailrace.decode.KafkaEvents;
 import io.tailrace.decode.NotAKafkaEvent;
 import io.tailrace.decode.file.DataFile;
-import io.tailrace.lambda.s3.FileSource;
 import io.tailrace.model.DecodeContext;
 import io.tailrace.model.Json;
 import io.tailrace.rules.Rules;

@@ -2,8 +2,8 @@ package io.tailrace.cli.report;
 
 import io.tailrace.cli.TerminalText;
 import io.tailrace.cli.TextTable;
-import io.tailrace.report.Page;
-import io.tailrace.report.Table;
+import io.tailrace.reports.html.HtmlTable;
+import io.tailrace.reports.html.Page;
 import java.io.PrintWriter;
 
 /** Prints a report's page for a terminal, with tables in place of charts. */
@@ -40,7 +40,7 @@ final class PagePrinter {
     }
   }
 
-  private void print(Table table) {
+  private void print(HtmlTable table) {
     try (TextTable text = new TextTable(out, table.titles().toArray(String[]::new))) {
       for (int i = 0; i < table.headings().size(); i++) {
         if (table.headings().get(i).numeric()) {

@@ -1,7 +1,7 @@
 package io.tailrace.cli.report;
 
 import io.tailrace.cli.Terminal;
-import io.tailrace.report.Publication;
+import io.tailrace.reports.html.Publication;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;

@@ -12,7 +12,7 @@ final class Metadata {
       Set.of(
           ("version connector name snapshot db schema table collection sequence server_id gtid file"
                   + " pos row thread query txId lsn xmin ord rs scn commit_scn change_lsn"
-                  + " commit_lsn event_serial_no")
+                  + " commit_lsn event_serial_no rs_id ssn wallTime")
               .split(" "));
 
   private Metadata() {}

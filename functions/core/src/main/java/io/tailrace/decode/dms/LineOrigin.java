@@ -4,8 +4,8 @@ import io.tailrace.decode.dms.FileName.Kind;
 import io.tailrace.model.Column;
 import io.tailrace.model.ColumnType;
 import io.tailrace.model.Json;
-import io.tailrace.model.KeptRecord;
 import io.tailrace.model.Origin;
+import io.tailrace.model.RawRecord;
 import io.tailrace.model.Row;
 import io.tailrace.model.SourceTable;
 import io.tailrace.model.TypeNames;
@@ -44,7 +44,7 @@ record LineOrigin(Source source, Line line) implements Origin {
   }
 
   @Override
-  public KeptRecord keep() {
+  public RawRecord keep() {
     List<@Nullable String> fields = new ArrayList<>();
     List<Integer> unsent = new ArrayList<>();
     for (Object field : line.fields()) {
@@ -65,10 +65,10 @@ record LineOrigin(Source source, Line line) implements Origin {
             source.table(),
             source.order(),
             source.frame());
-    return new KeptRecord(RowFile.KEPT_LINE, Json.MAPPER.writeValueAsBytes(kept));
+    return new RawRecord(RowFile.KEPT_LINE, Json.MAPPER.writeValueAsBytes(kept));
   }
 
-  static LineOrigin restore(KeptRecord record) {
+  static LineOrigin restore(RawRecord record) {
     Kept kept = Json.MAPPER.readValue(record.content(), Kept.class);
     @Nullable Object[] fields = kept.fields().toArray();
     kept.unsent().forEach(index -> fields[index] = Row.UNSENT);

@@ -5,9 +5,9 @@ import io.tailrace.decode.read.Place;
 import io.tailrace.model.Column;
 import io.tailrace.model.ColumnType;
 import io.tailrace.model.DecodeContext;
-import io.tailrace.model.KeptRecord;
 import io.tailrace.model.Origin;
 import io.tailrace.model.Outcome;
+import io.tailrace.model.RawRecord;
 import io.tailrace.model.Rejection.Reason;
 import io.tailrace.model.SourceTable;
 import io.tailrace.rules.DmsOptions;
@@ -175,7 +175,7 @@ public final class RowFile {
   }
 
   /** Reads a line that was set aside, under today's rules and at its old position. */
-  public static void replay(KeptRecord kept, Rules rules, DmsOptions endpoint, DecodeContext sink) {
+  public static void replay(RawRecord kept, Rules rules, DmsOptions endpoint, DecodeContext sink) {
     LineOrigin origin = LineOrigin.restore(kept);
     LineOrigin.Source source = origin.source();
     List<Line> sample = List.of(origin.line());

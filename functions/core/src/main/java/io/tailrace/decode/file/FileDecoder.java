@@ -13,9 +13,9 @@ import io.tailrace.decode.dms.TopicFile;
 import io.tailrace.decode.dms.UnreadableFile;
 import io.tailrace.model.ColumnType;
 import io.tailrace.model.DecodeContext;
-import io.tailrace.model.KeptRecord;
 import io.tailrace.model.Origin;
 import io.tailrace.model.Outcome;
+import io.tailrace.model.RawRecord;
 import io.tailrace.model.Rejection.Reason;
 import io.tailrace.model.SourceTable;
 import io.tailrace.rules.DmsOptions;
@@ -90,12 +90,12 @@ public final class FileDecoder {
     return new MissingFiles(rules, endpoint);
   }
 
-  public static boolean replays(KeptRecord kept) {
+  public static boolean replays(RawRecord kept) {
     return KEPT_FORMATS.contains(kept.format());
   }
 
   /** Reads a set-aside file, line or long record again. */
-  public void replay(KeptRecord kept, DecodeContext sink) {
+  public void replay(RawRecord kept, DecodeContext sink) {
     switch (kept.format()) {
       case RowFile.KEPT_LINE -> RowFile.replay(kept, rules, endpoint, sink);
       case OpenFile.KEPT_WHOLE -> read(OpenFile.restore(kept), sink);
@@ -110,7 +110,7 @@ public final class FileDecoder {
   }
 
   /** Its number means nothing in a file with other content. */
-  private void replayLongRecord(KeptRecord kept, DecodeContext sink) {
+  private void replayLongRecord(RawRecord kept, DecodeContext sink) {
     FileStamp stamp = OpenFile.stampOf(kept);
     OpenFile file = store.find(stamp.location()).map(OpenFile::new).orElse(null);
     if (file == null || !file.version().equals(stamp.contentName())) {
@@ -133,7 +133,7 @@ public final class FileDecoder {
         : new JsonFile(stamp.location(), topic.stream(), rows.table(), null, topic.offset());
   }
 
-  private void keepMissing(KeptRecord kept, FileStamp stamp, DecodeContext sink) {
+  private void keepMissing(RawRecord kept, FileStamp stamp, DecodeContext sink) {
     RowFile rows = rowFile(stamp);
     UnreadableFile gone =
         new UnreadableFile(

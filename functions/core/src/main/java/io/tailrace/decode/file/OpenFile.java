@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tailrace.decode.dms.FileStamp;
 import io.tailrace.model.Json;
-import io.tailrace.model.KeptRecord;
 import io.tailrace.model.Origin;
+import io.tailrace.model.RawRecord;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -47,31 +47,31 @@ final class OpenFile implements DataFile, Origin {
   }
 
   /** The stamp at the start of a kept record of any of these formats. */
-  static FileStamp stampOf(KeptRecord kept) {
+  static FileStamp stampOf(RawRecord kept) {
     return Json.MAPPER.readValue(kept.content(), 0, endOfStamp(kept), FileStamp.class);
   }
 
   /** Stands for a file that is not there, so that it is read if it comes back. */
-  static KeptRecord referenceToMissing(String location) {
-    return new KeptRecord(
+  static RawRecord referenceToMissing(String location) {
+    return new RawRecord(
         KEPT_REFERENCE, Json.MAPPER.writeValueAsBytes(new FileStamp(location, 0, "", "")));
   }
 
   /** The file inside a record of the format {@link #KEPT_WHOLE}. */
-  static DataFile restore(KeptRecord kept) {
+  static DataFile restore(RawRecord kept) {
     return new InMemory(stampOf(kept), afterStamp(kept));
   }
 
   /** The number inside a record of the format {@link #KEPT_RECORD_REFERENCE}. */
-  static long recordNumberOf(KeptRecord kept) {
+  static long recordNumberOf(RawRecord kept) {
     return Long.parseLong(new String(afterStamp(kept), UTF_8));
   }
 
-  private static byte[] afterStamp(KeptRecord kept) {
+  private static byte[] afterStamp(RawRecord kept) {
     return Arrays.copyOfRange(kept.content(), endOfStamp(kept) + 1, kept.content().length);
   }
 
-  private static int endOfStamp(KeptRecord kept) {
+  private static int endOfStamp(RawRecord kept) {
     int end = 0;
     while (end < kept.content().length && kept.content()[end] != '\n') {
       end++;
@@ -141,19 +141,19 @@ final class OpenFile implements DataFile, Origin {
   }
 
   @Override
-  public KeptRecord keep() {
+  public RawRecord keep() {
     ByteArrayOutputStream kept = new ByteArrayOutputStream();
     kept.writeBytes(Json.MAPPER.writeValueAsBytes(stamp));
     if (isSmall()) {
       kept.write('\n');
       kept.writeBytes(head);
     }
-    return new KeptRecord(isSmall() ? KEPT_WHOLE : KEPT_REFERENCE, kept.toByteArray());
+    return new RawRecord(isSmall() ? KEPT_WHOLE : KEPT_REFERENCE, kept.toByteArray());
   }
 
-  KeptRecord referenceTo(long number) {
+  RawRecord referenceTo(long number) {
     String kept = Json.MAPPER.writeValueAsString(stamp) + "\n" + number;
-    return new KeptRecord(KEPT_RECORD_REFERENCE, kept.getBytes(UTF_8));
+    return new RawRecord(KEPT_RECORD_REFERENCE, kept.getBytes(UTF_8));
   }
 
   private boolean isSmall() {

@@ -10,7 +10,7 @@ import com.tngtech.archunit.core.domain.JavaCodeUnit;
 import com.tngtech.archunit.core.domain.JavaMethod;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
-import io.tailrace.lambda.LambdaApi;
+import io.tailrace.aws.LambdaApi;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;

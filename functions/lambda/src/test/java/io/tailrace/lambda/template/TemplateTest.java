@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.amazonaws.services.lambda.runtime.RequestHandler;
 import com.amazonaws.services.lambda.runtime.RequestStreamHandler;
-import io.tailrace.metrics.MetricLine;
+import io.tailrace.aws.metrics.MetricLine;
 import io.tailrace.model.Json;
 import io.tailrace.testing.Repository;
 import java.io.IOException;

@@ -1,4 +1,0 @@
-package io.tailrace.analyze;
-
-/** Tells rows apart without holding their keys, which may be long or secret. */
-record RowId(TableProfile table, long keyFingerprint) {}

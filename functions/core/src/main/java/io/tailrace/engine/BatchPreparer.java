@@ -1,0 +1,157 @@
+package io.tailrace.engine;
+
+import io.tailrace.engine.TableCache.Mapped;
+import io.tailrace.model.Refusal;
+import io.tailrace.rules.Routed;
+import io.tailrace.rules.Target;
+import io.tailrace.schema.RowMapper;
+import io.tailrace.schema.SchemaRequirement;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+
+/** Grows the tables until they can take one batch, and turns its changes into their edits. */
+final class BatchPreparer {
+
+  private final TableCache tables;
+  private final Report report;
+  private final Set<MappingKey> tried = new HashSet<>();
+  private final Map<MappingKey, Refusal> refused = new HashMap<>();
+
+  /** DDL goes in the report at once, since it stays even if the batch then fails. */
+  BatchPreparer(TableCache tables, Report report) {
+
+    this.tables = tables;
+    this.report = report;
+  }
+
+  PreparedBatch prepare(Batch batch) {
+    Optional<PreparedBatch> ready = batch.mapper().prepared();
+    return ready.isPresent() ? ready.get() : prepare(batch.changes());
+  }
+
+  PreparedBatch prepare(List<Routed> changes) {
+    Map<MappingKey, MappingKey> interned = new LinkedHashMap<>();
+    List<MappingKey> keys = keys(changes, interned);
+    Set<MappingKey> distinct = interned.keySet();
+    List<MappingKey> unmapped = new ArrayList<>();
+    for (MappingKey key : distinct) {
+      try {
+        if (tables.mapping(key) == null) {
+          unmapped.add(key);
+        }
+      } catch (Refusal refusal) {
+        refused.put(key, refusal);
+      }
+    }
+    meet(unmapped);
+    while (true) {
+      Set<MappingKey> unmet = new LinkedHashSet<>();
+      PreparedBatch prepared = convert(changes, keys, mappings(distinct), unmet);
+      if (unmet.isEmpty()) {
+        return prepared;
+      }
+      meet(unmet);
+    }
+  }
+
+  /** The key of each change, with one object for all equal keys. */
+  private static List<MappingKey> keys(List<Routed> changes, Map<MappingKey, MappingKey> distinct) {
+    List<MappingKey> keys = new ArrayList<>(changes.size());
+    for (Routed routed : changes) {
+      MappingKey key = MappingKey.of(routed);
+      keys.add(distinct.computeIfAbsent(key, first -> first));
+    }
+    return keys;
+  }
+
+  /** Meets each table's needs together, and if that is refused, one by one to see which. */
+  private void meet(Collection<MappingKey> keys) {
+    Map<Target, List<SchemaRequirement>> requirements = new LinkedHashMap<>();
+    for (MappingKey key : keys) {
+      if (tried.add(key) && !key.requirement().equals(SchemaRequirement.NOTHING)) {
+        requirements
+            .computeIfAbsent(key.target(), target -> new ArrayList<>())
+            .add(key.requirement());
+      }
+    }
+    for (Map.Entry<Target, List<SchemaRequirement>> entry : requirements.entrySet()) {
+      try {
+        grow(entry.getKey(), entry.getValue());
+      } catch (Refusal ofSome) {
+        for (SchemaRequirement requirement : entry.getValue()) {
+          try {
+            grow(entry.getKey(), List.of(requirement));
+          } catch (Refusal refusal) {
+            refused.put(new MappingKey(entry.getKey(), requirement), refusal);
+          }
+        }
+      }
+    }
+  }
+
+  private void grow(Target target, List<SchemaRequirement> requirements) {
+    List<SchemaRequirement> all =
+        new ArrayList<>(List.of(new SchemaRequirement.Source(target.source())));
+    all.addAll(requirements);
+    tables.grow(target, all, report);
+  }
+
+  private IdentityHashMap<MappingKey, Mapped> mappings(Set<MappingKey> keys) {
+    List<MappingKey> usable = keys.stream().filter(key -> !refused.containsKey(key)).toList();
+    // Finding one target can replace the table that another shares, so all are found first.
+    for (MappingKey key : usable) {
+      tables.find(key.target());
+    }
+    IdentityHashMap<MappingKey, Mapped> mappings = new IdentityHashMap<>();
+    for (MappingKey key : usable) {
+      Mapped mapped = tables.mapping(key);
+      mappings.put(key, mapped != null ? mapped : tables.map(key));
+    }
+    return mappings;
+  }
+
+  private PreparedBatch convert(
+      List<Routed> changes,
+      List<MappingKey> keys,
+      IdentityHashMap<MappingKey, Mapped> mappings,
+      Set<MappingKey> unmet) {
+    PreparedBatch prepared = new PreparedBatch(new ArrayList<>(changes.size()), new ArrayList<>());
+
+    for (int i = 0; i < changes.size(); i++) {
+      Routed routed = changes.get(i);
+      Mapped mapped = mappings.get(keys.get(i));
+      Refusal refusal = null;
+      try {
+        if (mapped == null) {
+          refusal = Objects.requireNonNull(refused.get(keys.get(i)));
+        } else {
+          mapped.addEdits(routed, prepared.edits());
+        }
+      } catch (Refusal e) {
+        refusal = e;
+      } catch (RowMapper.MustGrow e) {
+        MappingKey key = new MappingKey(routed.target(), e.requirement());
+        if (tried.contains(key)) {
+          refusal = refused.getOrDefault(key, e.otherwise());
+        } else {
+          unmet.add(key);
+        }
+      }
+      if (refusal != null) {
+        String table = mapped == null ? null : mapped.table().table().name();
+        prepared.refused().add(DeadLetter.of(routed.original(), table, refusal));
+      }
+    }
+    return prepared;
+  }
+}

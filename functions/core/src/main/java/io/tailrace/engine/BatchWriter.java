@@ -1,0 +1,142 @@
+package io.tailrace.engine;
+
+import io.tailrace.engine.Transaction.Sent;
+import io.tailrace.rules.Target;
+import io.tailrace.schema.SchemaRequirement;
+import io.tailrace.schema.Table;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Writes batches to one destination, one after another. Its calls never overlap. */
+final class BatchWriter {
+  private final Destination destination;
+  private final TableCache tables;
+  private final Retrier retrier;
+  private final DeadLetterWriter deadLetters;
+  private final Duration markerRetention;
+
+  /** The transaction that holds the first edits of the batch that is being filled, if any. */
+  private @Nullable Transaction pipelined;
+
+  BatchWriter(
+      Destination destination,
+      TableCache tables,
+      Retrier retrier,
+      DeadLetterWriter deadLetters,
+      Duration markerRetention) {
+    this.destination = destination;
+    this.tables = tables;
+    this.retrier = retrier;
+    this.deadLetters = deadLetters;
+    this.markerRetention = markerRetention;
+  }
+
+  Batch newBatch() {
+    return new Batch(tables);
+  }
+
+  /**
+   * Sends a batch's next edits, in a transaction that {@link #commit} continues or drops. A failure
+   * is passed over here, since it shows again when the whole batch is written.
+   */
+  Sent pipeline(List<TableEdit> edits, Deadline deadline) {
+    if (!destination.favoursPipelining()) {
+      return Sent.NOT_AT_ALL;
+    }
+    try {
+      if (pipelined == null) {
+        destination.begin(deadline);
+        pipelined = destination.transaction();
+      }
+      return pipelined.pipeline(edits);
+    } catch (DestinationException e) {
+      abandon();
+      return Sent.NOT_AT_ALL;
+    }
+  }
+
+  /** Whether the destination has little or nothing left to do. */
+  boolean wantsMore() {
+    return pipelined == null || pipelined.wantsMore();
+  }
+
+  /** Undoes what was pipelined and will not be committed. */
+  void abandon() {
+    pipelined = null;
+    destination.abandon();
+  }
+
+  /**
+   * Commits a batch, and counts it in the report.
+   *
+   * @throws DeliveryFailed if the destination fails or the time runs out
+   */
+  void commit(Batch batch, Deadline deadline, Report report) {
+    // First, so that edits pipelined for a table that is no longer trusted are dropped too.
+    tables.forgetIfOld();
+    Iterator<Transaction> begun = takePipelined(batch).stream().iterator();
+    List<Table> written = retrier.call(deadline, () -> attempt(batch, begun, report));
+    retrier.run(deadline, () -> destination.expireMarkers(written, markerRetention));
+  }
+
+  /** Growing a table commits, so edits that are already sent stand only if no table must grow. */
+  private Optional<Transaction> takePipelined(Batch batch) {
+    if (pipelined != null
+        && (batch.mapper().prepared().isEmpty() || batch.gaps().stream().anyMatch(GapNote::open))) {
+      abandon();
+    }
+    Optional<Transaction> begun = Optional.ofNullable(pipelined);
+    pipelined = null;
+    return begun;
+  }
+
+  /** The first try goes on with the pipelined transaction. Returns the tables that were written. */
+  private List<Table> attempt(Batch batch, Iterator<Transaction> begun, Report report) {
+    Transaction transaction = begun.hasNext() ? begun.next() : null;
+    destination.install();
+    defineMarkedTables(batch, report);
+    PreparedBatch prepared = new BatchPreparer(tables, report).prepare(batch);
+    transaction = transaction != null ? transaction : destination.transaction();
+
+    List<DeadLetter> refused = new ArrayList<>(prepared.refused());
+    refused.addAll(transaction.write(prepared.edits()));
+    Report counts = new Report();
+    List<DeadLetter> rejected =
+        Stream.concat(batch.deadLetters().stream(), refused.stream()).toList();
+    counts.add(
+        transaction.commit(
+            batch.notes(deadLetters.additions(rejected, counts), gapsByTable(batch))));
+
+    Accounting.settle(batch, prepared.edits(), refused, counts);
+    report.add(counts);
+    return tables.named(counts.tables().keySet());
+  }
+
+  /** A gap can be found in a table before any row of it has come. */
+  private void defineMarkedTables(Batch batch, Report report) {
+    for (Target target :
+        batch.gaps().stream().filter(GapNote::open).map(GapNote::target).distinct().toList()) {
+      if (tables.findIfAllowed(target).isPresent()) {
+        tables.grow(target, List.of(new SchemaRequirement.Source(target.source())), report);
+      }
+    }
+  }
+
+  private Map<CachedTable, List<GapNote>> gapsByTable(Batch batch) {
+    Map<CachedTable, List<GapNote>> gaps = new LinkedHashMap<>();
+    for (GapNote note : batch.gaps()) {
+      tables
+          .findIfAllowed(note.target())
+          .filter(table -> table.table().isSaved())
+          .ifPresent(table -> gaps.computeIfAbsent(table, first -> new ArrayList<>()).add(note));
+    }
+    return gaps;
+  }
+}

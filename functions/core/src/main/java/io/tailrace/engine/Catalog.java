@@ -1,0 +1,54 @@
+package io.tailrace.engine;
+
+import io.tailrace.model.KnownSource;
+import io.tailrace.model.SourceTable;
+import io.tailrace.schema.Capabilities;
+import io.tailrace.schema.Naming;
+import io.tailrace.schema.SchemaPlan;
+import io.tailrace.schema.Table;
+import io.tailrace.schema.TableDescription;
+import io.tailrace.storage.Health;
+import io.tailrace.storage.TableState;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** What a destination knows about its tables and their sources. */
+public interface Catalog {
+  Capabilities capabilities();
+
+  Naming naming();
+
+  /** Describes a table, or anything else that holds its name, as it really is. */
+  Optional<TableDescription> describe(String name);
+
+  /** The statements that would carry out a plan. */
+  List<String> statements(SchemaPlan plan);
+
+  /** The table of this name as Tailrace last saved it. */
+  Optional<Table> definition(String name);
+
+  /** The table that a source gets without a rule. */
+  Optional<Table> definition(SourceTable owner);
+
+  List<Table> definitions();
+
+  /** Saves a definition under the name that someone has given its table. */
+  void rename(String formerName, Table renamed);
+
+  Optional<TableState> state(Table table);
+
+  /** Changes a table's health outside any batch. */
+  void amendHealth(Table table, Consumer<Health> change);
+
+  List<KnownSource> sources();
+
+  /**
+   * The sources that may be this one, given that formats differ in how much of a name they carry.
+   */
+  List<KnownSource> sources(SourceTable table);
+
+  Optional<String> checkpoint(String name);
+
+  List<TableStatus> status();
+}

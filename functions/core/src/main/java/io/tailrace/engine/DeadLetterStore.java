@@ -1,0 +1,34 @@
+package io.tailrace.engine;
+
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The rejected records of a destination. */
+public interface DeadLetterStore {
+  /**
+   * A record to set aside.
+   *
+   * @param content null when it must be kept outside the destination
+   */
+  record Addition(RejectedRecord record, byte @Nullable [] content) {}
+
+  /**
+   * A record that is set aside.
+   *
+   * @param attempt changes whenever it is set aside again
+   */
+  record Stored(RejectedRecord record, long attempt, long bytes) {}
+
+  /** The sequence number of the newest record, or 0. */
+  long lastSequence();
+
+  /** The next records after this one, up to a sequence number, oldest first. */
+  List<Stored> page(RejectedFilter filter, @Nullable RejectedRecord after, long last, int most);
+
+  /** The contents by id, without those that are kept elsewhere. */
+  Map<String, byte[]> contents(List<String> ids);
+
+  /** Removes a record, unless it has been set aside again since it was read. */
+  void remove(Stored entry);
+}

@@ -1,0 +1,57 @@
+package io.tailrace.engine;
+
+import io.tailrace.model.DecodeContext;
+import io.tailrace.rules.Router;
+import java.time.Duration;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/** Runs deliveries into one destination, and keeps what is worth knowing from one to the next. */
+final class Deliverer {
+  private final Destination destination;
+  private final Router router;
+  private final BatchLimits limits;
+  private final TableCache tables;
+  private final Retrier retrier;
+  private final BatchWriter writer;
+  private final SourceTracker tracker;
+
+  Deliverer(
+      Destination destination,
+      Router router,
+      DeadLetterWriter deadLetters,
+      Duration markerRetention,
+      BatchLimits limits) {
+    this.destination = destination;
+    this.router = router;
+    this.limits = limits;
+    tables = new TableCache(destination, limits.tablesTrustedFor());
+    retrier = new Retrier(destination, tables::forget);
+    writer = new BatchWriter(destination, tables, retrier, deadLetters, markerRetention);
+    tracker = new SourceTracker(limits.tablesTrustedFor());
+  }
+
+  Report deliver(Deadline deadline, Consumer<DecodeContext> decoder) {
+    Report report = new Report();
+    Pipeline pipeline = new Pipeline(writer, limits, deadline, report);
+    Delivery.Inquiry afterCommit =
+        new Delivery.Inquiry() {
+          @Override
+          public <T> T ask(Function<Catalog, T> question) {
+            pipeline.flush();
+            return retrier.call(deadline, () -> question.apply(destination.catalog()));
+          }
+        };
+    tracker.forgetIfOld();
+    new Delivery(router, pipeline, tracker, tables, afterCommit).run(decoder);
+    return report;
+  }
+
+  TableCache tables() {
+    return tables;
+  }
+
+  Retrier retrier() {
+    return retrier;
+  }
+}

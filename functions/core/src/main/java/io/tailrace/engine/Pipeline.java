@@ -1,0 +1,162 @@
+package io.tailrace.engine;
+
+import io.tailrace.engine.Transaction.Sent;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
+import java.util.function.Supplier;
+
+/**
+ * Keeps the database busy during one delivery. A batch is sent in pieces while it fills, since a
+ * Kafka event is a single one, and is committed while the next is begun.
+ */
+final class Pipeline {
+  /** A few edits with large values are worth statements of their own too. */
+  private static final long FEWEST_BYTES_IN_PIECE = 2 << 20;
+
+  private static final Executor WRITERS =
+      Executors.newCachedThreadPool(
+          work -> {
+            Thread thread = new Thread(work, "tailrace-writer");
+            thread.setDaemon(true);
+            return thread;
+          });
+
+  private final BatchWriter writer;
+  private final BatchLimits limits;
+  private final Deadline deadline;
+  private final Report report;
+  private Batch batch;
+
+  /** The last piece of this batch, or the commit of the one before. */
+  private CompletableFuture<Sent> writing = CompletableFuture.completedFuture(Sent.WITHOUT_WAITING);
+
+  private int editsSent;
+  private long bytesSent;
+  private boolean isFirstBatch = true;
+  private boolean lastWasPipelined = true;
+
+  Pipeline(BatchWriter writer, BatchLimits limits, Deadline deadline, Report report) {
+    this.deadline = deadline;
+    this.report = report;
+    this.writer = writer;
+    this.limits = limits;
+    batch = writer.newBatch();
+  }
+
+  /** The batch that is being filled. */
+  Batch batch() {
+    return batch;
+  }
+
+  /** Starts a new batch if this one is full. */
+  void makeRoom() {
+    if (batch.bytes() < limits.batchBytes() && !lacksTable()) {
+      return;
+    }
+    while (awaitWriter() == Sent.WITHOUT_WAITING && batch.mapper().size() > editsSent) {
+      sendPiece();
+    }
+    lastWasPipelined = awaitWriter() != Sent.NOT_AT_ALL;
+    isFirstBatch = false;
+    Batch full = take();
+    inBackground(
+        () -> {
+          writer.commit(full, deadline, report);
+          return Sent.WITHOUT_WAITING;
+        });
+  }
+
+  /** Such a batch is cut short, so that the table is there for the next. */
+  private boolean lacksTable() {
+    if (batch.mapper().waiting() >= limits.mostEditsInPiece()) {
+      awaitWriter();
+    }
+    return batch.mapper().waiting() >= limits.mostEditsInPiece();
+  }
+
+  /** Sends what the batch has gained, if that is enough and the database can use it. */
+  void feed() {
+    int waiting = batch.mapper().size() - editsSent;
+    // Rows that pile up drop out of the cache and burden the collector, so decoding waits.
+    boolean due = lastWasPipelined && waiting >= limits.mostEditsInPiece();
+    if ((due || (isWorthSending(waiting) && isIdleSoon())) && awaitWriter() != Sent.NOT_AT_ALL) {
+      sendPiece();
+    }
+  }
+
+  /** After the first batch the database has work enough, and large statements cost it least. */
+  private boolean isWorthSending(int waiting) {
+    long bytes = waiting > 0 ? batch.bytes() - bytesSent : 0;
+    return isFirstBatch
+        ? waiting >= limits.fewestEditsInPiece() || bytes >= FEWEST_BYTES_IN_PIECE
+        : waiting >= limits.mostEditsInPiece() || bytes >= limits.batchBytes() / 4;
+  }
+
+  private boolean isIdleSoon() {
+    return writing.isDone() && writer.wantsMore();
+  }
+
+  /** Works on this thread, where the rows are in the cache, unless that means waiting for reads. */
+  private void sendPiece() {
+    // The database is idle until it gets the first piece.
+    int most = editsSent == 0 ? limits.mostEditsInPiece() / 4 + 1 : limits.mostEditsInPiece();
+    Optional<List<TableEdit>> piece = batch.mapper().edits(editsSent, most);
+    editsSent += piece.map(List::size).orElse(0);
+    bytesSent = batch.bytes();
+    Supplier<Sent> work =
+        () -> piece.map(edits -> writer.pipeline(edits, deadline)).orElse(Sent.NOT_AT_ALL);
+    if (awaitWriter() == Sent.AFTER_READING) {
+      inBackground(work);
+    } else {
+      writing = CompletableFuture.completedFuture(work.get());
+    }
+  }
+
+  private void inBackground(Supplier<Sent> work) {
+    writing = CompletableFuture.supplyAsync(work, WRITERS);
+  }
+
+  /** Returns once everything so far is committed. */
+  void flush() {
+    Batch rest = take();
+    if (rest.isEmpty()) {
+      rest.countSkipped(report);
+    } else {
+      writer.commit(rest, deadline, report);
+    }
+  }
+
+  /** Undoes what is not committed, and leaves the connection idle. */
+  void abandon() {
+    writing.exceptionally(secondFailure -> Sent.NOT_AT_ALL).join();
+    writer.abandon();
+  }
+
+  /** Waits for the batch before, so that at most two are in memory and they commit in order. */
+  private Batch take() {
+    awaitWriter();
+    Batch taken = batch;
+    batch = writer.newBatch();
+    editsSent = 0;
+    bytesSent = 0;
+    writing = CompletableFuture.completedFuture(Sent.WITHOUT_WAITING);
+    return taken;
+  }
+
+  private Sent awaitWriter() {
+    try {
+      Sent last = writing.join();
+      batch.mapper().catchUp();
+      return last;
+    } catch (CompletionException e) {
+      if (e.getCause() instanceof Error error) {
+        throw error;
+      }
+      throw e.getCause() instanceof RuntimeException cause ? cause : e;
+    }
+  }
+}

@@ -1,0 +1,152 @@
+package io.tailrace.engine;
+
+import io.tailrace.model.Position;
+import io.tailrace.model.Refusal;
+import io.tailrace.model.Rejection;
+import io.tailrace.model.Rejection.Reason;
+import io.tailrace.model.SourceTable;
+import io.tailrace.rules.Routed;
+import io.tailrace.rules.Router;
+import io.tailrace.rules.Target;
+import io.tailrace.schema.Capabilities;
+import io.tailrace.schema.Table;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes rows that were read straight from a source, and so have no position of their own.
+ *
+ * <p>The source is read while the table is locked against other writers, so its rows are at least
+ * as new as every change applied so far. Each row keeps the position that it had, so every change
+ * still to come applies as it would have.
+ */
+public final class Repairs {
+  private final Router router;
+  private final Destination destination;
+  private final TableCache tables;
+  private final Retrier retrier;
+
+  Repairs(Router router, Destination destination, TableCache tables, Retrier retrier) {
+    this.router = router;
+    this.destination = destination;
+    this.tables = tables;
+    this.retrier = retrier;
+  }
+
+  public Router router() {
+    return router;
+  }
+
+  public Capabilities capabilities() {
+    return call(() -> destination.catalog().capabilities());
+  }
+
+  /** Every source table that has written to the destination. */
+  public List<SourceTable> sources() {
+    return call(() -> destination.catalog().definitions()).stream()
+        .flatMap(table -> table.sources().stream())
+        .toList();
+  }
+
+  /**
+   * The target's table as it is, or the empty one that it would get. Nothing is written.
+   *
+   * @throws Refusal if the rules do not fit it
+   */
+  public Table tableOf(Target target) {
+    return call(() -> tables.find(target).table());
+  }
+
+  /** The source's time of the newest change that a table has taken, in epoch microseconds. */
+  public long appliedUpTo(Table table) {
+    return call(() -> destination.catalog().state(table))
+        .map(state -> state.watermark().time())
+        .orElse(Position.UNKNOWN);
+  }
+
+  /** Makes or grows the table of a routed definition, and returns why not, if it cannot. */
+  public List<Rejection> define(Routed definition) {
+    return call(
+        () -> {
+          destination.install();
+          return rejections(new BatchPreparer(tables, new Report()).prepare(List.of(definition)));
+        });
+  }
+
+  /**
+   * Writes upserts and deletes for one defined table in one transaction.
+   *
+   * @param fresh reads them from the source. It is called under the lock, perhaps more than once.
+   * @return a reason for each change that the table has no form for
+   * @throws Refusal if a constraint or trigger refuses any of them, so that none is written
+   */
+  public List<Rejection> write(Target target, Supplier<List<Routed>> fresh) {
+    return refusable(
+        () -> {
+          // One for all rounds, so that DDL which the table refuses is tried only once.
+          BatchPreparer preparer = new BatchPreparer(tables, new Report());
+          while (true) {
+            CachedTable table = saved(target);
+            Transaction transaction = destination.transaction();
+            transaction.lock(table);
+            PreparedBatch prepared = preparer.prepare(fresh.get());
+            // Growing the table ends the transaction, and with it the lock.
+            if (tables.find(target).equals(table)) {
+              transaction.repair(
+                  table, prepared.edits().stream().map(TableEdit::edit).toList(), List.of());
+              transaction.commit(BatchNotes.NONE);
+              return rejections(prepared);
+            }
+          }
+        });
+  }
+
+  /**
+   * Removes rows of a keyless table by their numbers.
+   *
+   * @throws Refusal if a constraint or trigger refuses any of them
+   */
+  public void remove(Target target, List<Long> rowNumbers) {
+    List<@Nullable Object[]> keys = new ArrayList<>();
+    rowNumbers.forEach(number -> keys.add(new Object[] {number}));
+    refusable(
+        () -> {
+          CachedTable table = saved(target);
+          Transaction transaction = destination.transaction();
+          transaction.lock(table);
+          transaction.repair(table, List.of(), keys);
+          return transaction.commit(BatchNotes.NONE);
+        });
+  }
+
+  private CachedTable saved(Target target) {
+    CachedTable table = tables.find(target);
+    if (!table.table().isSaved()) {
+      throw new DeliveryFailed(table.table().name() + " was dropped during the repair.");
+    }
+    return table;
+  }
+
+  private <T> T refusable(Supplier<T> work) {
+    return call(
+        () -> {
+          try {
+            return work.get();
+          } catch (DestinationException e) {
+            throw e.fault().isRefusal()
+                ? new Refusal(Reason.REFUSED, "the table refused a row: " + e.getMessage() + ".")
+                : e;
+          }
+        });
+  }
+
+  private <T> T call(Supplier<T> work) {
+    return retrier.call(Deadline.NONE, work);
+  }
+
+  private static List<Rejection> rejections(PreparedBatch prepared) {
+    return prepared.refused().stream().map(DeadLetter::rejection).toList();
+  }
+}

@@ -1,0 +1,42 @@
+package io.tailrace.engine;
+
+import io.tailrace.schema.Edit;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One try at committing a batch: its rows, markers, rejected records and checkpoints together. */
+public interface Transaction {
+  /** How it went to send edits of a batch that is still being filled. */
+  enum Sent {
+    WITHOUT_WAITING,
+    /** The caller had to wait for rows to be read. */
+    AFTER_READING,
+    /** Earlier edits have failed, which will show at the commit. */
+    NOT_AT_ALL
+  }
+
+  /** Starts to write the batch's next edits, and does not wait for the result. */
+  Sent pipeline(List<TableEdit> edits);
+
+  /** Whether the destination is at the last edits that it was given, and will soon be idle. */
+  boolean wantsMore();
+
+  /**
+   * Writes those of the batch's edits that were not pipelined.
+   *
+   * @return the records whose rows a table refused
+   */
+  List<DeadLetter> write(List<TableEdit> all);
+
+  /** Commits the rows together with the rest of their batch, and says what became of each table. */
+  Report commit(BatchNotes notes);
+
+  /**
+   * Locks a table against other writers, so that rows that are read from the source from now on are
+   * at least as new as every change applied.
+   */
+  void lock(CachedTable table);
+
+  /** Writes rows from the source into a locked table, and deletes rows by their row keys. */
+  void repair(CachedTable table, List<Edit> rows, List<@Nullable Object[]> deleted);
+}

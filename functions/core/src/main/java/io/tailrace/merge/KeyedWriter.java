@@ -1,0 +1,378 @@
+package io.tailrace.merge;
+
+import io.tailrace.model.Change.Operation;
+import io.tailrace.model.Gap;
+import io.tailrace.model.OwnColumn;
+import io.tailrace.model.Position;
+import io.tailrace.model.Precedence;
+import io.tailrace.model.Row;
+import io.tailrace.rules.TableRule.Mode;
+import io.tailrace.schema.Cells;
+import io.tailrace.schema.Edit;
+import io.tailrace.schema.Key;
+import io.tailrace.schema.TableLayout;
+import io.tailrace.storage.BinaryCodec;
+import io.tailrace.storage.Departure;
+import io.tailrace.storage.KeyChange;
+import io.tailrace.storage.MarkerKind;
+import io.tailrace.storage.RowImage;
+import io.tailrace.storage.RowVersion;
+import io.tailrace.storage.TableState;
+import io.tailrace.storage.Truncation;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Writes a table that has one row per key: a mirror, a soft-delete table or a change log. */
+final class KeyedWriter implements TableWriter {
+  private final TableStore store;
+  private final TableState tableState;
+  private final ReadSet reads;
+
+  private final TableCounts counts;
+  private final RowStates states;
+  private final KeyChanges keyChanges;
+  private final GapFinder gaps;
+  private final Departures departures;
+  private final boolean soft;
+
+  KeyedWriter(TableStore store, TableState tableState, ReadSet reads, TableCounts counts) {
+    this.store = store;
+    this.tableState = tableState;
+    this.reads = reads;
+
+    this.counts = counts;
+    states = new RowStates(store, tableState, reads);
+    keyChanges = new KeyChanges(store, tableState, reads);
+    gaps = new GapFinder(store, tableState);
+    departures = new Departures(store);
+    soft = store.table().mode() == Mode.SOFT_DELETE;
+  }
+
+  /** In a logged stream a tombstone removes a row that is there, and otherwise means nothing. */
+  @Override
+  public void write(List<Edit> all) {
+    boolean logged =
+        tableState.watermark().hasLog()
+            || all.stream().anyMatch(edit -> edit.position().log() != null);
+    Truncations truncations = new Truncations(store, tableState);
+    for (Truncation truncation : truncations.record(all, counts)) {
+      if (soft) {
+        truncations.forCoveredRows(truncation, rows -> markDeleted(rows, truncation));
+      } else {
+        if (tableState.health().has(Gap.Kind.MISSING_VALUE)) {
+          truncations.forCoveredRows(
+              truncation,
+              rows ->
+                  gaps.lackingValues(
+                      -rows.stream().filter(row -> row.version().missingValues() > 0).count()));
+        }
+        truncations.deleteRows(truncation);
+      }
+    }
+    List<Edit> edits = new ArrayList<>(all.size());
+    for (Edit edit : all) {
+      if (edit.operation() == Operation.TRUNCATE) {
+        continue;
+      }
+      if (!soft && tableState.isTruncated(edit.source(), edit.position())) {
+        counts.stale(edit);
+      } else {
+        edits.add(edit);
+      }
+    }
+    load(edits);
+    List<RowImage> late = new ArrayList<>();
+    for (Edit edit : edits) {
+      boolean idle = logged && edit.isTombstone() && states.of(edit.rowKey()).row() == null;
+      if (idle) {
+        counts.idle(edit);
+      } else if (!fold(edit, late)) {
+        counts.stale(edit);
+      }
+    }
+    passOnLateValues(late);
+    keyChanges.store();
+    departures.store();
+    long missing = states.store();
+    counts.missing(soft ? 0 : missing);
+  }
+
+  private void load(List<Edit> edits) {
+    Set<Key> departing = new LinkedHashSet<>();
+    Set<Key> toRead = new LinkedHashSet<>();
+    List<Edit> firsts = new ArrayList<>();
+    Set<Key> leaving = new LinkedHashSet<>();
+    Set<Key> left = new LinkedHashSet<>();
+    for (Edit edit : edits) {
+      Key key = edit.rowKey();
+      boolean first = !states.has(key);
+      states.of(key);
+      if (edit.mayCarryValues()) {
+        departing.add(KeyChanges.oldKey(edit));
+      } else if (edit.hasNewKey()) {
+        left.add(KeyChanges.oldKey(edit));
+      }
+      if (edit.before() != null) {
+        leaving.add(key);
+      }
+      boolean needsStored =
+          edit.isTombstone() || (first && (edit.after() == null ? soft : edit.isPartial()));
+      if (needsStored
+          || !reads.maySkip(tableState, edit.position())
+          || (first && gaps.expectsRow(edit) && reads.takeProbe())) {
+        toRead.add(key);
+      }
+      if (first) {
+        firsts.add(edit);
+      }
+    }
+    states.load(departing, store.layout().data());
+    states.load(leaving, store.layout().data());
+    loadUnsentAddedColumns(edits);
+    states.load(toRead);
+    keyChanges.load(departing);
+    keyChanges.load(left);
+    for (Edit edit : toRead.isEmpty() ? List.<Edit>of() : edits) {
+      if (Departure.inOneTransaction(edit.position(), states.of(edit.rowKey()).position())) {
+        leaving.add(edit.rowKey());
+      }
+    }
+    departures.load(leaving);
+    if (!(toRead.isEmpty() && departing.isEmpty()) && store.table().mode() != Mode.CHANGE_LOG) {
+      findGaps(firsts, GapFinder.started(edits));
+    }
+  }
+
+  /** A row that is older than a column has NULL there, which must not pass for the unsent value. */
+  private void loadUnsentAddedColumns(List<Edit> edits) {
+    int[] added = store.layout().added();
+    if (added.length > 0) {
+      states.load(
+          edits.stream()
+              .filter(edit -> lacksLargeValue(edit, added).length > 0)
+              .map(Edit::rowKey)
+              .toList(),
+          added);
+    }
+  }
+
+  /** Those of these places that hold a placeholder, which stands for a value and never for NULL. */
+  private static int[] lacksLargeValue(Edit edit, int[] places) {
+    @Nullable Object[] after = edit.after();
+    return after == null || edit.isOpenEnded()
+        ? new int[0]
+        : IntStream.of(places).filter(place -> !Row.isSent(after[place])).toArray();
+  }
+
+  private void findGaps(List<Edit> firsts, Set<Key> started) {
+    for (Edit edit : firsts) {
+      RowState state = states.of(edit.rowKey());
+      RowImage row = state.row();
+      if (row != null) {
+        gaps.foundRow(edit, row.version());
+      } else if (state.found() == RowState.Found.NOTHING) {
+        gaps.foundNothing(edit, started);
+      }
+    }
+  }
+
+  /** Folds an edit into its key's state, and says whether it was the newest change there. */
+  private boolean fold(Edit edit, List<RowImage> late) {
+    RowState state = states.of(edit.rowKey());
+    if (state.found() == RowState.Found.UNREAD) {
+      reads.isNewest(edit.position());
+      if (!state.isChanged() && edit.after() != null && edit.operation() != Operation.UPDATE) {
+        states.expectNew(state.key());
+      }
+    }
+    KeyChange keyChange = edit.mayCarryValues() ? depart(edit) : null;
+    if (edit.after() == null) {
+      return departures.spares(edit, state) || remove(state, edit.source(), edit.position());
+    } else if (keyChange == null && edit.hasNewKey()) {
+      keyChanges.arrived(edit);
+    }
+    RowImage image =
+        keyChange == null ? RowImage.of(edit) : RowImage.of(edit).inheriting(keyChange);
+    boolean newest = write(state, withDefaultsForMissing(image, state.row()));
+    if (newest && keyChange == null && store.layout().added().length > 0) {
+      state.missesIfNull(lacksLargeValue(edit, store.layout().added()));
+    }
+    if (!newest && keyChange == null) {
+      late.add(image);
+    } else if (!newest) {
+      // Inherited values can still be bettered within this batch, so they cannot wait.
+      passOnLateValues(List.of(image));
+    }
+    for (Truncation truncation : soft ? tableState.truncations() : List.<Truncation>of()) {
+      if (truncation.covers(edit.source(), edit.position())) {
+        remove(state, edit.source(), truncation.position());
+      }
+    }
+    return newest;
+  }
+
+  /**
+   * A row that comes after a later departure from its key is either the one that left, or stays.
+   */
+  private boolean write(RowState state, RowImage image) {
+    Departure departure = departures.after(state.key(), image);
+    if (departure == null) {
+      return state.write(image);
+    } else if (departure.spares(image)) {
+      state.undelete(departure.position());
+      return state.write(image);
+    }
+    departures.put(state.key(), departure.settledUpTo(image.version().position()));
+    boolean newest = state.write(image);
+    if (newest) {
+      remove(state, image.version().source(), departure.position());
+    }
+    return false;
+  }
+
+  /** A change from before a column was added shows that the row got that column's default. */
+  private RowImage withDefaultsForMissing(RowImage arriving, @Nullable RowImage row) {
+    return row == null || row.version().missingValues() == 0
+        ? arriving
+        : withDefaults(arriving, place -> row.version().columnVersion(place).missing());
+  }
+
+  /** Gives the chosen columns that an image lacks the values that rows from before them read. */
+  private RowImage withDefaults(RowImage image, IntPredicate chosen) {
+    @Nullable Object[] cells = image.cells().clone();
+    for (int place : store.layout().data()) {
+      if (Cells.isUntouched(cells[place]) && chosen.test(place)) {
+        cells[place] = store.table().columns().get(place).fillValue().orElse(null);
+      }
+    }
+    return new RowImage(cells, image.version());
+  }
+
+  /** Either half of a key change says that the old row has left, with whatever values it had. */
+  private KeyChange depart(Edit edit) {
+    RowState old = states.of(KeyChanges.oldKey(edit));
+    KeyChange keyChange = keyChanges.remember(edit);
+    List<Integer> gained = new ArrayList<>();
+    keyChanges.of(old.key()).stream()
+        .filter(other -> !other.equals(keyChange))
+        .forEach(other -> gained.addAll(keyChange.learn(other)));
+    RowImage row = old.row();
+    if (row != null) {
+      gained.addAll(keyChange.learn(withDefaults(row, place -> true)));
+    }
+    passOn(old.key(), keyChange, gained);
+    if (edit.after() != null) {
+      remove(old, edit.source(), edit.position());
+      keyChanges.arrived(edit);
+    } else if (hasArrived(keyChange)) {
+      keyChanges.arrived(edit);
+    }
+    return keyChange;
+  }
+
+  private boolean hasArrived(KeyChange keyChange) {
+    states.load(List.of(keyChange.target()));
+    RowImage row = states.of(keyChange.target()).row();
+    return row != null
+        && row.version().missingValues() == 0
+        && Precedence.sameMoment(row.version().position(), keyChange.position());
+  }
+
+  /** A late change may hold a value that its row has since taken to another key. */
+  private void passOnLateValues(List<RowImage> late) {
+    if (!tableState.hasKeyChanges()) {
+      return;
+    }
+    keyChanges.load(late.stream().map(image -> store.layout().keyOf(image.cells())).toList());
+    for (RowImage image : late) {
+      Key key = store.layout().keyOf(image.cells());
+      for (KeyChange keyChange : keyChanges.of(key)) {
+        passOn(key, keyChange, keyChange.learn(withDefaults(image, place -> true)));
+      }
+    }
+  }
+
+  /** Hands values that a move has gained to its new row, and on to where that row went. */
+  private void passOn(Key from, KeyChange keyChange, List<Integer> columns) {
+    if (columns.isEmpty()) {
+      return;
+    }
+    keyChanges.changed(from);
+    Key to = keyChange.target();
+    states.load(List.of(to));
+    keyChanges.load(List.of(to));
+    List<Integer> known = columns.stream().filter(keyChange::has).toList();
+    known.forEach(
+        column -> states.of(to).inherit(keyChange.position(), column, keyChange.value(column)));
+    for (KeyChange next : keyChanges.of(to)) {
+      passOn(
+          to,
+          next,
+          known.stream()
+              .filter(c -> next.inherit(keyChange.position(), c, keyChange.value(c)))
+              .toList());
+    }
+  }
+
+  /** A soft delete is an update that sends only the flag, so late changes still fill the row. */
+  private boolean remove(RowState state, int source, Position position) {
+    if (!soft) {
+      return state.delete(position);
+    }
+    TableLayout layout = store.layout();
+    @Nullable Object[] cells = layout.spread(state.key().values(), layout.key());
+    for (int place : layout.data()) {
+      cells[place] = Cells.isUntouched(cells[place]) ? Row.UNSENT : cells[place];
+    }
+    cells[layout.place(OwnColumn.DELETED)] = true;
+    return state.write(
+        new RowImage(cells, new RowVersion(source, position, layout.width(), Map.of())));
+  }
+
+  private void markDeleted(List<RowImage> rows, Truncation truncation) {
+    RowStates page = new RowStates(store, tableState, reads);
+    for (RowImage row : rows) {
+      RowState state = page.of(store.layout().keyOf(row.cells()));
+      state.foundRow(row);
+      remove(state, truncation.source(), truncation.position());
+    }
+    page.store();
+  }
+
+  @Override
+  public void repair(List<Edit> edits) {
+
+    states.load(edits.stream().map(Edit::rowKey).toList());
+    List<RowImage> deletes = new ArrayList<>();
+    List<RowImage> updates = new ArrayList<>();
+    List<RowImage> inserts = new ArrayList<>();
+    Map<String, byte[]> markers = new LinkedHashMap<>();
+    for (Edit edit : edits) {
+      RowState state = states.of(edit.rowKey());
+      RowImage stored = state.row();
+      Position kept = stored == null ? state.deletion() : stored.version().position();
+      if (edit.after() != null) {
+        // The new stamp forgets which values were missing or came from older changes.
+        RowImage row = new RowImage(edit.after(), new RowVersion(edit.source(), kept));
+        (stored == null ? inserts : updates).add(row);
+      } else if (stored != null && store.table().mode() == Mode.SOFT_DELETE) {
+        stored.cells()[store.layout().place(OwnColumn.DELETED)] = true;
+        updates.add(stored);
+      } else if (stored != null) {
+        deletes.add(stored);
+        markers.put(edit.rowKey().text(), new BinaryCodec.Out().position(kept).bytes());
+      }
+    }
+    store.delete(deletes);
+    store.putMarkers(MarkerKind.DELETE, markers);
+    store.upsert(updates);
+    store.insert(inserts);
+  }
+}

@@ -1,0 +1,90 @@
+package io.tailrace.merge;
+
+import io.tailrace.model.Change.Operation;
+import io.tailrace.rules.TableRule.Mode;
+import io.tailrace.schema.Edit;
+import io.tailrace.schema.Table;
+import io.tailrace.storage.TableState;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Merges edits into one table, and moves its state along. It does what all table modes share, and
+ * leaves the rest to their {@link TableWriter}s.
+ */
+public record Merger(TableStore store, TableState tableState, ReadSet reads) {
+  /** The least that must be locked for these edits. */
+  public static LockMode lockModeFor(Table table, List<Edit> edits) {
+    boolean reachesOtherKeys =
+        table.isKeyless()
+            || table.mode() == Mode.HISTORY
+            || (table.mode() == Mode.CHANGE_LOG && edits.stream().anyMatch(RepeatFilter::appliesTo))
+            || KeyChanges.withoutNeedlessLinks(edits).stream()
+                .anyMatch(edit -> edit.operation() == Operation.TRUNCATE || edit.mayCarryValues());
+    // An adopted table's collation may match keys that the source tells apart, so it is read first.
+    return reachesOtherKeys ? LockMode.TABLE : table.adopted() ? LockMode.ROWS : LockMode.NONE;
+  }
+
+  public void write(List<Edit> all, TableCounts counts) {
+    Table table = store.table();
+    List<Edit> edits = withoutIdleTombstones(KeyChanges.withoutNeedlessLinks(all), counts);
+    if (table.isReady()) {
+      if (!table.isKeyless() && table.mode() != Mode.CHANGE_LOG) {
+        new GapFinder(store, tableState).observe(edits);
+      }
+      boolean keepsEveryChange =
+          !table.isKeyless() && (table.mode() == Mode.HISTORY || table.mode() == Mode.CHANGE_LOG);
+      writer(counts)
+          .write(
+              keepsEveryChange
+                  ? new RepeatFilter(store, tableState, counts).keepNew(edits)
+                  : edits);
+    } else {
+      new Truncations(store, tableState).record(edits, counts);
+    }
+    for (Edit edit : edits) {
+      tableState.watermark().advance(edit.position());
+      counts.received(edit);
+    }
+  }
+
+  /** Writes rows that were read from the source while the table was locked. */
+  public void repair(List<Edit> edits) {
+    writer(new TableCounts()).repair(edits);
+    tableState.coverage().loadedBesideLog(tableState.health());
+    // A writer that began before the repair has read rows that are now outdated.
+    tableState.nextEpoch();
+  }
+
+  private TableWriter writer(TableCounts counts) {
+    if (store.table().isKeyless()) {
+      return new KeylessWriter(store, tableState, counts);
+    }
+    return store.table().mode() == Mode.HISTORY
+        ? new HistoryWriter(store, tableState, reads, counts)
+        : new KeyedWriter(store, tableState, reads, counts);
+  }
+
+  /**
+   * Where changes carry a log position, a tombstone only repeats a delete, unless compaction has
+   * removed that delete. With nothing but tombstones so far, there is nothing to end.
+   */
+  private List<Edit> withoutIdleTombstones(List<Edit> all, TableCounts counts) {
+    boolean mirror = store.table().mode() == Mode.MIRROR;
+    boolean logged =
+        tableState.watermark().hasLog()
+            || (tableState.watermark().isEmpty()
+                && !mirror
+                && all.stream().allMatch(Edit::isTombstone))
+            || all.stream().anyMatch(edit -> edit.position().log() != null);
+    List<Edit> edits = new ArrayList<>(all.size());
+    for (Edit edit : all) {
+      if (logged && edit.isTombstone() && (!mirror || edit.otherKey() != null)) {
+        counts.idle(edit);
+      } else {
+        edits.add(edit);
+      }
+    }
+    return edits;
+  }
+}

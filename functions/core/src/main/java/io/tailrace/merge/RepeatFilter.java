@@ -1,0 +1,79 @@
+package io.tailrace.merge;
+
+import io.tailrace.model.Change.Operation;
+import io.tailrace.model.ChangeIdentity;
+import io.tailrace.model.OwnColumn;
+import io.tailrace.model.Position;
+import io.tailrace.rules.TableRule.Mode;
+import io.tailrace.schema.Edit;
+import io.tailrace.schema.TableLayout;
+import io.tailrace.storage.EqualInserts.Verdict;
+import io.tailrace.storage.RowImage;
+import io.tailrace.storage.TableState;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps out of a history table or change log the repeats that their {@link ChangeIdentity} would
+ * let in: those of a restarted connector, where a place in the log does not name one change, and
+ * those that format 1 stored under a coarser identity.
+ */
+record RepeatFilter(TableStore store, TableState tableState, TableCounts counts) {
+  static boolean appliesTo(Edit edit) {
+    return edit.position().former() != null && edit.operation() != Operation.TRUNCATE;
+  }
+
+  List<Edit> keepNew(List<Edit> edits) {
+    List<Edit> checked = edits.stream().filter(RepeatFilter::appliesTo).toList();
+    if (checked.isEmpty()) {
+      return edits;
+    }
+    Set<String> stored = storedFormerly(checked);
+    Iterator<Verdict> verdicts = new DedupLog(store, tableState).judge(checked).iterator();
+    List<Edit> kept = new ArrayList<>(edits.size());
+    for (Edit edit : edits) {
+      // A redelivered record has the same identity, so the table itself knows if it has it.
+      if (appliesTo(edit)
+          && (verdicts.next() == Verdict.REPEAT
+              || (!stored.isEmpty() && stored.contains(formerIdentity(edit))))) {
+        counts.stale(edit);
+      } else {
+        kept.add(edit);
+      }
+    }
+    return kept;
+  }
+
+  private Set<String> storedFormerly(List<Edit> edits) {
+    TableLayout layout = store.layout();
+    int change = layout.place(OwnColumn.CHANGE);
+    List<@Nullable Object[]> keys = new ArrayList<>();
+    for (Edit edit : edits) {
+      if (!tableState.watermark().isBeforePlace(edit.position())) {
+        @Nullable Object[] cells = layout.spread(edit.rowKey().values(), layout.key());
+        cells[change] = formerIdentity(edit);
+        keys.add(TableLayout.pick(cells, layout.rowKey()));
+      }
+    }
+    Set<String> found = new HashSet<>();
+    for (RowImage row : store.readByRowKey(keys)) {
+      found.add(String.valueOf(row.cells()[change]));
+    }
+    return found;
+  }
+
+  private String formerIdentity(Edit edit) {
+    Position former = Objects.requireNonNull(edit.position().former());
+    String identity =
+        store.table().mode() == Mode.HISTORY
+            ? ChangeIdentity.of(edit.routed().change())
+            : String.valueOf(
+                Objects.requireNonNull(edit.after())[store.layout().place(OwnColumn.CHANGE)]);
+    return ChangeIdentity.former(identity, former);
+  }
+}

@@ -1,0 +1,133 @@
+package io.tailrace.merge;
+
+import io.tailrace.merge.RowState.Found;
+import io.tailrace.rules.TableRule.Mode;
+import io.tailrace.schema.Cells;
+import io.tailrace.schema.Key;
+import io.tailrace.storage.BinaryCodec;
+import io.tailrace.storage.Locking;
+import io.tailrace.storage.MarkerKind;
+import io.tailrace.storage.RowImage;
+import io.tailrace.storage.TableState;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** The keys that a transaction touches in a keyed table: read in bulk, folded, written in bulk. */
+final class RowStates {
+  private final TableStore store;
+  private final TableState tableState;
+  private final ReadSet reads;
+
+  private final Map<Key, RowState> states = new LinkedHashMap<>();
+  private final Set<Key> likelyNew = new HashSet<>();
+
+  RowStates(TableStore store, TableState tableState, ReadSet reads) {
+    this.store = store;
+    this.tableState = tableState;
+    this.reads = reads;
+  }
+
+  /** The key's state, which starts as unread. */
+  RowState of(Key key) {
+    return states.computeIfAbsent(key, RowState::new);
+  }
+
+  boolean has(Key key) {
+    return states.containsKey(key);
+  }
+
+  /** Notes that an unread key's first change is an insert, so the cheapest statement will do. */
+  void expectNew(Key key) {
+    likelyNew.add(key);
+  }
+
+  /** Reads and locks what is stored under the keys not read so far, with these columns' values. */
+  void load(Collection<Key> keys, int... places) {
+    Set<Key> unread = new LinkedHashSet<>();
+    keys.stream().filter(key -> of(key).found() == Found.UNREAD).forEach(unread::add);
+    for (RowImage row : store.read(unread, places, Locking.FOR_UPDATE)) {
+      // A user's collation may also return rows whose keys differ in case or accent.
+      Key key = store.layout().keyOf(row.cells());
+      if (unread.remove(key)) {
+        of(key).foundRow(row);
+      }
+    }
+    List<String> names = unread.stream().map(Key::text).toList();
+    Map<String, byte[]> markers = store.readMarkers(MarkerKind.DELETE, names, Locking.FOR_UPDATE);
+    for (Key key : unread) {
+      byte[] marker = markers.get(key.text());
+      if (marker == null) {
+        of(key).foundNothing();
+      } else {
+        of(key).foundMarker(new BinaryCodec.In(marker).position());
+      }
+    }
+  }
+
+  /** Queues the writes, and returns how many values are missing from the rows written. */
+  long store() {
+    List<@Nullable Object[]> deletes = new ArrayList<>();
+    List<RowImage> inserts = new ArrayList<>();
+    List<RowImage> upserts = new ArrayList<>();
+    Map<String, byte[]> newMarkers = new LinkedHashMap<>();
+    Map<String, byte[]> markers = new LinkedHashMap<>();
+    long missing = 0;
+    long lacking = 0;
+    for (RowState state : states.values()) {
+      if (!state.isChanged()) {
+        continue;
+      }
+      Key key = state.key();
+      RowImage row = state.row();
+      lacking +=
+          (row != null && row.version().missingValues() > 0 ? 1 : 0)
+              - (state.lackedValues() ? 1 : 0);
+      boolean mayBeStored = state.found() == Found.ROW || state.found() == Found.UNREAD;
+      if (row == null) {
+        byte[] marker = new BinaryCodec.Out().position(state.deletion()).bytes();
+        (state.found() == Found.NOTHING ? newMarkers : markers).put(key.text(), marker);
+        if (mayBeStored) {
+          deletes.add(key.values());
+        }
+        // A delete cannot see a row that another writer has yet to commit.
+        if (state.found() != Found.ROW) {
+          reads.hasNoRow(key);
+        }
+        continue;
+      }
+      missing += row.version().missingValues();
+      if (state.found() == Found.NOTHING) {
+        reads.hasNoMarker(key);
+      }
+      // A row that replaces a deleted one must not keep the old one's other columns.
+      boolean replaces = mayBeStored && state.wasDeleted() && leavesColumnsOut(row);
+      if (replaces) {
+        deletes.add(key.values());
+      }
+      (!mayBeStored || replaces || likelyNew.contains(key) ? inserts : upserts).add(row);
+    }
+    // Deletes go first and inserts last, so that a unique value is free before it is taken again.
+    store.deleteKeys(deletes);
+    store.addMarkers(MarkerKind.DELETE, newMarkers);
+    store.putMarkers(MarkerKind.DELETE, markers);
+    store.upsert(upserts);
+    store.insert(inserts);
+    if (store.table().mode() == Mode.MIRROR) {
+      new GapFinder(store, tableState).lackingValues(lacking);
+    }
+    return missing;
+  }
+
+  private boolean leavesColumnsOut(RowImage row) {
+    return IntStream.of(store.layout().data())
+        .anyMatch(place -> Cells.isUntouched(row.cells()[place]));
+  }
+}

@@ -1,0 +1,65 @@
+package io.tailrace.merge;
+
+import io.tailrace.schema.Key;
+import io.tailrace.schema.Table;
+import io.tailrace.schema.TableLayout;
+import io.tailrace.storage.Locking;
+import io.tailrace.storage.MarkerKind;
+import io.tailrace.storage.RowImage;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One table's rows and markers, inside a transaction. Writes may be queued, so their errors can
+ * surface at a later call. Rows come with their key and version, and with the columns at the places
+ * that are asked for.
+ */
+public interface TableStore {
+  TableLayout layout();
+
+  default Table table() {
+    return layout().table();
+  }
+
+  /** Reads the rows under these keys of the source. */
+  List<RowImage> read(Collection<Key> keys, int[] places, Locking locking);
+
+  /** Reads rows by the values of their {@link TableLayout#rowKey}. */
+  List<RowImage> readByRowKey(List<@Nullable Object[]> rowKeys);
+
+  /** Reads the rows of a keyless table that have these hashes, each in an array of its own. */
+  List<RowImage> readByHash(List<@Nullable Object[]> hashes, int[] places);
+
+  /** Reads the whole table, a page at a time. The reader may change or delete what it is given. */
+  void scan(int[] places, Consumer<List<RowImage>> reader);
+
+  boolean isEmpty();
+
+  /** Fails if a key exists. */
+  void insert(List<RowImage> rows);
+
+  void upsert(List<RowImage> rows);
+
+  void delete(List<RowImage> rows);
+
+  /** Deletes rows by the values of their {@link TableLayout#rowKey}. */
+  void deleteKeys(List<@Nullable Object[]> rowKeys);
+
+  void deleteAll();
+
+  /** Deletes the rows that someone else wrote, which may have no key to find them by. */
+  void deleteForeign();
+
+  /** Reads the markers that exist under these names. */
+  Map<String, byte[]> readMarkers(MarkerKind kind, Collection<String> names, Locking locking);
+
+  /** Fails if another writer has added one of them, which is how that race comes to light. */
+  void addMarkers(MarkerKind kind, Map<String, byte[]> markers);
+
+  void putMarkers(MarkerKind kind, Map<String, byte[]> markers);
+
+  void removeMarkers();
+}

@@ -1,8 +1,0 @@
-package io.tailrace.model;
-
-/**
- * A set-aside record, whole.
- *
- * @param format names the decoder that reads the content back
- */
-public record KeptRecord(String format, byte[] content) {}

@@ -1,0 +1,188 @@
+package io.tailrace.storage;
+
+import io.tailrace.model.Change;
+import io.tailrace.model.Change.Operation;
+import io.tailrace.model.Gap;
+import io.tailrace.model.Position;
+import io.tailrace.model.Precedence;
+import io.tailrace.schema.Cells;
+import io.tailrace.schema.Edit;
+import io.tailrace.schema.Table;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a keyed table has seen of each source's history, as far as that can show a gap. Each finding
+ * depends only on which changes have come, and not on their order.
+ */
+public final class Coverage {
+  private static final long LONGEST_SNAPSHOT_PAUSE = TimeUnit.MINUTES.toMicros(1);
+
+  private static final Gap NEW_SNAPSHOT =
+      new Gap(
+          Gap.Kind.NEW_SNAPSHOT,
+          "",
+          "A new snapshot came over earlier rows, and does not say which of them were deleted meanwhile.");
+
+  private static final class OfSource {
+    private Position earliest = Position.NONE;
+    private Position latestSnapshot = Position.NONE;
+    private BitSet snapshotColumns = new BitSet();
+    private BitSet streamedColumns = new BitSet();
+  }
+
+  private final Map<Integer, OfSource> sources = new TreeMap<>();
+  private boolean loadedBesideLog;
+
+  /**
+   * Whether every row's insert must come. That is not so once rows were read at no one place in the
+   * log, as by DMS, an incremental snapshot or a repair: such a read misses a row that is deleted
+   * while it runs.
+   */
+  public boolean expectsEveryInsert() {
+    return !loadedBesideLog;
+  }
+
+  public void loadedBesideLog(Health health) {
+    loadedBesideLog = true;
+    health.clear(Gap.Kind.JOINED_MIDSTREAM);
+  }
+
+  /**
+   * Takes note of edits that no truncate covers.
+   *
+   * @param before the table's mark without them
+   */
+  public void observe(List<Edit> edits, HighWatermark before, Table table, Health health) {
+    if (sources.isEmpty() && !before.isEmpty() && !edits.isEmpty()) {
+      observeAfterFormat1(edits.get(0).position(), before, health);
+    }
+    Edit previous = null;
+    for (Edit edit : edits) {
+      if (edit.operation() == Operation.SNAPSHOT && !edit.position().isSnapshot()) {
+        loadedBesideLog(health);
+      } else if (!edit.isTombstone()) {
+        OfSource source = sources.computeIfAbsent(edit.source(), first -> new OfSource());
+        observePosition(source, edit.position(), before, health);
+        if (edit.after() != null && (previous == null || !isAlike(previous, edit))) {
+          observeColumns(source, edit, table, health);
+          previous = edit;
+        }
+      }
+    }
+  }
+
+  /** Format 1 kept none of this, so only the time of its last change tells a snapshot as new. */
+  private void observeAfterFormat1(Position first, HighWatermark before, Health health) {
+    loadedBesideLog = true;
+    if (first.isSnapshot() && first.time() > before.time() + LONGEST_SNAPSHOT_PAUSE) {
+      health.open(NEW_SNAPSHOT);
+    }
+  }
+
+  private static void observePosition(
+      OfSource source, Position position, HighWatermark before, Health health) {
+    boolean moved = false;
+    if (source.earliest.equals(Position.NONE)
+        || (!before.isBefore(position) && precedes(position, source.earliest))) {
+      source.earliest = position;
+      moved = true;
+    }
+    if (position.isSnapshot()
+        && (source.latestSnapshot.equals(Position.NONE)
+            || precedes(source.latestSnapshot, position))) {
+      source.latestSnapshot = position;
+      moved = true;
+    }
+    if (moved
+        && source.latestSnapshot.isSnapshot()
+        && precedes(source.earliest, source.latestSnapshot)) {
+      health.open(NEW_SNAPSHOT);
+    }
+  }
+
+  /** The rows of one snapshot have no order among themselves. */
+  private static boolean precedes(Position one, Position other) {
+    boolean oneSnapshot =
+        one.isSnapshot()
+            && other.isSnapshot()
+            && Precedence.compareLogs(one.log(), other.log()) == 0;
+    return !oneSnapshot && Precedence.compare(one, other) < 0;
+  }
+
+  private static boolean isAlike(Edit one, Edit other) {
+    return one.source() == other.source()
+        && one.position().isSnapshot() == other.position().isSnapshot()
+        && one.routed().change() instanceof Change.Upsert first
+        && other.routed().change() instanceof Change.Upsert second
+        && first.row().schema().equals(second.row().schema());
+  }
+
+  /** PostgreSQL's log leaves generated columns out, so they would keep their snapshot's values. */
+  private static void observeColumns(OfSource source, Edit edit, Table table, Health health) {
+    BitSet seen = edit.position().isSnapshot() ? source.snapshotColumns : source.streamedColumns;
+    int known = seen.cardinality();
+    @Nullable Object[] cells = Objects.requireNonNull(edit.after());
+    for (int place = 0; place < cells.length; place++) {
+      if (!Cells.isUntouched(cells[place])) {
+        seen.set(place);
+      }
+    }
+    if (seen.cardinality() == known || source.streamedColumns.isEmpty()) {
+      return;
+    }
+    for (int place : source.snapshotColumns.stream().toArray()) {
+      String column = table.columns().get(place).name();
+      Gap gap =
+          new Gap(
+              Gap.Kind.SCHEMA_CHANGE,
+              "unstreamed " + column,
+              "The snapshot has the column %s and no streamed change does, as with a generated column."
+                  .formatted(column));
+      if (source.streamedColumns.get(place)) {
+        health.close(gap);
+      } else {
+        health.open(gap);
+      }
+    }
+  }
+
+  /** A truncate leaves nothing of what came before it. */
+  public void truncated(Truncation truncation) {
+    OfSource source = sources.get(truncation.source());
+    if (source != null && truncation.covers(truncation.source(), source.earliest)) {
+      source.earliest = Position.NONE;
+    }
+  }
+
+  public void write(BinaryCodec.Out out) {
+    out.flag(loadedBesideLog);
+    out.list(
+        sources.entrySet(),
+        entry -> {
+          OfSource source = entry.getValue();
+          out.number(entry.getKey()).position(source.earliest).position(source.latestSnapshot);
+          out.bytes(source.snapshotColumns.toByteArray())
+              .bytes(source.streamedColumns.toByteArray());
+        });
+  }
+
+  public static Coverage read(BinaryCodec.In in) {
+    Coverage coverage = new Coverage();
+    coverage.loadedBesideLog = in.flag();
+    for (int left = in.count(); left > 0; left--) {
+      OfSource source = new OfSource();
+      coverage.sources.put(in.count(), source);
+      source.earliest = in.position();
+      source.latestSnapshot = in.position();
+      source.snapshotColumns = BitSet.valueOf(in.bytes());
+      source.streamedColumns = BitSet.valueOf(in.bytes());
+    }
+    return coverage;
+  }
+}

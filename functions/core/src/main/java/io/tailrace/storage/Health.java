@@ -1,0 +1,124 @@
+package io.tailrace.storage;
+
+import io.tailrace.model.Gap;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** The gaps that are open in one table. With any, it needs repair. */
+public final class Health {
+  private static final int MOST_SUBJECTS = 64;
+
+  /** Why a table needs repair, and since when. */
+  public record Reason(Gap.Kind kind, Instant since, String detail) {}
+
+  /** The gaps of one kind: some known by their subjects, and some only counted. */
+  private static final class Gaps {
+    private final Reason reason;
+    private final Set<Integer> subjects = new TreeSet<>();
+    private long count;
+
+    Gaps(Reason reason) {
+      this.reason = reason;
+    }
+  }
+
+  private final Map<Gap.Kind, Gaps> open = new EnumMap<>(Gap.Kind.class);
+
+  /** Past the subjects that it can tell apart, only a repair or an operator closes the kind. */
+  public void open(Gap gap) {
+    Gaps gaps = gapsOf(gap.kind(), gap.detail());
+    if (!sample(gap)) {
+      gaps.count = Math.max(gaps.count, 1);
+    }
+  }
+
+  /**
+   * Opens a gap unless its kind has enough examples already, and says whether it is noted. That
+   * suits a kind whose gaps have one cause, so that all close if these do.
+   */
+  public boolean sample(Gap gap) {
+    Set<Integer> subjects = gapsOf(gap.kind(), gap.detail()).subjects;
+    if (subjects.size() < MOST_SUBJECTS) {
+      subjects.add(gap.subject().hashCode());
+    }
+    return subjects.contains(gap.subject().hashCode());
+  }
+
+  public void close(Gap gap) {
+    close(gap.kind(), gap.subject());
+  }
+
+  public void close(Gap.Kind kind, String subject) {
+    Gaps gaps = open.get(kind);
+    if (gaps != null) {
+      gaps.subjects.remove(subject.hashCode());
+      dropIfEmpty(kind, gaps);
+    }
+  }
+
+  /** Counts gaps that opened, or with a negative number gaps that closed. */
+  public void add(Gap.Kind kind, long delta, String detail) {
+    if (delta != 0) {
+      Gaps gaps = gapsOf(kind, detail);
+      gaps.count = Math.max(0, gaps.count + delta);
+      dropIfEmpty(kind, gaps);
+    }
+  }
+
+  public void clear(Gap.Kind kind) {
+    open.remove(kind);
+  }
+
+  public void clear() {
+    open.clear();
+  }
+
+  public boolean has(Gap.Kind kind) {
+    return open.containsKey(kind);
+  }
+
+  /** Empty for a table that is not known to differ from its source. */
+  public List<Reason> reasons() {
+    return open.values().stream().map(gaps -> gaps.reason).toList();
+  }
+
+  private Gaps gapsOf(Gap.Kind kind, String detail) {
+    return open.computeIfAbsent(
+        kind,
+        first -> new Gaps(new Reason(kind, Instant.now().truncatedTo(ChronoUnit.SECONDS), detail)));
+  }
+
+  private void dropIfEmpty(Gap.Kind kind, Gaps gaps) {
+    if (gaps.count == 0 && gaps.subjects.isEmpty()) {
+      open.remove(kind);
+    }
+  }
+
+  public void write(BinaryCodec.Out out) {
+    out.list(
+        open.values(),
+        gaps -> {
+          out.text(gaps.reason.kind().name()).number(gaps.reason.since().getEpochSecond());
+          out.text(gaps.reason.detail()).number(gaps.count).list(gaps.subjects, out::id);
+        });
+  }
+
+  public static Health read(BinaryCodec.In in) {
+    Health health = new Health();
+    for (int left = in.count(); left > 0; left--) {
+      Gaps gaps =
+          new Gaps(
+              new Reason(
+                  Gap.Kind.valueOf(in.text()), Instant.ofEpochSecond(in.number()), in.text()));
+      gaps.count = in.number();
+      gaps.subjects.addAll(in.list(in::count));
+      health.open.put(gaps.reason.kind(), gaps);
+    }
+    return health;
+  }
+}

@@ -1,0 +1,30 @@
+package io.tailrace.storage;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tailrace.model.Digest;
+
+/** The kinds of marker, each with the letter that its stored keys start with. */
+public enum MarkerKind {
+  DELETE('d'),
+  KEY_CHANGE('m'),
+  DEPARTURE('p'),
+  TAKEN('t'),
+  ROW_COUNTS('y');
+
+  public static final int LONGEST_KEY = 80;
+
+  private final char letter;
+
+  MarkerKind(char letter) {
+    this.letter = letter;
+  }
+
+  /** A short name stays as it is, so that neighbouring keys share the index's pages. */
+  public byte[] key(String name) {
+    byte[] plain = (letter + name).getBytes(UTF_8);
+    return plain.length <= LONGEST_KEY
+        ? plain
+        : (Character.toUpperCase(letter) + new Digest().add(name).hex(20)).getBytes(UTF_8);
+  }
+}

@@ -1,0 +1,35 @@
+package io.tailrace.storage;
+
+import io.tailrace.model.Row;
+import io.tailrace.schema.Edit;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A row as one change leaves it.
+ *
+ * @param cells as {@link Cells}; never changed once here
+ */
+public record RowImage(@Nullable Object[] cells, RowVersion version) {
+  public static RowImage of(Edit edit) {
+    @Nullable Object[] cells = Objects.requireNonNull(edit.after());
+    int width = edit.isOpenEnded() ? cells.length : 0;
+    return new RowImage(cells, new RowVersion(edit.source(), edit.position(), width, Map.of()));
+  }
+
+  /** This image of a key change's new row, with its unsent values taken from the old row. */
+  public RowImage inheriting(KeyChange keyChange) {
+    @Nullable Object[] whole = cells.clone();
+    Map<Integer, ColumnVersion> older = new HashMap<>();
+    for (int column = 0; column < whole.length; column++) {
+      if (!Row.isSent(whole[column])) {
+        whole[column] = keyChange.value(column);
+        older.put(column, new ColumnVersion(version.position(), true, !keyChange.has(column)));
+      }
+    }
+    return new RowImage(
+        whole, new RowVersion(version.source(), version.position(), version.width(), older));
+  }
+}

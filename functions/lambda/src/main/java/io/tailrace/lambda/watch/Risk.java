@@ -1,4 +1,0 @@
-package io.tailrace.lambda.watch;
-
-/** A DMS setting under which data is lost while the task reports no error. */
-public record Risk(String setting, String loss, String fix) {}

@@ -1,0 +1,106 @@
+package io.tailrace.source.capture;
+
+import io.tailrace.config.InvalidSetting;
+import io.tailrace.model.Digest;
+import io.tailrace.model.SourceTable;
+import io.tailrace.source.Database;
+import io.tailrace.source.MySqlFlavor;
+import io.tailrace.source.Selection;
+import io.tailrace.source.capture.OwnTables.Captured;
+import io.tailrace.sql.dialect.Sql;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The SQL of capture that differs between databases. Scripts are lists of statements. */
+sealed interface SourceSql permits MySqlSource, PostgresSource {
+  String CHANGES = "tailrace_changes";
+  String CAPTURED = "tailrace_captured";
+
+  /** How a table's triggers stand to its present columns. */
+  enum Fit {
+    FITTING,
+    /** They record every change, but some without all its columns. */
+    OUTDATED,
+    /** An earlier release made them, and they can record changes in a misleading order. */
+    SUPERSEDED,
+    MISSING
+  }
+
+  /**
+   * Capture's own tables live in the schema that the URL leads to.
+   *
+   * @throws InvalidSetting if it leads to none
+   */
+  static SourceSql of(Database database) {
+    if (database.currentSchema().isEmpty()) {
+      throw new InvalidSetting(
+          "The source URL names no database or schema that exists. Add one, as in"
+              + " jdbc:mysql://host/shop.");
+    }
+    return database.flavor() instanceof MySqlFlavor flavor
+        ? new MySqlSource(flavor, database.currentSchema())
+        : new PostgresSource(database.flavor(), database.currentSchema());
+  }
+
+  /** Starts every script. It keeps one that waits for a table from holding up its writers. */
+  List<String> preamble();
+
+  List<String> createOwnTables();
+
+  List<String> dropOwnTables();
+
+  /** Puts the triggers on a table and notes the time, with no write in between. */
+  List<String> addTriggers(Selection table);
+
+  /** Takes the triggers off, and forgets the table and its changes. */
+  List<String> dropTriggers(SourceTable table);
+
+  Fit fitOfTriggers(Sql sql, Selection table, Captured captured) throws SQLException;
+
+  /** Brings superseded triggers up to date, with no gap in what they record. */
+  default List<String> upgradeTriggers(Selection table) {
+    return addTriggers(table);
+  }
+
+  /** Whether a table has what it takes for superseded triggers to mislead. */
+  default boolean mayReorderChanges(Sql sql, SourceTable table) throws SQLException {
+    return false;
+  }
+
+  /** Nothing where the catalog does not show which statements changed rows unseen. */
+  default Optional<TableShape> shape(Sql sql, SourceTable table) throws SQLException {
+    return Optional.empty();
+  }
+
+  /** The foreign keys whose cascades fire no triggers. */
+  default List<Cascades.ForeignKey> silentCascades(Sql sql) throws SQLException {
+    return List.of();
+  }
+
+  List<String> addTimestamp(Selection table, String column);
+
+  /** A query that says whether this session now holds the named lock. It does not wait. */
+  String tryLock();
+
+  String unlock();
+
+  /** Looks at the writers that are at work in the source. */
+  OpenWriters openWriters(Database database);
+
+  /** A name for an object of one table, short enough for any table's name. */
+  static String objectName(SourceTable table, String suffix) {
+    return "tailrace_" + new Digest().add(table.toString()).add(suffix).hex(8);
+  }
+
+  /** The statements that forget a table, given the quoted names of the own tables. */
+  static List<String> forget(String schemaLiteral, String nameLiteral, String... ownTables) {
+    return Stream.of(ownTables)
+        .map(
+            own ->
+                "DELETE FROM %s WHERE table_schema = %s AND table_name = %s"
+                    .formatted(own, schemaLiteral, nameLiteral))
+        .toList();
+  }
+}

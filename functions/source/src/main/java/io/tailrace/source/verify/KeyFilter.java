@@ -1,0 +1,54 @@
+package io.tailrace.source.verify;
+
+import io.tailrace.model.Column;
+import io.tailrace.model.InvalidValue;
+import io.tailrace.model.ValueParser;
+import io.tailrace.source.Filter;
+import io.tailrace.source.Flavor;
+import io.tailrace.source.Selection;
+import io.tailrace.source.SourceFailed;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Finds rows by the text of their keys, and reads the whole table where that would be unsure. */
+final class KeyFilter {
+  private KeyFilter() {}
+
+  /**
+   * Reads at least the rows with these keys.
+   *
+   * @param columns the key's columns under the database's own names
+   * @param keys the text of each key, which is shorter than the columns if it is not known
+   */
+  static List<Sighting> read(
+      Flavor flavor,
+      List<Column> columns,
+      List<List<@Nullable String>> keys,
+      Function<Filter, List<Sighting>> reader) {
+    if (keys.isEmpty()) {
+      return List.of();
+    }
+    List<List<Object>> tuples = new ArrayList<>();
+    try {
+      keys.forEach(key -> tuples.add(parse(key, columns)));
+      return reader.apply(
+          Filter.in(columns.stream().map(column -> flavor.quote(column.name())).toList(), tuples));
+    } catch (InvalidValue | SourceFailed keyIsForeignToThisSide) {
+      return reader.apply(Filter.ALL);
+    }
+  }
+
+  private static List<Object> parse(List<@Nullable String> key, List<Column> columns) {
+    List<Object> values = new ArrayList<>();
+    for (Column column : columns) {
+      String text = values.size() < key.size() ? key.get(values.size()) : null;
+      if (text == null || !Selection.findsBy(column.type())) {
+        throw new InvalidValue("it cannot be looked up");
+      }
+      values.add(ValueParser.parse(text, column.type()));
+    }
+    return values;
+  }
+}

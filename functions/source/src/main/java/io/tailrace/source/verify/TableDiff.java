@@ -1,0 +1,70 @@
+package io.tailrace.source.verify;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/**
+ * Reads both sides once, at the same time, and finds the keys that differ. Rows are dealt into
+ * buckets by a digest of their key, so the order in which either database sorts does not matter.
+ */
+record TableDiff(long sourceRows, long copyRows, Spool suspects) {
+  private static final int BUCKETS = 128;
+  private static final int MOST_IN_MEMORY = 200_000;
+
+  static TableDiff of(TablePair pair) {
+    List<Spool> source = Stream.generate(Spool::new).limit(BUCKETS).toList();
+    List<Spool> copy = Stream.generate(Spool::new).limit(BUCKETS).toList();
+    CompletableFuture<?> copyRead =
+        CompletableFuture.runAsync(
+            () -> pair.scanCopy(row -> deal(row.trace(), copy)),
+            task -> new Thread(task, "tailrace-verify").start());
+    try {
+      pair.scanSource(row -> deal(row.trace(), source));
+      copyRead.join();
+      Spool suspects = new Spool();
+      for (int bucket = 0; bucket < BUCKETS; bucket++) {
+        if (!source.get(bucket).matches(copy.get(bucket))) {
+          compare(source.get(bucket), copy.get(bucket), suspects);
+        }
+      }
+      return new TableDiff(count(source), count(copy), suspects);
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof RuntimeException cause ? cause : e;
+    } finally {
+      copyRead.exceptionally(reportedAbove -> null).join();
+      source.forEach(Spool::close);
+      copy.forEach(Spool::close);
+    }
+  }
+
+  private static void deal(Trace trace, List<Spool> buckets) {
+    buckets.get(Math.floorMod(trace.id(), BUCKETS)).add(trace);
+  }
+
+  /** A bucket that is too large for memory is read once for each of its slices. */
+  private static void compare(Spool source, Spool copy, Spool suspects) {
+    long slices = 1 + (source.count() + copy.count()) / MOST_IN_MEMORY;
+    for (long i = 0; i < slices; i++) {
+      long slice = i;
+      Map<Long, Trace> merged = new LinkedHashMap<>();
+      Consumer<Trace> merge =
+          trace -> {
+            if (Math.floorMod(trace.id() / BUCKETS, slices) == slice) {
+              merged.merge(trace.id(), trace, Trace::plus);
+            }
+          };
+      source.forEach(merge);
+      copy.forEach(merge);
+      merged.values().stream().filter(t -> t.source() != t.copy()).forEach(suspects::add);
+    }
+  }
+
+  private static long count(List<Spool> buckets) {
+    return buckets.stream().mapToLong(Spool::count).sum();
+  }
+}

@@ -1,0 +1,106 @@
+package io.tailrace.source.verify;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tailrace.decode.JsonLines;
+import io.tailrace.engine.Deadline;
+import io.tailrace.engine.Engine;
+import io.tailrace.engine.Secrecy;
+import io.tailrace.rules.Rules;
+import io.tailrace.source.Source;
+import io.tailrace.source.capture.Capture;
+import io.tailrace.source.capture.Installer;
+import io.tailrace.sql.JdbcDestination;
+import io.tailrace.sql.connect.Connector;
+import io.tailrace.testing.OnEachServer;
+import io.tailrace.testing.Server;
+import io.tailrace.testing.TestDatabase;
+import java.io.ByteArrayInputStream;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+
+/** Repairs of a keyless table whose changes take longer than the wait. */
+class KeylessRepairTest {
+  private static final String ROWS = "SELECT n FROM visits ORDER BY n";
+
+  @OnEachServer
+  void aChangeThatCaptureStillHoldsIsNotTakenTwice(Server server) throws InterruptedException {
+    try (TestDatabase source = server.newDatabase();
+        TestDatabase copy = Server.POSTGRES.newDatabase();
+        Engine engine = engine(copy)) {
+      source.execute("CREATE TABLE visits (n int)", "INSERT INTO visits VALUES (1), (1), (2)");
+      Source from = new Source(Connector.of(source.url()), "");
+      try (Installer installer = new Installer(from)) {
+        installer.run(installer.triggers(List.of("visits")));
+      }
+      Capture capture = new Capture(from, List.of(), Rules.NONE);
+      engine.deliver(Deadline.NONE, sink -> capture.run(Deadline.NONE, sink));
+      source.execute("INSERT INTO visits VALUES (3)");
+      copy.execute("DELETE FROM visits WHERE n = 2");
+
+      assertThat(repair(source, copy, engine, Duration.ZERO).problems())
+          .singleElement()
+          .asString()
+          .contains("still on their way");
+      engine.deliver(Deadline.NONE, sink -> capture.run(Deadline.NONE, sink));
+      assertThat(repair(source, copy, engine, Duration.ZERO).repaired()).isEqualTo(1);
+      assertThat(copy.values(ROWS)).containsExactly("1", "1", "2", "3");
+    }
+  }
+
+  @Test
+  void aStreamThatIsCatchingUpIsNotOvertaken() throws InterruptedException {
+    int rows = 60;
+    try (TestDatabase source = Server.POSTGRES.newDatabase();
+        TestDatabase copy = Server.POSTGRES.newDatabase();
+        Engine stream = engine(copy);
+        Engine engine = engine(copy)) {
+      source.execute("CREATE TABLE visits AS SELECT generate_series(1, %d) n".formatted(rows));
+      insert(stream, source, 1);
+      CompletableFuture<?> lagging =
+          CompletableFuture.runAsync(
+              () -> {
+                for (int n = 2; n <= rows; n++) {
+                  source.execute("SELECT pg_sleep(0.05)");
+                  insert(stream, source, n);
+                }
+              });
+
+      TableResult result = repair(source, copy, engine, Duration.ofSeconds(1));
+      lagging.join();
+
+      assertThat(result.repaired()).isZero();
+      assertThat(copy.values(ROWS)).isEqualTo(source.values(ROWS));
+    }
+  }
+
+  private static void insert(Engine engine, TestDatabase source, int n) {
+    byte[] json =
+        """
+        {"action":"I","schema":"%s","table":"visits","timestamp":"2020-01-01 00:00:00.%06d+00",\
+        "lsn":"0/%<X","pk":[],"columns":[{"name":"n","type":"integer","value":%<d}]}"""
+            .formatted(source.name(), n)
+            .getBytes(UTF_8);
+    engine.deliver(
+        Deadline.NONE,
+        sink ->
+            new JsonLines(Rules.NONE).decode(new ByteArrayInputStream(json), "f" + n, null, sink));
+  }
+
+  private static Engine engine(TestDatabase copy) {
+    return new Engine(new JdbcDestination(Connector.of(copy.url())), Rules.NONE, Secrecy.NONE);
+  }
+
+  private static TableResult repair(
+      TestDatabase source, TestDatabase copy, Engine engine, Duration wait)
+      throws InterruptedException {
+    Verifier.Request request = new Verifier.Request(List.of(), Verifier.Action.REPAIR, wait, 10);
+    return new Verifier(
+            new Source(Connector.of(source.url()), ""), engine, Connector.of(copy.url()), request)
+        .run(table -> {})
+        .get(0);
+  }
+}

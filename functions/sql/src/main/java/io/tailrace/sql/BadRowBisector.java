@@ -1,0 +1,151 @@
+package io.tailrace.sql;
+
+import io.tailrace.engine.DeadLetter;
+import io.tailrace.engine.DestinationException;
+import io.tailrace.engine.DestinationException.Fault;
+import io.tailrace.engine.Report;
+import io.tailrace.engine.TableEdit;
+import io.tailrace.model.Refusal;
+import io.tailrace.model.Rejection.Reason;
+import io.tailrace.sql.dialect.Sender;
+import io.tailrace.sql.dialect.Sender.Receipt;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/** Writes all that the tables accept, in the order of delivery, and finds what they refuse. */
+final class BadRowBisector {
+  /** Edits that were sent under one savepoint, with what it takes to count or to undo them. */
+  private record Piece(int edits, Runnable undo, Report report, Receipt receipt) {}
+
+  private final Session session;
+  private final WrittenTables tables;
+  private final Report report;
+  private final Predicate<Fault> isRowsFault;
+  private final List<Piece> pieces = new ArrayList<>();
+  private final Map<TableEdit, DestinationException> refused = new LinkedHashMap<>();
+
+  /** Any error that is not a row's fault ends the transaction. */
+  BadRowBisector(
+      Session session, WrittenTables tables, Report report, Predicate<Fault> isRowsFault) {
+    this.session = session;
+    this.tables = tables;
+    this.report = report;
+    this.isRowsFault = isRowsFault;
+    session.dialect().run(session.dialect()::checkConstraintsAtOnce);
+    queue("SAVEPOINT piece");
+  }
+
+  /** Sends the next of a batch's edits, and leaves it to {@link #finish} to see how they fared. */
+  void pipeline(List<TableEdit> edits) {
+    Runnable undo = tables.undoPoint();
+    Report counts = new Report();
+    queue(edits, counts);
+    session.statements().sendAhead();
+    pieces.add(new Piece(edits.size(), undo, counts, session.sql().receipt()));
+  }
+
+  /** Writes what is left of a batch's edits, and returns the records that were refused. */
+  List<DeadLetter> finish(List<TableEdit> edits) {
+    failureOf(() -> session.statements().flush());
+    int from = 0;
+    int suspects = 0;
+    for (Piece piece : pieces) {
+      if (!piece.receipt().succeeded()) {
+        piece.undo().run();
+        suspects = piece.edits();
+        break;
+      }
+      report.add(piece.report());
+      from += piece.edits();
+    }
+    bisect(edits.subList(from, edits.size()), suspects);
+    // A child that came before its parent, or a value that a later row gave up, may pass now.
+    int before = edits.size();
+    while (!refused.isEmpty() && refused.size() < before) {
+      before = refused.size();
+      List<TableEdit> again = List.copyOf(refused.keySet());
+      refused.clear();
+      bisect(again, 0);
+    }
+    return refused.entrySet().stream().map(e -> setAside(e.getKey(), e.getValue())).toList();
+  }
+
+  /**
+   * Halves the edits that hold a refused one until it stands alone. Then it tries twice as many as
+   * have passed since the one before, which suits one in a thousand as well as all of them.
+   *
+   * @param suspects how many of the first edits are known to fail together
+   */
+  private void bisect(List<TableEdit> edits, int suspects) {
+    int suspectsEnd = suspects;
+    int lastRefused = -edits.size();
+    int passed = edits.size();
+    for (int from = 0; from < edits.size(); ) {
+      int size = from < suspectsEnd ? (suspectsEnd - from) / 2 : 2 * passed;
+      int to = Math.min(edits.size(), from + Math.max(1, size));
+      Optional<DestinationException> failure = attempt(edits.subList(from, to));
+      if (failure.isEmpty()) {
+        passed = Math.max(passed, to - from);
+        from = to;
+      } else if (to - from > 1) {
+        suspectsEnd = to;
+        passed = 0;
+      } else {
+        refused.put(edits.get(from), failure.get());
+        passed = from - lastRefused - 1;
+        lastRefused = from++;
+        suspectsEnd = from;
+      }
+    }
+  }
+
+  private Optional<DestinationException> attempt(List<TableEdit> edits) {
+    Runnable undo = tables.undoPoint();
+    Report counts = new Report();
+    Optional<DestinationException> failure =
+        failureOf(
+            () -> {
+              queue(edits, counts);
+              session.statements().flush();
+            });
+    failure.ifPresentOrElse(error -> undo.run(), () -> report.add(counts));
+    return failure;
+  }
+
+  private void queue(List<TableEdit> edits, Report counts) {
+    tables.write(edits, counts);
+    queue("RELEASE SAVEPOINT piece");
+    queue("SAVEPOINT piece");
+  }
+
+  private void queue(String statement) {
+    session.dialect().run(() -> session.statements().queue(statement));
+  }
+
+  /** The refusal that the action meets, if any, after which the failed piece is rolled back. */
+  private Optional<DestinationException> failureOf(Sender.Exchange action) {
+    try {
+      session.dialect().run(action);
+      return Optional.empty();
+    } catch (DestinationException e) {
+      if (!isRowsFault.test(e.fault())) {
+        throw e;
+      }
+      session.statements().clear();
+      queue("ROLLBACK TO SAVEPOINT piece");
+      return Optional.of(e);
+    }
+  }
+
+  private DeadLetter setAside(TableEdit edit, DestinationException error) {
+    String table = edit.table().table().name();
+    String why =
+        "%s refused it: %s. Change the table or the row at its source, then run `tailrace replay`."
+            .formatted(table, error.getMessage());
+    return DeadLetter.of(edit.edit().routed().original(), table, new Refusal(Reason.REFUSED, why));
+  }
+}

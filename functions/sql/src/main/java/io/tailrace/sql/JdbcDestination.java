@@ -1,0 +1,124 @@
+package io.tailrace.sql;
+
+import io.tailrace.engine.Catalog;
+import io.tailrace.engine.DeadLetterStore;
+import io.tailrace.engine.Deadline;
+import io.tailrace.engine.Destination;
+import io.tailrace.engine.DestinationException;
+import io.tailrace.engine.DestinationException.Fault;
+import io.tailrace.engine.Transaction;
+import io.tailrace.schema.SchemaPlan;
+import io.tailrace.schema.Table;
+import io.tailrace.sql.connect.Connector;
+import java.sql.SQLException;
+import java.sql.SQLNonTransientConnectionException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A MySQL or PostgreSQL database, reached through one connection that is kept between uses. */
+public final class JdbcDestination implements Destination {
+  private final Connector connector;
+  private final StrategySelector strategies = new StrategySelector();
+  private final MarkerExpiry expiry = new MarkerExpiry();
+  private volatile Deadline deadline = Deadline.NONE;
+  private @Nullable Session session;
+
+  public JdbcDestination(Connector connector) {
+    this.connector = connector;
+  }
+
+  @Override
+  public void begin(Deadline until) {
+    deadline = until;
+    Session open = connect();
+    open.dialect().run(() -> open.limitWaits(until));
+  }
+
+  private Session connect() {
+    try {
+      if (session != null && !session.isUsable()) {
+        close();
+      }
+      if (session == null) {
+        session = Session.open(connector, () -> deadline);
+      }
+      return session;
+    } catch (SQLException e) {
+      boolean permanent =
+          e instanceof SQLNonTransientConnectionException
+              || String.valueOf(e.getSQLState()).matches("28.*|3D000|42000");
+      throw new DestinationException(
+          permanent ? Fault.PERMANENT : Fault.UNAVAILABLE, String.valueOf(e.getMessage()));
+    }
+  }
+
+  private Session session() {
+    return Objects.requireNonNull(session, "The unit of work has not begun");
+  }
+
+  @Override
+  public void end() {
+    session().dialect().run(session()::commit);
+  }
+
+  @Override
+  public void abandon() {
+    try {
+      if (session != null) {
+        session.rollback();
+      }
+    } catch (SQLException connectionIsGone) {
+      close();
+    }
+  }
+
+  @Override
+  public Catalog catalog() {
+    return session().catalog();
+  }
+
+  @Override
+  public DeadLetterStore deadLetters() {
+    return session().catalog().rejected();
+  }
+
+  @Override
+  public void install() {
+    Session open = session();
+    if (!open.dialect().call(open.catalog()::isCurrent)) {
+      open.dialect().run(() -> open.withDdlLock(open.catalog()::install));
+    }
+  }
+
+  @Override
+  public List<String> evolve(Supplier<SchemaPlan> plan) {
+    Session open = session();
+    return open.dialect().call(() -> open.withDdlLock(() -> open.catalog().evolve(plan.get())));
+  }
+
+  @Override
+  public Transaction transaction() {
+    return new JdbcTransaction(session(), strategies);
+  }
+
+  @Override
+  public boolean favoursPipelining() {
+    return session != null && strategies.favoursPipelining();
+  }
+
+  @Override
+  public void expireMarkers(List<Table> tables, Duration retention) {
+    session().dialect().run(() -> expiry.runIfDue(session().catalog(), tables, retention));
+  }
+
+  @Override
+  public void close() {
+    if (session != null) {
+      session.close();
+      session = null;
+    }
+  }
+}

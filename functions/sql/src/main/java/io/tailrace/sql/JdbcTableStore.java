@@ -1,0 +1,225 @@
+package io.tailrace.sql;
+
+import io.tailrace.merge.TableStore;
+import io.tailrace.model.OwnColumn;
+import io.tailrace.schema.Cells;
+import io.tailrace.schema.Key;
+import io.tailrace.schema.Table;
+import io.tailrace.schema.TableDescription;
+import io.tailrace.schema.TableLayout;
+import io.tailrace.sql.catalog.MarkerStore;
+import io.tailrace.sql.dialect.Dialect;
+import io.tailrace.sql.dialect.Field;
+import io.tailrace.sql.dialect.Relation;
+import io.tailrace.sql.dialect.Statements;
+import io.tailrace.storage.Locking;
+import io.tailrace.storage.MarkerKind;
+import io.tailrace.storage.RowImage;
+import io.tailrace.storage.RowVersion;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads and writes one table's rows and markers through a session's statements. */
+final class JdbcTableStore implements TableStore {
+  private static final int PAGE = 2000;
+
+  private interface Write {
+    void run(Relation table, List<Field> fields, List<@Nullable Object[]> rows) throws SQLException;
+  }
+
+  private final Dialect dialect;
+  private final Statements statements;
+  private final MarkerStore markers;
+  private final TableLayout layout;
+  private final List<Field> allFields;
+  private final Relation relation;
+
+  JdbcTableStore(Session session, TableLayout layout) {
+    this.layout = layout;
+    dialect = session.dialect();
+    statements = session.statements();
+    markers = session.catalog().markers();
+    Table table = layout.table();
+    allFields = table.columns().stream().map(Field::of).toList();
+    List<Field> rowKey = fields(layout.rowKey());
+    String index =
+        table
+            .uniqueIndexOn(rowKey.stream().map(Field::name).toList())
+            .map(TableDescription.Index::name)
+            .orElse("");
+    relation = new Relation(table.name(), rowKey, index);
+  }
+
+  @Override
+  public TableLayout layout() {
+    return layout;
+  }
+
+  @Override
+  public List<RowImage> read(Collection<Key> keys, int[] places, Locking locking) {
+    List<@Nullable Object[]> values = new ArrayList<>(keys.size());
+    keys.forEach(key -> values.add(key.values()));
+    return read(
+        new Relation(relation.name(), fields(layout.key()), relation.index()),
+        values,
+        places,
+        locking);
+  }
+
+  private List<RowImage> read(
+      Relation by, List<@Nullable Object[]> keys, int[] places, Locking locking) {
+    if (keys.isEmpty()) {
+      return List.of();
+    }
+    int[] all = withVersion(places);
+    return images(dialect.call(() -> statements.select(by, fields(all), keys, locking)), all);
+  }
+
+  @Override
+  public List<RowImage> readByRowKey(List<@Nullable Object[]> rowKeys) {
+    return read(relation, rowKeys, new int[0], Locking.NONE);
+  }
+
+  @Override
+  public List<RowImage> readByHash(List<@Nullable Object[]> hashes, int[] places) {
+    return read(
+        new Relation(relation.name(), fields(layout.place(OwnColumn.HASH)), ""),
+        hashes,
+        places,
+        Locking.NONE);
+  }
+
+  @Override
+  public void scan(int[] places, Consumer<List<RowImage>> reader) {
+    int[] all = withVersion(places);
+    List<RowImage> page = page(all, null, PAGE);
+    while (page.size() == PAGE) {
+      @Nullable Object[] last = TableLayout.pick(page.get(PAGE - 1).cells(), layout.rowKey());
+      reader.accept(page);
+      page = page(all, last, PAGE);
+    }
+    reader.accept(page);
+  }
+
+  @Override
+  public boolean isEmpty() {
+    return page(withVersion(new int[0]), null, 1).isEmpty();
+  }
+
+  private List<RowImage> page(int[] places, @Nullable Object @Nullable [] after, int most) {
+    return images(
+        dialect.call(() -> statements.scan(relation, fields(places), after, most)), places);
+  }
+
+  private int[] withVersion(int[] places) {
+    return TableLayout.both(TableLayout.both(layout.rowKey(), places), layout.position());
+  }
+
+  private List<RowImage> images(List<@Nullable Object[]> rows, int[] places) {
+    List<RowImage> images = new ArrayList<>(rows.size());
+    for (@Nullable Object[] row : rows) {
+      @Nullable Object[] cells = layout.spread(row, places);
+      RowVersion version = RowVersion.decode(cells[layout.position()]);
+      cells[layout.position()] = Cells.UNTOUCHED;
+      images.add(new RowImage(cells, version));
+    }
+    return images;
+  }
+
+  @Override
+  public void insert(List<RowImage> rows) {
+    write(rows, statements::insert);
+  }
+
+  @Override
+  public void upsert(List<RowImage> rows) {
+    write(rows, statements::upsert);
+  }
+
+  /** Writes the rows that touch the same columns together. Nearly always that is all of them. */
+  private void write(List<RowImage> rows, Write write) {
+    Map<BitSet, List<RowImage>> groups = new LinkedHashMap<>();
+    List<RowImage> alike = new ArrayList<>();
+    for (RowImage row : rows) {
+      if (alike.isEmpty() || !Cells.touchSameColumns(alike.get(0).cells(), row.cells())) {
+        BitSet touched = new BitSet(layout.width());
+        for (int place = 0; place < layout.width(); place++) {
+          touched.set(place, !Cells.isUntouched(row.cells()[place]));
+        }
+        alike = groups.computeIfAbsent(touched, unused -> new ArrayList<>());
+      }
+      alike.add(row);
+    }
+    for (Map.Entry<BitSet, List<RowImage>> group : groups.entrySet()) {
+      int[] places = TableLayout.both(group.getKey().stream().toArray(), layout.position());
+      List<@Nullable Object[]> values = new ArrayList<>(group.getValue().size());
+      for (RowImage row : group.getValue()) {
+        @Nullable Object[] picked = TableLayout.pick(row.cells(), places);
+        picked[picked.length - 1] = row.version().encode();
+        values.add(picked);
+      }
+      dialect.run(() -> write.run(relation, fields(places), values));
+    }
+  }
+
+  @Override
+  public void delete(List<RowImage> rows) {
+    List<@Nullable Object[]> keys = new ArrayList<>(rows.size());
+    rows.forEach(row -> keys.add(TableLayout.pick(row.cells(), layout.rowKey())));
+    deleteKeys(keys);
+  }
+
+  @Override
+  public void deleteKeys(List<@Nullable Object[]> rowKeys) {
+    dialect.run(() -> statements.delete(relation, rowKeys));
+  }
+
+  @Override
+  public void deleteAll() {
+    deleteWhere("");
+  }
+
+  @Override
+  public void deleteForeign() {
+    deleteWhere(" WHERE " + OwnColumn.POSITION.columnName() + " IS NULL");
+  }
+
+  /** TRUNCATE would commit in MySQL, and lock readers out in PostgreSQL. */
+  private void deleteWhere(String condition) {
+    dialect.run(
+        () -> statements.queue("DELETE FROM " + statements.quote(relation.name()) + condition));
+  }
+
+  @Override
+  public Map<String, byte[]> readMarkers(
+      MarkerKind kind, Collection<String> names, Locking locking) {
+    return dialect.call(() -> markers.read(table().id(), kind, names, locking));
+  }
+
+  @Override
+  public void addMarkers(MarkerKind kind, Map<String, byte[]> added) {
+    dialect.run(() -> markers.add(table().id(), kind, added));
+  }
+
+  @Override
+  public void putMarkers(MarkerKind kind, Map<String, byte[]> changed) {
+    dialect.run(() -> markers.put(table().id(), kind, changed));
+  }
+
+  @Override
+  public void removeMarkers() {
+    dialect.run(() -> markers.removeAll(table().id()));
+  }
+
+  private List<Field> fields(int... places) {
+    return IntStream.of(places).mapToObj(allFields::get).toList();
+  }
+}

@@ -1,0 +1,191 @@
+package io.tailrace.sql.catalog;
+
+import io.tailrace.engine.DeadLetterStore;
+import io.tailrace.engine.DeadLetterStore.Addition;
+import io.tailrace.engine.DeadLetterStore.Stored;
+import io.tailrace.engine.RejectedFilter;
+import io.tailrace.engine.RejectedRecord;
+import io.tailrace.model.ColumnType;
+import io.tailrace.model.Rejection;
+import io.tailrace.sql.dialect.Dialect;
+import io.tailrace.sql.dialect.Field;
+import io.tailrace.sql.dialect.Sql;
+import io.tailrace.storage.Locking;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** The records that are set aside. */
+public record RejectedStore(Sql sql, Dialect dialect, BooleanSupplier isInstalled)
+    implements DeadLetterStore {
+  private static final int LONGEST_NAME = OwnTable.NAME.precision();
+  private static final Field ID = new Field("id", ColumnType.sized(ColumnType.Kind.TEXT, 32));
+  private static final Field CONTENT = new Field("content", ColumnType.BYTES);
+
+  /** When it was first set aside, in epoch microseconds, which is what pages and pruning go by. */
+  private static final Field SEQUENCE = new Field("sequence_number", ColumnType.INT64);
+
+  static final OwnTable TABLE =
+      new OwnTable(
+          "tailrace_rejected",
+          1,
+          List.of(
+              ID,
+              new Field("source_table", OwnTable.NAME),
+              new Field("origin", ColumnType.TEXT),
+              new Field("reason", OwnTable.NAME),
+              new Field("message", ColumnType.TEXT),
+              new Field("format", OwnTable.NAME),
+              CONTENT,
+              new Field("rejected_at", ColumnType.INSTANT),
+              SEQUENCE,
+              new Field("attempt", ColumnType.INT64)),
+          List.of(SEQUENCE.name(), ID.name()));
+
+  /** Adds records with distinct ids. One that is there already keeps its first time. */
+  public void add(Collection<Addition> additions) throws SQLException {
+    List<String> ids = additions.stream().map(addition -> addition.record().id()).toList();
+    Map<String, Instant> firstTimes = new HashMap<>();
+    for (@Nullable Object[] row : read(ids, SEQUENCE)) {
+      firstTimes.put((String) row[0], time((Long) Objects.requireNonNull(row[1])));
+    }
+    List<@Nullable Object[]> rows = new ArrayList<>();
+    for (Addition addition : additions) {
+      RejectedRecord record = addition.record();
+      Instant time = firstTimes.getOrDefault(record.id(), record.time());
+      rows.add(
+          new Object[] {
+            record.id(),
+            OwnTable.storable(record.table(), LONGEST_NAME),
+            OwnTable.storable(record.origin(), 4096),
+            record.rejection().reason().name(),
+            OwnTable.storable(record.rejection().message(), 1 << 16),
+            record.format(),
+            addition.content(),
+            time,
+            micros(time),
+            ThreadLocalRandom.current().nextLong()
+          });
+    }
+    dialect.statements().upsert(TABLE.relation(), TABLE.fields(), rows);
+  }
+
+  @Override
+  public long lastSequence() {
+    String query = "SELECT max(sequence_number) FROM tailrace_rejected";
+    return isInstalled.getAsBoolean()
+        ? dialect.call(() -> sql.query(query, row -> row.getLong(1))).get(0)
+        : 0;
+  }
+
+  @Override
+  public List<Stored> page(
+      RejectedFilter filter, @Nullable RejectedRecord after, long last, int most) {
+    return dialect.call(() -> select(filter, after, last, most));
+  }
+
+  private List<Stored> select(
+      RejectedFilter filter, @Nullable RejectedRecord after, long last, int most)
+      throws SQLException {
+    List<Object> parameters = new ArrayList<>();
+    String where = where(filter, parameters) + " AND sequence_number <= " + last;
+    if (after != null) {
+      where += " AND sequence_number >= ? AND (sequence_number > ? OR id > ?)";
+      parameters.addAll(List.of(micros(after.time()), micros(after.time()), after.id()));
+    }
+    return sql.query(
+        "SELECT id, source_table, origin, reason, message, format, sequence_number, attempt,"
+            + " length(content)"
+            + " FROM tailrace_rejected"
+            + where
+            + " ORDER BY sequence_number, id LIMIT "
+            + most,
+        parameters,
+        row ->
+            new Stored(
+                new RejectedRecord(
+                    row.getString(1),
+                    row.getString(2),
+                    row.getString(3),
+                    new Rejection(Rejection.Reason.valueOf(row.getString(4)), row.getString(5)),
+                    row.getString(6),
+                    time(row.getLong(7))),
+                row.getLong(8),
+                row.getLong(9)));
+  }
+
+  private static String where(RejectedFilter filter, List<Object> parameters) {
+    String where = " WHERE TRUE";
+    if (filter.table() != null) {
+      where += " AND (source_table = ? OR right(source_table, char_length(?)) = ?)";
+      parameters.addAll(List.of(filter.table(), "." + filter.table(), "." + filter.table()));
+    }
+    if (filter.reason() != null) {
+      where += " AND reason = ?";
+      parameters.add(filter.reason().name());
+    }
+    if (filter.id() != null) {
+      where += " AND left(id, char_length(?)) = ?";
+      parameters.addAll(List.of(filter.id(), filter.id()));
+    }
+    return where;
+  }
+
+  @Override
+  public Map<String, byte[]> contents(List<String> ids) {
+    Map<String, byte[]> contents = new HashMap<>();
+    for (@Nullable Object[] row : dialect.call(() -> read(ids, CONTENT))) {
+      if (row[1] instanceof byte[] content) {
+        contents.put((String) row[0], content);
+      }
+    }
+    return contents;
+  }
+
+  private List<@Nullable Object[]> read(List<String> ids, Field field) throws SQLException {
+    List<@Nullable Object[]> keys = new ArrayList<>();
+    ids.forEach(id -> keys.add(new Object[] {id}));
+    return dialect.statements().select(TABLE.relation(), List.of(ID, field), keys, Locking.NONE);
+  }
+
+  @Override
+  public void remove(Stored entry) {
+    dialect.run(
+        () ->
+            dialect
+                .statements()
+                .queue(
+                    "DELETE FROM tailrace_rejected WHERE id = ? AND attempt = ?",
+                    entry.record().id(),
+                    entry.attempt()));
+  }
+
+  /** How many records of one source table are set aside, and since when. */
+  public record Backlog(long records, Instant since) {}
+
+  public Map<String, Backlog> backlogs() throws SQLException {
+    Map<String, Backlog> backlogs = new HashMap<>();
+    sql.query(
+            "SELECT source_table, count(*), min(sequence_number) FROM tailrace_rejected GROUP BY source_table",
+            row -> Map.entry(row.getString(1), new Backlog(row.getLong(2), time(row.getLong(3)))))
+        .forEach(entry -> backlogs.put(entry.getKey(), entry.getValue()));
+    return backlogs;
+  }
+
+  private static Instant time(long micros) {
+    return Instant.EPOCH.plus(micros, ChronoUnit.MICROS);
+  }
+
+  private static long micros(Instant time) {
+    return ChronoUnit.MICROS.between(Instant.EPOCH, time);
+  }
+}

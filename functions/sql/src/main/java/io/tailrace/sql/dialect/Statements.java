@@ -1,0 +1,57 @@
+package io.tailrace.sql.dialect;
+
+import io.tailrace.storage.Locking;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.function.IntSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads and writes rows in bulk. Writes are queued and go to the server together, at {@link #flush}
+ * or before the next read, so an error may surface after the call that caused it.
+ */
+public interface Statements {
+
+  String quote(String name);
+
+  /** Fails if a key exists. */
+  void insert(Relation table, List<Field> fields, List<@Nullable Object[]> rows)
+      throws SQLException;
+
+  /** Inserts or updates. The fields include the key, and no key occurs twice. */
+  void upsert(Relation table, List<Field> fields, List<@Nullable Object[]> rows)
+      throws SQLException;
+
+  void delete(Relation table, List<@Nullable Object[]> keys) throws SQLException;
+
+  /**
+   * Queues SQL of our own, with numbers, text and bytes as parameters.
+   *
+   * @return its count of rows, to be read after the flush
+   */
+  IntSupplier queue(String sql, Object... parameters) throws SQLException;
+
+  /** Sends what is queued, and does not wait for the server. */
+  void sendAhead();
+
+  /** Sends what is queued, and waits until the server has taken everything. */
+  void flush() throws SQLException;
+
+  /**
+   * Whether inserts may go through a bulk loader that does not say which rule a row broke, and that
+   * a proxy may not pass on. It starts as false.
+   */
+  default void allowBulkLoader(boolean allowed) {}
+
+  /** Forgets a failure, and what is queued. */
+  void clear();
+
+  List<@Nullable Object[]> select(
+      Relation table, List<Field> fields, List<@Nullable Object[]> keys, Locking locking)
+      throws SQLException;
+
+  /** Reads a page of rows in key order, from the start or after a key. Null keys are left out. */
+  List<@Nullable Object[]> scan(
+      Relation table, List<Field> fields, @Nullable Object @Nullable [] after, int limit)
+      throws SQLException;
+}

@@ -1,0 +1,240 @@
+package io.tailrace.sql.mysql;
+
+import static io.tailrace.sql.mysql.MySqlServer.quote;
+
+import io.tailrace.model.ColumnType;
+import io.tailrace.model.ColumnType.Kind;
+import io.tailrace.model.OwnColumn;
+import io.tailrace.model.ValueText;
+import io.tailrace.schema.SchemaPlan;
+import io.tailrace.schema.Table;
+import io.tailrace.schema.TableColumn;
+import io.tailrace.schema.TableDescription;
+import io.tailrace.sql.dialect.Ddl;
+import io.tailrace.sql.dialect.Sql;
+import java.nio.charset.StandardCharsets;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/** MySQL's catalog and DDL. */
+record MySqlDdl(Sql sql, MySqlServer server, MySqlTypes types) implements Ddl {
+  private static final String LOCK_NAME = "concat('tailrace.', left(database(), 50))";
+  private static final int LOCK_TIMEOUT = 1205;
+  private static final int PRIVILEGE_NEEDED = 1227;
+  private static final String SPARE_COLUMN = OwnColumn.PREFIX + "widening";
+
+  private static final String COLUMNS =
+      """
+      SELECT column_name, column_type, is_nullable = 'YES',
+             column_default IS NOT NULL OR extra LIKE '%auto_increment%',
+             coalesce(generation_expression, '') <> ''
+      FROM information_schema.columns
+      WHERE table_schema = database() AND table_name = ? ORDER BY ordinal_position
+      """;
+
+  private static final String INDEXES =
+      """
+      SELECT index_name, non_unique = 0, CASE WHEN sub_part IS NULL THEN column_name END
+      FROM information_schema.statistics
+      WHERE table_schema = database() AND table_name = ? ORDER BY index_name, seq_in_index
+      """;
+
+  @Override
+  public Optional<TableDescription> describe(String table) throws SQLException {
+    List<TableDescription.Column> columns =
+        sql.query(
+            COLUMNS,
+            List.of(table),
+            row ->
+                new TableDescription.Column(
+                    row.getString(1),
+                    MySqlTypes.parse(row.getString(2)),
+                    row.getString(2),
+                    row.getBoolean(3),
+                    row.getBoolean(4),
+                    row.getBoolean(5)));
+    return columns.isEmpty()
+        ? Optional.empty()
+        : Optional.of(new TableDescription(columns, indexes(table)));
+  }
+
+  private List<TableDescription.Index> indexes(String table) throws SQLException {
+    Map<String, TableDescription.Index> indexes = new LinkedHashMap<>();
+    sql.query(
+        INDEXES,
+        List.of(table),
+        row -> {
+          String name = row.getString(1);
+          indexes.putIfAbsent(
+              name,
+              new TableDescription.Index(
+                  name, new ArrayList<>(), row.getBoolean(2), name.equals("PRIMARY")));
+          String column = Objects.requireNonNullElse(row.getString(3), "");
+          return Objects.requireNonNull(indexes.get(name)).columns().add(column);
+        });
+    return indexes.values().stream().filter(index -> !index.columns().contains("")).toList();
+  }
+
+  @Override
+  public List<String> statements(SchemaPlan plan) throws SQLException {
+    Table table = plan.after();
+    String alter = "ALTER TABLE " + quote(table.name()) + " ";
+    String add = plan.before().exists() ? "ADD " : "";
+    List<String> statements = new ArrayList<>();
+    List<String> parts = new ArrayList<>();
+    if (table.columns().stream()
+        .anyMatch(c -> c.name().equals(SPARE_COLUMN) && c.stored() != null)) {
+      statements.add(alter + "DROP COLUMN " + SPARE_COLUMN);
+    }
+    for (TableColumn column : plan.added()) {
+      parts.add((add.isEmpty() ? "" : "ADD COLUMN ") + definition(table, column));
+    }
+    for (SchemaPlan.Widened change : plan.widened()) {
+      Optional<String> text = asText(change);
+      if (text.isPresent()) {
+        statements.addAll(rewrite(alter, table, change.to(), text.get()));
+      } else if (types.mustAlter(change.from(), change.to().type())) {
+        parts.add(modify(table, change.to(), types.ddl(change.to().type())));
+      }
+    }
+    if (plan.before().isKeyless() && !table.isKeyless()) {
+      // A column that joins the key needs the key's collation, even if its type stays.
+      table.rowKey().stream()
+          .map(name -> table.columns().get(table.indexOf(name)))
+          .filter(column -> column.maker() == TableColumn.Maker.TAILRACE)
+          .map(column -> "MODIFY " + definition(table, column))
+          .filter(Predicate.not(parts::contains))
+          .toList()
+          .forEach(parts::add);
+    }
+    for (TableColumn column : plan.relaxed()) {
+      if (plan.widened().stream().noneMatch(change -> change.to().equals(column))) {
+        parts.add(modify(table, column, Objects.requireNonNull(column.stored()).sqlType()));
+      }
+    }
+    for (TableDescription.Index index : plan.addedIndexes()) {
+      String kind = (index.unique() ? "UNIQUE " : "") + "KEY " + quote(index.name());
+      parts.add(
+          add
+              + (index.primary() ? "PRIMARY KEY" : kind)
+              + " ("
+              + Sql.list(index.columns(), MySqlServer::quote)
+              + ")");
+    }
+    if (!parts.isEmpty()) {
+      statements.add(
+          add.isEmpty()
+              ? "CREATE TABLE %s (%s) ENGINE=InnoDB ROW_FORMAT=DYNAMIC CHARSET=utf8mb4"
+                  .formatted(quote(table.name()), String.join(", ", parts))
+              : alter + String.join(", ", parts));
+    }
+    return statements;
+  }
+
+  private String definition(Table table, TableColumn column) {
+    String type = types.ddl(column.type());
+    boolean text = type.contains("char") || type.contains("text");
+    StringBuilder definition = new StringBuilder(quote(column.name())).append(' ').append(type);
+    if (table.rowKey().contains(column.source())) {
+      definition.append(text ? " COLLATE " + server.keyCollation() : "");
+      definition.append(table.adopted() ? "" : " NOT NULL");
+    } else if (text && table.adopted()) {
+      definition.append(" CHARACTER SET utf8mb4");
+    }
+    if (column.name().equals(OwnColumn.ROW.columnName())) {
+      definition.append(" AUTO_INCREMENT");
+    }
+    Optional<Object> fill = column.fillValue();
+    if (fill.isPresent()) {
+      // MySQL takes the default of a large type only as an expression.
+      boolean large = type.startsWith("long") || type.equals("json") || type.equals("geometry");
+      definition.append(large ? " DEFAULT (" : " DEFAULT ");
+      if (large && !(fill.get() instanceof byte[])) {
+        // The server reads the stored expression again, and garbles quotes and accents as it does.
+        byte[] bytes = ValueText.of(fill.get(), column.type()).getBytes(StandardCharsets.UTF_8);
+        definition.append("CONVERT(");
+        MySqlValues.appendLiteral(definition, bytes, ColumnType.BYTES);
+        definition.append(" USING utf8mb4)");
+      } else {
+        MySqlValues.appendLiteral(definition, fill.get(), column.type());
+      }
+      definition.append(large ? ")" : "");
+    }
+    return definition.toString();
+  }
+
+  /**
+   * MODIFY replaces a whole definition, so a user's default, collation and comment are restated.
+   */
+  private String modify(Table table, TableColumn column, String type) throws SQLException {
+    if (column.maker() == TableColumn.Maker.TAILRACE) {
+      return "MODIFY " + definition(table, column);
+    }
+    String start = quote(column.name()) + " " + Objects.requireNonNull(column.stored()).sqlType();
+    String rest =
+        sql.query("SHOW CREATE TABLE " + quote(table.name()), row -> row.getString(2))
+            .get(0)
+            .lines()
+            .map(String::strip)
+            .filter(line -> line.startsWith(start))
+            .map(line -> line.substring(start.length()).replaceFirst(",$", ""))
+            .findFirst()
+            .orElse("");
+    if (column.acceptsNull()) {
+      rest = rest.replaceFirst("^([^']*?) NOT NULL", "$1 NULL");
+    }
+    return "MODIFY " + quote(column.name()) + " " + type + rest;
+  }
+
+  /** The text of a stored value, for the types whose own conversion gives something else. */
+  private static Optional<String> asText(SchemaPlan.Widened change) {
+    String column = quote(change.from().name());
+    ColumnType from = change.from().type();
+    Kind to = change.to().type().kind();
+    if (from.kind() == Kind.BOOLEAN && (to == Kind.TEXT || to == Kind.BYTES)) {
+      return Optional.of("ELT(%s + 1, 'false', 'true')".formatted(column));
+    }
+    return MySqlValues.isBitColumn(from)
+        ? Optional.of(MySqlValues.selection(column, from))
+        : Optional.empty();
+  }
+
+  /** A generated column keeps up with concurrent writers until it takes the old one's place. */
+  private List<String> rewrite(String alter, Table table, TableColumn column, String value) {
+    return List.of(
+        alter
+            + "ADD COLUMN %s longtext AS (%s) STORED AFTER %s"
+                .formatted(SPARE_COLUMN, value, quote(column.name())),
+        alter
+            + "DROP COLUMN %s, CHANGE %s %s"
+                .formatted(quote(column.name()), SPARE_COLUMN, definition(table, column)));
+  }
+
+  @Override
+  public void lock() throws SQLException {
+    String query = "SELECT get_lock(" + LOCK_NAME + ", @@lock_wait_timeout)";
+    if (!sql.query(query, row -> row.getBoolean(1)).get(0)) {
+      throw new SQLException("Another function is still changing a table", "HY000", LOCK_TIMEOUT);
+    }
+    try {
+      // In strict mode InnoDB refuses a table of about 200 text columns for the longest row that
+      // it could ever get. Without, it refuses only a row that really is too long.
+      sql.execute("SET SESSION innodb_strict_mode = OFF");
+    } catch (SQLException e) {
+      if (e.getErrorCode() != PRIVILEGE_NEEDED) {
+        throw e;
+      }
+    }
+  }
+
+  @Override
+  public void unlock() throws SQLException {
+    sql.execute("DO release_lock(" + LOCK_NAME + ")");
+  }
+}

@@ -1,0 +1,120 @@
+package io.tailrace.sql.postgres;
+
+import io.tailrace.config.InvalidSetting;
+import io.tailrace.engine.DestinationException.Fault;
+import io.tailrace.schema.Capabilities;
+import io.tailrace.schema.Naming;
+import io.tailrace.sql.dialect.Ddl;
+import io.tailrace.sql.dialect.Dialect;
+import io.tailrace.sql.dialect.Sql;
+import io.tailrace.sql.dialect.Statements;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.Properties;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.postgresql.util.PSQLException;
+import org.postgresql.util.ServerErrorMessage;
+
+/** PostgreSQL 14 and later. */
+public record PostgresDialect(
+    Sql sql, Capabilities capabilities, Naming naming, Ddl ddl, Statements statements)
+    implements Dialect {
+
+  /** Bad data, constraints, triggers, program limits, and dependants that block DDL. */
+  private static final List<String> REFUSED =
+      List.of("22", "23", "27", "44", "P0", "54", "0A", "2BP01", "428", "42P16", "42611", "21000");
+
+  /** Deadlocks, lock timeouts, and tables or columns that came or went. */
+  private static final Set<String> CONTENTION =
+      Set.of("40001", "40P01", "55P03", "42P01", "42703", "42P07", "42701", "42P10");
+
+  /** Foreign keys, checks, and a trigger's exception. */
+  private static final Set<String> CONSTRAINTS = Set.of("23503", "23514", "P0001");
+
+  public static Properties tuning() {
+    Properties properties = new Properties();
+    properties.setProperty("ApplicationName", "tailrace");
+    properties.setProperty("tcpKeepAlive", "true");
+    properties.setProperty("logServerErrorDetail", "false");
+    properties.setProperty("prepareThreshold", "2");
+    properties.setProperty("preparedStatementCacheQueries", "512");
+    properties.setProperty("preferQueryMode", "extended");
+    properties.setProperty("binaryTransferDisable", "");
+    properties.setProperty(
+        "binaryTransferEnable",
+        Stream.of(BinaryForm.values())
+            .map(form -> String.valueOf(form.arrayOid))
+            .collect(Collectors.joining(",")));
+    return properties;
+  }
+
+  public static PostgresDialect start(Sql sql) throws SQLException {
+    // Every statement finds its rows by key. Left alone, the planner scans a table that was small
+    // when it was last analysed, and keeps that plan as the table grows.
+    sql.execute(
+        "SET TimeZone = 'UTC'; SET IntervalStyle = 'postgres'; SET bytea_output = 'hex';"
+            + " SET standard_conforming_strings = on; SET extra_float_digits = 3; SET jit = off;"
+            + " SET enable_seqscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off;"
+            + " SET enable_bitmapscan = off; SET plan_cache_mode = force_generic_plan;"
+            + " SET idle_in_transaction_session_timeout = '5min'");
+    // Without this, the statement of a killed function runs on and keeps its locks.
+    sql.execute(
+        "SELECT set_config('client_connection_check_interval', '1s', false)"
+            + " WHERE version() LIKE '%linux%'");
+    String schema =
+        sql.query("SELECT coalesce(current_schema(), '')", row -> row.getString(1)).get(0);
+    if (schema.isEmpty()) {
+      throw new InvalidSetting(
+          "The destination URL names no schema that exists and that the login may use. Create it,"
+              + " or set currentSchema in the URL.");
+    }
+    PostgresNames names = new PostgresNames(schema);
+    return new PostgresDialect(
+        sql,
+        new PostgresTypes(),
+        names,
+        new PostgresDdl(sql, names),
+        new PostgresStatements(sql, names));
+  }
+
+  @Override
+  public Fault classify(SQLException error) {
+    String state = Objects.requireNonNullElse(error.getSQLState(), "");
+    if (CONTENTION.contains(state)) {
+      return Fault.CONTENTION;
+    } else if (CONSTRAINTS.contains(state)) {
+      return Fault.CONSTRAINT;
+    }
+    return REFUSED.stream().anyMatch(state::startsWith) ? Fault.REFUSED : Fault.UNAVAILABLE;
+  }
+
+  @Override
+  public String explain(SQLException error) {
+    String state = Objects.requireNonNullElse(error.getSQLState(), "");
+    ServerErrorMessage server =
+        error instanceof PSQLException postgres ? postgres.getServerErrorMessage() : null;
+    boolean mayQuoteValues = state.startsWith("22") || state.startsWith("P0");
+    String text;
+    if (mayQuoteValues) {
+      text =
+          state.startsWith("22") ? "a value is not valid for its column" : "a trigger refused it";
+    } else {
+      text = server == null ? error.getMessage() : server.getMessage();
+    }
+    return "%s (SQLSTATE %s)".formatted(text, state);
+  }
+
+  @Override
+  public void limitLockWaits(Duration limit) throws SQLException {
+    sql.execute("SET lock_timeout = " + limit.toMillis());
+  }
+
+  @Override
+  public void checkConstraintsAtOnce() throws SQLException {
+    statements.queue("SET CONSTRAINTS ALL IMMEDIATE");
+  }
+}

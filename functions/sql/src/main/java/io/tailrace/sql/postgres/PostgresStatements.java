@@ -1,0 +1,264 @@
+package io.tailrace.sql.postgres;
+
+import static io.tailrace.sql.postgres.PostgresTypes.sqlType;
+
+import io.tailrace.model.ValueParser;
+import io.tailrace.sql.dialect.Field;
+import io.tailrace.sql.dialect.Relation;
+import io.tailrace.sql.dialect.Sql;
+import io.tailrace.sql.dialect.Statements;
+import io.tailrace.sql.dialect.UpdateCounts;
+import io.tailrace.storage.Locking;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.StringJoiner;
+import java.util.function.IntSupplier;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.PGStatement;
+
+/**
+ * Sends each column of a set of rows as one array, so that a statement's text, and with it its
+ * plan, is the same for any number of rows.
+ */
+final class PostgresStatements implements Statements {
+  /** From about here on, COPY saves more than its own round trips cost. */
+  private static final int FEWEST_ROWS_TO_COPY = 400;
+
+  /** The protocol counts a statement's parameters in 16 bits. */
+  private static final int MOST_PARAMETERS = 30_000;
+
+  private final Sql sql;
+  private final PostgresNames names;
+  private Script script = new Script();
+
+  /** Statements that go to the server together. */
+  private static final class Script {
+    private final StringJoiner text = new StringJoiner(";");
+    private final List<Object> parameters = new ArrayList<>();
+    private final UpdateCounts counts = new UpdateCounts();
+    private boolean joins;
+
+    void run(Sql sql) throws SQLException {
+      try (PreparedStatement statement = sql.prepare(text.toString(), parameters)) {
+        if (joins) {
+          planAfresh(statement);
+        }
+        statement.execute();
+        counts.collect(statement);
+      }
+    }
+  }
+
+  PostgresStatements(Sql sql, PostgresNames names) {
+    this.sql = sql;
+    this.names = names;
+  }
+
+  @Override
+  public String quote(String name) {
+    return PostgresNames.quote(name);
+  }
+
+  @Override
+  public void insert(Relation table, List<Field> fields, List<@Nullable Object[]> rows)
+      throws SQLException {
+    if (rows.size() >= FEWEST_ROWS_TO_COPY && PostgresCopy.takes(fields)) {
+      sendAhead();
+      PostgresCopy copy = new PostgresCopy(fields, rows);
+      sql.sendAhead(() -> copy.send(sql, names.table(table.name()), columns(fields)));
+    } else {
+      queueRows(insertSql(table, fields), fields, rows);
+    }
+  }
+
+  @Override
+  public void upsert(Relation table, List<Field> fields, List<@Nullable Object[]> rows)
+      throws SQLException {
+    List<Field> values = fields.stream().filter(field -> !table.key().contains(field)).toList();
+    String updates = Sql.list(values, f -> quote(f.name()) + " = excluded." + quote(f.name()));
+    queueRows(
+        insertSql(table, fields)
+            + " ON CONFLICT ("
+            + columns(table.key())
+            + ") DO UPDATE SET "
+            + updates,
+        fields,
+        rows);
+  }
+
+  @Override
+  public void delete(Relation table, List<@Nullable Object[]> keys) throws SQLException {
+    queueRows("DELETE FROM " + names.table(table.name()) + whereKeyIn(table), table.key(), keys);
+    script.joins |= !keys.isEmpty() && needsJoin(table);
+  }
+
+  @Override
+  public IntSupplier queue(String statement, Object... values) throws SQLException {
+    if (script.parameters.size() + values.length > MOST_PARAMETERS) {
+      sendAhead();
+    }
+    script.text.add(statement);
+    script.parameters.addAll(List.of(values));
+    return script.counts.next();
+  }
+
+  @Override
+  public void sendAhead() {
+    if (!script.counts.isEmpty()) {
+      Script full = take();
+      sql.sendAhead(() -> full.run(sql));
+    }
+  }
+
+  @Override
+  public void flush() throws SQLException {
+    if (script.counts.isEmpty()) {
+      sql.await();
+    } else {
+      take().run(sql);
+    }
+  }
+
+  @Override
+  public void clear() {
+    take();
+    sql.forgetFailure();
+  }
+
+  private Script take() {
+    Script taken = script;
+    script = new Script();
+    return taken;
+  }
+
+  @Override
+  public List<@Nullable Object[]> select(
+      Relation table, List<Field> fields, List<@Nullable Object[]> keys, Locking locking)
+      throws SQLException {
+    if (keys.isEmpty()) {
+      return List.of();
+    }
+    flush();
+    String query =
+        selectSql(table, fields)
+            + whereKeyIn(table)
+            + (locking == Locking.NONE ? "" : " FOR NO KEY UPDATE");
+    try (PreparedStatement statement = sql.prepare(query, List.of(arrays(table.key(), keys)))) {
+      if (needsJoin(table)) {
+        planAfresh(statement);
+      }
+      return Sql.read(statement.executeQuery(), row -> read(row, fields));
+    }
+  }
+
+  /** A join that was planned while its table was tiny scans it for each key, however it grows. */
+  private static void planAfresh(PreparedStatement statement) throws SQLException {
+    statement.unwrap(PGStatement.class).setPrepareThreshold(0);
+  }
+
+  private static boolean needsJoin(Relation table) {
+    return table.key().size() > 1 || sqlType(table.key().get(0)).endsWith("]");
+  }
+
+  @Override
+  public List<@Nullable Object[]> scan(
+      Relation table, List<Field> fields, @Nullable Object @Nullable [] after, int limit)
+      throws SQLException {
+    flush();
+    List<Field> key = table.key();
+    // Qualified, or ORDER BY would pick the output column of the same name, which is text.
+    String columns = Sql.list(key, field -> "t." + quote(field.name()));
+    String where = "(" + columns + ") IS NOT NULL";
+    List<Object> bounds = new ArrayList<>();
+    if (after != null) {
+      where += " AND (" + columns + ") > (" + Sql.list(key, f -> "?::text::" + sqlType(f)) + ")";
+      for (int i = 0; i < key.size(); i++) {
+        bounds.add(PostgresTypes.text(Objects.requireNonNull(after[i]), sqlType(key.get(i))));
+      }
+    }
+    return sql.query(
+        "%s t WHERE %s ORDER BY %s LIMIT %d"
+            .formatted(selectSql(table, fields), where, columns, limit),
+        bounds,
+        row -> read(row, fields));
+  }
+
+  private void queueRows(String statement, List<Field> fields, List<@Nullable Object[]> rows)
+      throws SQLException {
+    if (!rows.isEmpty()) {
+      queue(statement, arrays(fields, rows));
+    }
+  }
+
+  private String insertSql(Relation table, List<Field> fields) {
+    return "INSERT INTO "
+        + names.table(table.name())
+        + " ("
+        + columns(fields)
+        + ") OVERRIDING SYSTEM VALUE "
+        + unnest(fields);
+  }
+
+  private String selectSql(Relation table, List<Field> fields) {
+    return "SELECT "
+        + Sql.list(fields, f -> quote(f.name()) + (isBytes(f) ? "" : "::text"))
+        + " FROM "
+        + names.table(table.name());
+  }
+
+  private String whereKeyIn(Relation table) {
+    List<Field> key = table.key();
+    if (!needsJoin(table)) {
+      return " WHERE "
+          + columns(key)
+          + " = ANY ("
+          + parameter(key.get(0))
+          + "::"
+          + sqlType(key.get(0))
+          + "[])";
+    }
+    return " WHERE (" + columns(key) + ") IN (" + unnest(key) + ")";
+  }
+
+  /** In the select list the arrays advance in step, with no copy of the rows in between. */
+  private static String unnest(List<Field> fields) {
+    return "SELECT " + Sql.list(fields, f -> "unnest(" + parameter(f) + ")::" + sqlType(f));
+  }
+
+  private static String parameter(Field field) {
+    return "?::" + ColumnArray.type(field);
+  }
+
+  private String columns(List<Field> fields) {
+    return Sql.list(fields, field -> quote(field.name()));
+  }
+
+  private static boolean isBytes(Field field) {
+    return sqlType(field).equals("bytea");
+  }
+
+  private static Object[] arrays(List<Field> fields, List<@Nullable Object[]> rows) {
+    Object[] arrays = new Object[fields.size()];
+    Arrays.setAll(arrays, column -> new ColumnArray(fields.get(column), rows, column));
+    return arrays;
+  }
+
+  private static @Nullable Object[] read(ResultSet row, List<Field> fields) throws SQLException {
+    @Nullable Object[] values = new Object[fields.size()];
+    for (int i = 0; i < values.length; i++) {
+      Field field = fields.get(i);
+      if (isBytes(field)) {
+        values[i] = row.getBytes(i + 1);
+      } else {
+        String text = row.getString(i + 1);
+        values[i] = text == null ? null : ValueParser.parse(text, field.type());
+      }
+    }
+    return values;
+  }
+}

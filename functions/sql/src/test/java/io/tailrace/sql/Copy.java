@@ -1,0 +1,115 @@
+package io.tailrace.sql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tailrace.decode.JsonReplay;
+import io.tailrace.decode.KafkaEvents;
+import io.tailrace.engine.BatchLimits;
+import io.tailrace.engine.Deadline;
+import io.tailrace.engine.Engine;
+import io.tailrace.engine.RejectedFilter;
+import io.tailrace.engine.RejectedRecord;
+import io.tailrace.engine.Report;
+import io.tailrace.engine.Secrecy;
+import io.tailrace.model.Gap;
+import io.tailrace.rules.Rules;
+import io.tailrace.sql.connect.Connector;
+import io.tailrace.storage.Health;
+import io.tailrace.testing.KafkaRecord;
+import io.tailrace.testing.Server;
+import io.tailrace.testing.TestDatabase;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** A fresh destination database with an engine in front of it. */
+final class Copy implements AutoCloseable {
+  final TestDatabase database;
+  private Engine engine;
+  private Secrecy secrecy = Secrecy.NONE;
+
+  Copy(Server server) {
+    database = server.newDatabase();
+    engine = new Engine(new JdbcDestination(Connector.of(database.url())), Rules.NONE, secrecy);
+  }
+
+  static Rules rules(String... tables) {
+    return Rules.parse(("tables: [" + String.join(",", tables) + "]").getBytes(UTF_8), "rules");
+  }
+
+  /** Replaces the engine, as a new deployment would. Each rule is in YAML's flow style. */
+  Copy withRules(String... tables) {
+    engine.close();
+    engine = new Engine(new JdbcDestination(Connector.of(database.url())), rules(tables), secrecy);
+    return this;
+  }
+
+  Copy withLimits(BatchLimits limits) {
+    engine.close();
+    engine =
+        new Engine(
+            new JdbcDestination(Connector.of(database.url())), engine.rules(), secrecy, limits);
+    return this;
+  }
+
+  Copy withSecrecy(Secrecy chosen) {
+    secrecy = chosen;
+    return this;
+  }
+
+  Engine engine() {
+    return engine;
+  }
+
+  Report apply(KafkaRecord... batch) {
+    return apply(List.of(batch));
+  }
+
+  Report apply(List<KafkaRecord> batch) {
+    return apply(engine, Deadline.NONE, batch);
+  }
+
+  static Report apply(Engine engine, Deadline deadline, List<KafkaRecord> batch) {
+    byte[] event = KafkaRecord.event(batch);
+    return engine.deliver(deadline, sink -> new KafkaEvents(engine.rules()).decode(event, sink));
+  }
+
+  /** Delivers each record as a batch of its own. */
+  void applyEach(KafkaRecord... records) {
+    List.of(records).forEach(this::apply);
+  }
+
+  Report replay() {
+    JsonReplay replay = new JsonReplay(engine.rules());
+    return engine.replay(RejectedFilter.ALL, replay::replay);
+  }
+
+  List<RejectedRecord> rejected() {
+    List<RejectedRecord> records = new ArrayList<>();
+    engine.rejected(RejectedFilter.ALL, records::add);
+    return records;
+  }
+
+  /** Why a table needs repair, or nothing. */
+  List<Gap.Kind> gaps(String table) {
+    return engine.status().stream()
+        .filter(status -> status.table().equals(table))
+        .flatMap(status -> status.reasons().stream())
+        .map(Health.Reason::kind)
+        .toList();
+  }
+
+  /** The rows of a query, sorted, each as its values joined by {@code |}. */
+  List<String> rows(String query) {
+    return database.rows(query).stream()
+        .map(row -> row.stream().map(String::valueOf).collect(Collectors.joining("|")))
+        .sorted()
+        .toList();
+  }
+
+  @Override
+  public void close() {
+    engine.close();
+    database.close();
+  }
+}

@@ -1,0 +1,228 @@
+package io.tailrace.sql;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tailrace.decode.KafkaEvents;
+import io.tailrace.engine.Deadline;
+import io.tailrace.engine.Engine;
+import io.tailrace.engine.Report;
+import io.tailrace.engine.Secrecy;
+import io.tailrace.model.Rejection.Reason;
+import io.tailrace.rules.Rules;
+import io.tailrace.sql.connect.Connector;
+import io.tailrace.testing.KafkaRecord;
+import io.tailrace.testing.OnEachServer;
+import io.tailrace.testing.Server;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+
+/** Guarantees 5 and 6: schemas only grow, and only where Tailrace should write. */
+class SchemaGrowthTest {
+  private final Topic t = Topic.keyed("t", "price:int32");
+
+  @OnEachServer
+  void aConstantDefaultFillsOldRowsAndAStandInDoesNot(Server server) {
+    KafkaRecord late = t.insert(3, 30);
+    try (Copy copy = new Copy(server)) {
+      copy.apply(t.insert(1, 10));
+      t.columns(
+          "id:int32",
+          "price:int32",
+          "region:string:'default':'U\\u0027é\\\\'",
+          "seen:int64:'name':'io.debezium.time.Timestamp','default':0");
+      copy.applyEach(t.insert(2, 20, "V", null), late);
+      assertThat(copy.rows("SELECT id, region, seen FROM t"))
+          .containsExactly("1|U'é\\|null", "2|V|null", "3|U'é\\|null");
+    }
+  }
+
+  @OnEachServer
+  void aRenamedColumnIsReportedAndNothingIsDropped(Server server) {
+    try (Copy copy = new Copy(server)) {
+      copy.apply(t.insert(1, 10));
+      Report report = copy.apply(t.columns("id:int32", "unit_price:int32").insert(2, 20));
+      assertThat(report.schemaChanges())
+          .anyMatch(note -> note.contains("[unit_price] and not [price]"));
+      assertThat(copy.rows("SELECT id, price, unit_price FROM t"))
+          .containsExactly("1|10|null", "2|null|20");
+    }
+  }
+
+  @OnEachServer
+  void aDeclaredRenameKeepsOneColumn(Server server) {
+    try (Copy copy = new Copy(server).withRules("{source: shop.t, rename: {price: unit_price}}")) {
+      copy.applyEach(t.insert(1, 10), t.columns("id:int32", "unit_price:int32").insert(2, 20));
+      assertThat(copy.database.columns("t")).containsExactly("id", "unit_price");
+      assertThat(copy.rows("SELECT id, unit_price FROM t")).containsExactly("1|10", "2|20");
+    }
+  }
+
+  @OnEachServer
+  void storedValuesSurviveEachWideningAndAnOlderSchemaNarrowsNothing(Server server) {
+    String bits = "bytes:'name':'io.debezium.data.Bits','parameters':{'length':'3'}";
+    t.columns("id:int32", "a:boolean", "b:boolean", "c:float", "d:" + bits, "e:int32", "f:string");
+    Object[] old = {1, true, true, 1.1f, new byte[] {3}, 7, "A"};
+    try (Copy copy = new Copy(server)) {
+      copy.apply(t.insert(old));
+      old[0] = 3;
+      KafkaRecord late = t.insert(old);
+      t.columns("id:string", "a:string", "b:int64", "c:double", "d:string", "e:double", "f:bytes");
+      copy.applyEach(t.insert("two", "a", 2, 0.30000000000000004, "d", 0.5, new byte[] {-1}), late);
+      assertThat(copy.rows("SELECT id, a, b, c, d, e, f FROM t"))
+          .map(row -> row.replace("7.0", "7"))
+          .containsExactly(
+              "1|true|1|1.1|011|7|41",
+              "3|true|1|1.1|011|7|41",
+              "two|a|2|0.30000000000000004|d|0.5|ff");
+    }
+  }
+
+  @OnEachServer
+  void functionsThatRaceToChangeATableAllSucceed(Server server) {
+    try (Copy copy = new Copy(server);
+        Engine other =
+            new Engine(
+                new JdbcDestination(Connector.of(copy.database.url())), Rules.NONE, Secrecy.NONE)) {
+      race(copy, t.insert(1, 10), other, t.onPartition(1).insert(2, 20));
+      t.columns("id:int32", "price:int32", "note:string");
+      race(copy, t.insert(3, 30, "c"), other, t.onPartition(0).insert(4, 40, "d"));
+      copy.database.execute(
+          "ALTER TABLE t ADD COLUMN extra bigint", "ALTER TABLE t DROP COLUMN price");
+      copy.apply(t.insert(5, 50, "e"));
+      copy.apply(
+          t.columns("id:int32", "price:int32", "note:string", "extra:int32").insert(6, 60, "f", 6));
+      assertThat(copy.rows("SELECT id, price, note, extra FROM t"))
+          .containsExactly(
+              "1|null|null|null",
+              "2|null|null|null",
+              "3|null|c|null",
+              "4|null|d|null",
+              "5|50|e|null",
+              "6|60|f|6");
+    }
+  }
+
+  private static void race(Copy copy, KafkaRecord one, Engine other, KafkaRecord two) {
+    var second = CompletableFuture.runAsync(() -> Copy.apply(other, Deadline.NONE, List.of(two)));
+    copy.apply(one);
+    second.join();
+  }
+
+  @OnEachServer
+  void aDroppedTableCanBeRebuiltFromTheSameRecords(Server server) {
+    List<KafkaRecord> records = List.of(t.insert(1, 10), t.insert(2, 20), t.delete(1));
+    try (Copy copy = new Copy(server)) {
+      copy.apply(records);
+      copy.database.execute("DROP TABLE t");
+      copy.apply(records);
+      assertThat(copy.rows("SELECT id, price FROM t")).containsExactly("2|20");
+    }
+  }
+
+  @OnEachServer
+  void wideRowsAndLongKeysMeetNoSilentLimit(Server server) {
+    List<String> columns = new ArrayList<>(List.of("k:string"));
+    for (int i = 0; i < 100; i++) {
+      columns.add(
+          "c%d:string:'parameters':{'__debezium.source.column.type':'VARCHAR','__debezium.source.column.length':'%d'}"
+              .formatted(i, i < 40 ? 16383 : 60));
+    }
+    Topic wide = new Topic("shop.t", List.of("k"), columns.toArray(String[]::new));
+    Object[] full = IntStream.rangeClosed(0, 100).mapToObj(i -> "😀".repeat(60)).toArray();
+    String stem = "k".repeat(3072);
+    try (Copy copy = new Copy(server)) {
+      copy.apply(wide.insert(full), wide.insert(stem + "1"), wide.insert(stem + "2"));
+      boolean stores = server == Server.POSTGRES;
+      assertThat(copy.rows("SELECT count(*) FROM t")).containsExactly(stores ? "3" : "1");
+      assertThat(copy.rejected())
+          .hasSize(stores ? 0 : 2)
+          .allMatch(r -> r.rejection().message().contains("too large"));
+    }
+  }
+
+  @OnEachServer
+  void aTableOfManyTextColumnsIsCreated(Server server) {
+    Topic wide =
+        Topic.keyed(
+            "t", IntStream.range(0, 300).mapToObj(i -> "c" + i + ":string").toArray(String[]::new));
+    try (Copy copy = new Copy(server)) {
+      copy.apply(
+          wide.insert(
+              IntStream.rangeClosed(0, 300)
+                  .mapToObj(i -> i == 0 ? (Object) 1 : "v" + i)
+                  .toArray()));
+      assertThat(copy.rows("SELECT c0, c299 FROM t")).containsExactly("v1|v300");
+    }
+  }
+
+  @OnEachServer
+  void awkwardNamesGetStableDistinctColumns(Server server) {
+    String stem = "c".repeat(64);
+    t.columns(
+        "id:int32",
+        stem + "1:int32",
+        stem + "2:int32",
+        "a:int32",
+        "A:int32",
+        "xmin:int32",
+        "b :int32",
+        "_tailrace_position:int32");
+    try (Copy copy = new Copy(server)) {
+      copy.apply(t.insert(1, 1, 2, 3, 4, 5, 6, 7));
+      copy.withRules().apply(t.insert(2, 1, 2, 3, 4, 5, 6, 7));
+      List<String> names = copy.database.columns("t").stream().map(copy.database::quote).toList();
+      assertThat(copy.rows("SELECT " + String.join(", ", names) + " FROM t"))
+          .containsExactly("1|1|2|3|4|5|6|7", "2|1|2|3|4|5|6|7");
+    }
+  }
+
+  @OnEachServer
+  void someoneElsesTableIsLeftAlone(Server server) {
+    try (Copy copy = new Copy(server).withRules("{source: shop.t, key: [id]}")) {
+      copy.database.execute(
+          "CREATE TABLE t (id int PRIMARY KEY, price int)", "INSERT INTO t VALUES (1, 1)");
+      copy.apply(t.insert(1, 10));
+      assertThat(copy.rows("SELECT * FROM t")).containsExactly("1|1");
+      assertThat(copy.rows("SELECT id, price FROM shop_t")).containsExactly("1|10");
+      copy.database.execute(
+          "DROP TABLE shop_t", "CREATE TABLE shop_t (id int PRIMARY KEY, price int)");
+      copy.apply(t.insert(2, 20));
+      assertThat(copy.rows("SELECT * FROM shop_t")).isEmpty();
+      assertThat(copy.rejected())
+          .extracting(r -> r.rejection().reason())
+          .containsExactly(Reason.NEEDS_RULE);
+    }
+  }
+
+  @OnEachServer
+  void twoSourcesOfOneNameGetATableEach(Server server) {
+    Topic crm = new Topic("crm.t", List.of("id"), "id:int32", "price:int32");
+    try (Copy copy = new Copy(server)) {
+      copy.apply(t.insert(1, 10), crm.insert(1, 11));
+      copy.withRules().apply(crm.insert(2, 21), t.insert(2, 20), t.onServer("other").insert(1, 12));
+      assertThat(copy.rows("SELECT price FROM t")).containsExactly("10", "20");
+      assertThat(copy.rows("SELECT price FROM crm_t")).containsExactly("11", "21");
+      assertThat(copy.rows("SELECT price FROM shop_t")).containsExactly("12");
+    }
+  }
+
+  @OnEachServer
+  void aDryRunShowsTheDdlAndWritesNothing(Server server) {
+    try (Copy copy = new Copy(server)) {
+      List<String> statements = new ArrayList<>();
+      for (KafkaRecord record :
+          List.of(t.insert(1, 10), t.columns("id:int32", "price:int64").insert(2, 20))) {
+        byte[] event = KafkaRecord.event(List.of(record));
+        statements.addAll(
+            copy.engine()
+                .dryRun(sink -> new KafkaEvents(Rules.NONE).decode(event, sink))
+                .schemaChanges());
+      }
+      assertThat(statements).map(sql -> sql.substring(0, 6)).containsExactly("CREATE", "ALTER ");
+      assertThat(copy.database.tables()).isEmpty();
+      assertThat(copy.engine().status()).isEmpty();
+    }
+  }
+}
