@@ -3,7 +3,7 @@ package io.tailrace.benchmark;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tailrace.cli.generate.FakeTable;
-import io.tailrace.cli.generate.Field;
+import io.tailrace.cli.generate.GeneratedColumn;
 import io.tailrace.cli.generate.RowEvent;
 import io.tailrace.testing.Server;
 import io.tailrace.testing.TestDatabase;
@@ -75,7 +75,7 @@ public final class Checksum {
 
   private List<@Nullable Object> read(ResultSet result) throws SQLException {
     List<@Nullable Object> row = new ArrayList<>();
-    for (Field field : table.fields()) {
+    for (GeneratedColumn field : table.fields()) {
       int column = row.size() + 1;
       Object value =
           switch (field.type()) {

@@ -4,7 +4,7 @@ import io.tailrace.cli.ExitStatus;
 import io.tailrace.cli.Tailrace;
 import io.tailrace.cli.generate.DebeziumSource;
 import io.tailrace.cli.generate.FakeTable;
-import io.tailrace.cli.generate.Field;
+import io.tailrace.cli.generate.GeneratedColumn;
 import io.tailrace.cli.generate.Generator;
 import io.tailrace.cli.generate.Generator.Format;
 import io.tailrace.cli.generate.Workload;
@@ -129,7 +129,7 @@ public final class FileLoads {
   private static void loadData(TestDatabase database, Path file, String table) throws Exception {
     String columns =
         TABLE.fields().stream()
-            .map(Field::name)
+            .map(GeneratedColumn::name)
             .map(name -> name.equals("gift") || name.equals("note") ? "@" + name : name)
             .collect(Collectors.joining(", "));
     try (Connection connection =

@@ -1,7 +1,7 @@
 package io.tailrace.benchmark;
 
 import io.tailrace.cli.generate.FakeTable;
-import io.tailrace.cli.generate.Field;
+import io.tailrace.cli.generate.GeneratedColumn;
 import io.tailrace.testing.Server;
 import io.tailrace.testing.TestDatabase;
 import java.util.stream.Collectors;
@@ -31,7 +31,9 @@ public final class PlainTables {
         : "&rewriteBatchedStatements=true";
   }
 
-  private static String type(Field.Type type, Server server) {
-    return type == Field.Type.TIMESTAMP && server != Server.POSTGRES ? "datetime(6)" : type.sql();
+  private static String type(GeneratedColumn.Type type, Server server) {
+    return type == GeneratedColumn.Type.TIMESTAMP && server != Server.POSTGRES
+        ? "datetime(6)"
+        : type.sql();
   }
 }

@@ -7,7 +7,7 @@ import io.tailrace.benchmark.process.NewFunctions;
 import io.tailrace.benchmark.report.Section;
 import io.tailrace.benchmark.stream.Streams;
 import io.tailrace.benchmark.stream.Traffic;
-import io.tailrace.cli.generate.Field.Role;
+import io.tailrace.cli.generate.GeneratedColumn.Role;
 import io.tailrace.cli.generate.Workload.Mix;
 import io.tailrace.testing.Server;
 import java.time.Duration;

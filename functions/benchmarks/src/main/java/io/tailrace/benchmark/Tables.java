@@ -1,8 +1,8 @@
 package io.tailrace.benchmark;
 
 import io.tailrace.cli.generate.FakeTable;
-import io.tailrace.cli.generate.Field;
-import io.tailrace.cli.generate.Field.Role;
+import io.tailrace.cli.generate.GeneratedColumn;
+import io.tailrace.cli.generate.GeneratedColumn.Role;
 import io.tailrace.cli.generate.Orders;
 import java.util.Base64;
 import java.util.List;
@@ -14,8 +14,9 @@ import java.util.stream.Stream;
 public final class Tables {
   public static final FakeTable ORDERS = Orders.table(1);
 
-  private static final Field ID = ORDERS.fields().get(0);
-  private static final List<Field> VALUES = ORDERS.fields().subList(1, ORDERS.fields().size());
+  private static final GeneratedColumn ID = ORDERS.fields().get(0);
+  private static final List<GeneratedColumn> VALUES =
+      ORDERS.fields().subList(1, ORDERS.fields().size());
 
   private Tables() {}
 
@@ -25,36 +26,43 @@ public final class Tables {
         IntStream.range(0, count - 1)
             .mapToObj(
                 i -> {
-                  Field like = VALUES.get(i % VALUES.size());
-                  return new Field(like.name() + i, like.type(), like.role(), like.values());
+                  GeneratedColumn like = VALUES.get(i % VALUES.size());
+                  return new GeneratedColumn(
+                      like.name() + i, like.type(), like.role(), like.values());
                 })
             .toList());
   }
 
   /** Adds a column of random text, which compression cannot shrink. */
   static FakeTable withLongText(int length, Role role) {
-    Field.Values text =
+    GeneratedColumn.Values text =
         (id, random) -> {
           byte[] bytes = new byte[length / 4 * 3];
           random.nextBytes(bytes);
           return Base64.getEncoder().encodeToString(bytes);
         };
-    return table(ORDERS.fields(), List.of(new Field("body", Field.Type.TEXT, role, text)));
+    return table(
+        ORDERS.fields(),
+        List.of(new GeneratedColumn("body", GeneratedColumn.Type.TEXT, role, text)));
   }
 
   static FakeTable withTextKey() {
-    Field.Values uuid = (id, random) -> new UUID(random.nextLong(), random.nextLong()).toString();
-    return table(List.of(new Field("id", Field.Type.TEXT, Role.KEY, uuid)), VALUES);
+    GeneratedColumn.Values uuid =
+        (id, random) -> new UUID(random.nextLong(), random.nextLong()).toString();
+    return table(
+        List.of(new GeneratedColumn("id", GeneratedColumn.Type.TEXT, Role.KEY, uuid)), VALUES);
   }
 
   static FakeTable withCompositeKey() {
-    Field shop =
-        new Field("shop", Field.Type.INTEGER, Role.KEY, (id, random) -> random.nextInt(20));
+    GeneratedColumn shop =
+        new GeneratedColumn(
+            "shop", GeneratedColumn.Type.INTEGER, Role.KEY, (id, random) -> random.nextInt(20));
     return table(List.of(shop, ID), VALUES);
   }
 
   static FakeTable withoutKey() {
-    return table(List.of(new Field(ID.name(), ID.type(), Role.FIXED, ID.values())), VALUES);
+    return table(
+        List.of(new GeneratedColumn(ID.name(), ID.type(), Role.FIXED, ID.values())), VALUES);
   }
 
   static List<FakeTable> copies(int count) {
@@ -63,7 +71,7 @@ public final class Tables {
         .toList();
   }
 
-  private static FakeTable table(List<Field> first, List<Field> rest) {
+  private static FakeTable table(List<GeneratedColumn> first, List<GeneratedColumn> rest) {
     return new FakeTable(
         ORDERS.schema(),
         ORDERS.name(),

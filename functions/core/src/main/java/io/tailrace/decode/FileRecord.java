@@ -1,7 +1,7 @@
 package io.tailrace.decode;
 
 import io.tailrace.decode.read.Place;
-import io.tailrace.decode.wal2json.Progress;
+import io.tailrace.decode.wal2json.LogCursor;
 import io.tailrace.json.Fields;
 import io.tailrace.json.JsonValues;
 import io.tailrace.model.InvalidValue;
@@ -18,13 +18,13 @@ record FileRecord(
     long offset,
     long sent,
     @Nullable SourceTable table,
-    Progress progress,
+    LogCursor progress,
     Supplier<byte[]> json)
     implements Origin {
 
   static final String FORMAT = "json-record";
 
-  static Place partOf(Place whole, Progress progress, Supplier<byte[]> json) {
+  static Place partOf(Place whole, LogCursor progress, Supplier<byte[]> json) {
     Origin parent = whole.origin();
     if (parent instanceof Reference) {
       return whole;
@@ -88,7 +88,7 @@ record FileRecord(
         kept.count("offset"),
         kept.count("sent"),
         kept.has("table") ? table : null,
-        new Progress(kept.count("commit"), kept.count("index")),
+        new LogCursor(kept.count("commit"), kept.count("index")),
         () -> json);
   }
 }

@@ -4,9 +4,9 @@ import io.tailrace.decode.debezium.ConnectRecord;
 import io.tailrace.decode.debezium.DebeziumFormat;
 import io.tailrace.decode.dmsjson.DmsJsonFormat;
 import io.tailrace.decode.read.Place;
-import io.tailrace.decode.read.Tables;
+import io.tailrace.decode.read.SchemaInterner;
 import io.tailrace.decode.read.Unreadable;
-import io.tailrace.decode.wal2json.Progress;
+import io.tailrace.decode.wal2json.LogCursor;
 import io.tailrace.decode.wal2json.Wal2JsonFormat;
 import io.tailrace.json.Fields;
 import io.tailrace.json.JsonValues;
@@ -21,13 +21,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Tells a record's format by its fields, and passes it to the decoder of that format. */
 final class Formats {
-  private final Tables tables;
+  private final SchemaInterner tables;
   private final DebeziumFormat debezium;
   private final Wal2JsonFormat wal2json;
   private final DmsJsonFormat dms;
 
   Formats(Rules rules) {
-    tables = new Tables(rules);
+    tables = new SchemaInterner(rules);
     debezium = new DebeziumFormat(tables);
     wal2json = new Wal2JsonFormat(tables);
     dms = new DmsJsonFormat(tables);
@@ -44,7 +44,7 @@ final class Formats {
   }
 
   /** Decodes a record whose value is already parsed. */
-  void read(ConnectRecord record, Progress progress, DecodeContext sink) {
+  void read(ConnectRecord record, LogCursor progress, DecodeContext sink) {
     Place place = record.place();
     Object payload = record.value().payload();
     if (payload == null) {
@@ -94,7 +94,7 @@ final class Formats {
 
   /** Each change is an origin of its own, so that a bad one is kept without its neighbours. */
   private void readTransaction(
-      Place place, Fields transaction, Progress start, DecodeContext sink) {
+      Place place, Fields transaction, LogCursor start, DecodeContext sink) {
     List<?> changes = JsonValues.items(transaction.value(Wal2JsonFormat.CHANGES));
     Fields head = Wal2JsonFormat.withChanges(transaction, List.of());
     if (changes.isEmpty()) {
@@ -103,7 +103,7 @@ final class Formats {
     for (int i = 0; i < changes.size(); i++) {
       Object change = changes.get(i);
       List<?> alone = Collections.singletonList(change);
-      Progress progress = new Progress(0, start.index() + i);
+      LogCursor progress = new LogCursor(0, start.index() + i);
       Place part =
           FileRecord.partOf(
               place,

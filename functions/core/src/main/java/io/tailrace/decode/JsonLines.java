@@ -3,14 +3,14 @@ package io.tailrace.decode;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.tailrace.decode.JsonFrames.Frame;
-import io.tailrace.decode.connect.Content;
+import io.tailrace.decode.connect.ConnectValue;
 import io.tailrace.decode.connect.ContentReader;
 import io.tailrace.decode.debezium.ConnectRecord;
 import io.tailrace.decode.debezium.Headers;
 import io.tailrace.decode.read.Place;
 import io.tailrace.decode.read.Unreadable;
+import io.tailrace.decode.wal2json.LogCursor;
 import io.tailrace.decode.wal2json.OpenTransaction;
-import io.tailrace.decode.wal2json.Progress;
 import io.tailrace.json.Fields;
 import io.tailrace.model.DecodeContext;
 import io.tailrace.model.InvalidValue;
@@ -95,7 +95,7 @@ public final class JsonLines {
   private void read(FileRecord record, Place place, DecodeContext sink) {
     Origin origin = place.origin();
     // A file may hold any table, so its name is no proof that a rule excludes a broken record.
-    Content value = Unreadable.attempt(origin, null, sink, () -> parse(record.json().get()));
+    ConnectValue value = Unreadable.attempt(origin, null, sink, () -> parse(record.json().get()));
     if (value == null) {
       return;
     }
@@ -109,11 +109,13 @@ public final class JsonLines {
       }
     } else {
       formats.read(
-          new ConnectRecord(place, Content.NULL, value, Headers.NONE), record.progress(), sink);
+          new ConnectRecord(place, ConnectValue.NULL, value, Headers.NONE),
+          record.progress(),
+          sink);
     }
   }
 
-  private Content parse(byte[] json) {
+  private ConnectValue parse(byte[] json) {
     try {
       return contents.read(json);
     } catch (InvalidValue e) {
@@ -149,9 +151,9 @@ public final class JsonLines {
         long done = 0;
         Frame frame = frames.next();
         for (; frame != null && (done <= skip || goOn.test(done)); frame = frames.next()) {
-          Progress progress =
+          LogCursor progress =
               frame.firstChange() > 0
-                  ? new Progress(0, frame.firstChange())
+                  ? new LogCursor(0, frame.firstChange())
                   : transaction.advance(frame.json());
           if (++done > skip) {
             take(frame, done, progress);
@@ -164,7 +166,7 @@ public final class JsonLines {
       }
     }
 
-    private void take(Frame frame, long number, Progress progress) {
+    private void take(Frame frame, long number, LogCursor progress) {
       long millis = file.written() == null ? 0 : file.written().toEpochMilli();
       FileRecord record =
           new FileRecord(

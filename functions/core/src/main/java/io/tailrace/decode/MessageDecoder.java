@@ -2,14 +2,14 @@ package io.tailrace.decode;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tailrace.decode.connect.Content;
+import io.tailrace.decode.connect.ConnectValue;
 import io.tailrace.decode.connect.ContentReader;
 import io.tailrace.decode.debezium.ConnectRecord;
 import io.tailrace.decode.debezium.Headers;
 import io.tailrace.decode.read.Place;
 import io.tailrace.decode.read.TopicNames;
 import io.tailrace.decode.read.Unreadable;
-import io.tailrace.decode.wal2json.Progress;
+import io.tailrace.decode.wal2json.LogCursor;
 import io.tailrace.json.Fields;
 import io.tailrace.model.DecodeContext;
 import io.tailrace.model.Origin;
@@ -69,8 +69,8 @@ public final class MessageDecoder {
     byte[] value = message.value();
     read(
         place(message, message.offset(), message.timestamp()),
-        () -> key == null ? Content.NULL : keys.readKey(key),
-        () -> value == null ? Content.NULL : values.read(value),
+        () -> key == null ? ConnectValue.NULL : keys.readKey(key),
+        () -> value == null ? ConnectValue.NULL : values.read(value),
         sink);
   }
 
@@ -84,13 +84,13 @@ public final class MessageDecoder {
     RawContent value = record.value;
     read(
         place(record, record.offset, record.timestamp),
-        () -> key == null ? Content.NULL : key.read(keys, keys::readKey),
-        () -> value == null ? Content.NULL : value.read(values, values::read),
+        () -> key == null ? ConnectValue.NULL : key.read(keys, keys::readKey),
+        () -> value == null ? ConnectValue.NULL : value.read(values, values::read),
         sink);
   }
 
   private void read(
-      Place place, Supplier<Content> key, Supplier<Content> value, DecodeContext sink) {
+      Place place, Supplier<ConnectValue> key, Supplier<ConnectValue> value, DecodeContext sink) {
     if (partition.topic().startsWith("__debezium-heartbeat")) {
       sink.skip(Outcome.HOUSEKEEPING);
       return;
@@ -103,7 +103,7 @@ public final class MessageDecoder {
             sink,
             () -> new ConnectRecord(place, key.get(), value.get(), headers));
     if (record != null) {
-      formats.read(record, Progress.NONE, sink);
+      formats.read(record, LogCursor.NONE, sink);
     }
   }
 

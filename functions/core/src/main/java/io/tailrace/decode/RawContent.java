@@ -2,7 +2,7 @@ package io.tailrace.decode;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tailrace.decode.connect.Content;
+import io.tailrace.decode.connect.ConnectValue;
 import io.tailrace.decode.connect.ContentReader;
 import io.tailrace.decode.connect.SchemaPrefix;
 import io.tailrace.model.InvalidValue;
@@ -47,8 +47,8 @@ record RawContent(@Nullable SchemaPrefix prefix, byte[] rest) {
     return prefix == null ? rest : prefix.followedBy(rest);
   }
 
-  Content read(ContentReader reader, Function<byte[], Content> whenUnknown) {
-    Content known = prefix == null ? null : reader.readRest(prefix, rest);
+  ConnectValue read(ContentReader reader, Function<byte[], ConnectValue> whenUnknown) {
+    ConnectValue known = prefix == null ? null : reader.readRest(prefix, rest);
     return known == null ? whenUnknown.apply(whole()) : known;
   }
 }

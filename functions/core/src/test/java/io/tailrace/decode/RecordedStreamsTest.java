@@ -7,12 +7,9 @@ import io.tailrace.model.Precedence;
 import io.tailrace.rules.Rules;
 import io.tailrace.testing.Recording;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -23,14 +20,6 @@ class RecordedStreamsTest {
 
   static List<Recording> fromKafka() {
     return Recording.matching("(mysql|postgres|mongodb)-.*");
-  }
-
-  static byte[] unzipped(Recording recording) throws IOException {
-    String name = recording.name().startsWith("wal2json") ? "changes" : "records";
-    try (InputStream in =
-        new GZIPInputStream(Files.newInputStream(recording.file(name + ".jsonl.gz")))) {
-      return in.readAllBytes();
-    }
   }
 
   @ParameterizedTest

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.decode.read.RowDraft;
-import io.tailrace.decode.read.Tables;
+import io.tailrace.decode.read.SchemaInterner;
 import io.tailrace.json.Fields;
 import io.tailrace.json.JsonValues;
 import io.tailrace.model.Change;
@@ -55,7 +55,7 @@ class RouterTest {
       for (int i = 0; i < fields.size(); i++) {
         draft.infer(fields.name(i), fields.value(i));
       }
-      Row row = new Tables(rules).row(PEOPLE, draft, List.of(), Absent.NOT_IN_SOURCE);
+      Row row = new SchemaInterner(rules).row(PEOPLE, draft, List.of(), Absent.NOT_IN_SOURCE);
       Change change =
           new Change.Upsert(ORIGIN, PEOPLE, Position.NONE, Change.Operation.INSERT, row, null);
       List<Routed> routed = new ArrayList<>();

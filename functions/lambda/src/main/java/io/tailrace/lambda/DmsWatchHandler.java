@@ -37,6 +37,8 @@ public final class DmsWatchHandler implements RequestStreamHandler {
   @Override
   public void handleRequest(InputStream event, OutputStream response, Context context) {
     HandlerOutput.guard(
-        () -> DmsMetrics.lines(function, watch.check(tasks), Instant.now()).forEach(log));
+        () ->
+            DmsMetrics.lines(function, watch.check(tasks), Instant.now())
+                .forEach(line -> log.accept(line.toString())));
   }
 }

@@ -127,7 +127,7 @@ class DmsWatchHandlerTest {
                 "shop-dms-watch",
                 "TAILRACE_DMS_TASKS",
                 tasks));
-    new DmsWatchHandler(settings, new PrintStream(log, true, UTF_8))
+    new DmsWatchHandler(settings, new PrintStream(log, true, UTF_8)::println)
         .handleRequest(InputStream.nullInputStream(), OutputStream.nullOutputStream(), null);
     return log.toString(UTF_8)
         .lines()

@@ -1,7 +1,6 @@
 package io.tailrace.aws.s3;
 
 import io.tailrace.config.InvalidSetting;
-import io.tailrace.reports.watch.EndpointSettings;
 import io.tailrace.rules.DmsOptions;
 import java.time.ZoneId;
 import java.util.List;

@@ -3,7 +3,7 @@ package io.tailrace.benchmark.stream;
 import io.tailrace.benchmark.Contender.Work;
 import io.tailrace.benchmark.PlainTables;
 import io.tailrace.cli.generate.FakeTable;
-import io.tailrace.cli.generate.Field;
+import io.tailrace.cli.generate.GeneratedColumn;
 import io.tailrace.cli.generate.RowEvent;
 import io.tailrace.testing.Server;
 import io.tailrace.testing.TestDatabase;
@@ -47,7 +47,7 @@ final class SqlSink implements Sink, AutoCloseable {
                     String.join(", ", Collections.nCopies(table.fields().size(), "?")),
                     postgres ? "ON CONFLICT (id) DO UPDATE SET" : "ON DUPLICATE KEY UPDATE",
                     table.fields().stream()
-                        .map(Field::name)
+                        .map(GeneratedColumn::name)
                         .map(
                             name ->
                                 name

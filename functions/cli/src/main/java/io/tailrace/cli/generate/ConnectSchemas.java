@@ -1,6 +1,6 @@
 package io.tailrace.cli.generate;
 
-import io.tailrace.cli.generate.Field.Role;
+import io.tailrace.cli.generate.GeneratedColumn.Role;
 import io.tailrace.model.Json;
 import java.util.List;
 import java.util.stream.Stream;
@@ -67,7 +67,7 @@ final class ConnectSchemas {
         "io.debezium.connector." + source.connector + ".Source");
   }
 
-  private static ObjectNode column(Field field) {
+  private static ObjectNode column(GeneratedColumn field) {
     ObjectNode schema =
         type(switch (field.type()) {
               case BIGINT, TIMESTAMP -> "int64";

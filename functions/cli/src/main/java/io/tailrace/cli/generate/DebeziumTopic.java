@@ -2,7 +2,7 @@ package io.tailrace.cli.generate;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tailrace.cli.generate.Field.Role;
+import io.tailrace.cli.generate.GeneratedColumn.Role;
 import io.tailrace.cli.generate.RowEvent.Kind;
 import io.tailrace.model.Json;
 import java.io.ByteArrayOutputStream;
@@ -142,7 +142,7 @@ public final class DebeziumTopic {
     boolean toastLeftOut = source == DebeziumSource.POSTGRES && event.kind() == Kind.UPDATE;
     json.writeStartObject();
     for (int i = 0; i < row.size(); i++) {
-      Field field = table.fields().get(i);
+      GeneratedColumn field = table.fields().get(i);
       writeValue(
           json,
           field,
@@ -153,7 +153,8 @@ public final class DebeziumTopic {
     json.writeEndObject();
   }
 
-  private static JsonGenerator writeValue(JsonGenerator json, Field field, @Nullable Object value) {
+  private static JsonGenerator writeValue(
+      JsonGenerator json, GeneratedColumn field, @Nullable Object value) {
     json.writeName(field.name());
     if (value == null) {
       return json.writeNull();

@@ -1,6 +1,6 @@
 package io.tailrace.cli.generate;
 
-import io.tailrace.cli.generate.Field.Role;
+import io.tailrace.cli.generate.GeneratedColumn.Role;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -8,9 +8,9 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A table whose every row is a function of the seed, the row's id and its version. */
-public record FakeTable(String schema, String name, long seed, List<Field> fields) {
+public record FakeTable(String schema, String name, long seed, List<GeneratedColumn> fields) {
 
-  public List<Field> key() {
+  public List<GeneratedColumn> key() {
     return fields.stream().filter(field -> field.role() == Role.KEY).toList();
   }
 
@@ -20,7 +20,7 @@ public record FakeTable(String schema, String name, long seed, List<Field> field
     SplittableRandom atInsert = new SplittableRandom(rowSeed);
     SplittableRandom atUpdate = new SplittableRandom(rowSeed + version + 1);
     List<@Nullable Object> row = new ArrayList<>(fields.size());
-    for (Field field : fields) {
+    for (GeneratedColumn field : fields) {
       row.add(field.values().make(id, field.role() == Role.CHANGING ? atUpdate : atInsert));
     }
     return row;
@@ -36,7 +36,7 @@ public record FakeTable(String schema, String name, long seed, List<Field> field
     %s"""
         .formatted(
             source,
-            key().stream().map(Field::name).collect(Collectors.joining(", ")),
+            key().stream().map(GeneratedColumn::name).collect(Collectors.joining(", ")),
             fields.stream()
                 .map(field -> "      %s: \"%s\"\n".formatted(field.name(), field.type().sql()))
                 .collect(Collectors.joining()));

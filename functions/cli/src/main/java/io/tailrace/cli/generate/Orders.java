@@ -1,16 +1,16 @@
 package io.tailrace.cli.generate;
 
-import static io.tailrace.cli.generate.Field.Role.CHANGING;
-import static io.tailrace.cli.generate.Field.Role.FIXED;
-import static io.tailrace.cli.generate.Field.Role.KEY;
-import static io.tailrace.cli.generate.Field.Role.OPTIONAL;
-import static io.tailrace.cli.generate.Field.Type.BIGINT;
-import static io.tailrace.cli.generate.Field.Type.BOOLEAN;
-import static io.tailrace.cli.generate.Field.Type.DATE;
-import static io.tailrace.cli.generate.Field.Type.INTEGER;
-import static io.tailrace.cli.generate.Field.Type.MONEY;
-import static io.tailrace.cli.generate.Field.Type.TEXT;
-import static io.tailrace.cli.generate.Field.Type.TIMESTAMP;
+import static io.tailrace.cli.generate.GeneratedColumn.Role.CHANGING;
+import static io.tailrace.cli.generate.GeneratedColumn.Role.FIXED;
+import static io.tailrace.cli.generate.GeneratedColumn.Role.KEY;
+import static io.tailrace.cli.generate.GeneratedColumn.Role.OPTIONAL;
+import static io.tailrace.cli.generate.GeneratedColumn.Type.BIGINT;
+import static io.tailrace.cli.generate.GeneratedColumn.Type.BOOLEAN;
+import static io.tailrace.cli.generate.GeneratedColumn.Type.DATE;
+import static io.tailrace.cli.generate.GeneratedColumn.Type.INTEGER;
+import static io.tailrace.cli.generate.GeneratedColumn.Type.MONEY;
+import static io.tailrace.cli.generate.GeneratedColumn.Type.TEXT;
+import static io.tailrace.cli.generate.GeneratedColumn.Type.TIMESTAMP;
 
 import java.math.BigDecimal;
 import java.time.LocalDate;
@@ -47,25 +47,27 @@ public final class Orders {
         "orders",
         seed,
         List.of(
-            new Field("id", BIGINT, KEY, (id, random) -> id),
-            new Field(
+            new GeneratedColumn("id", BIGINT, KEY, (id, random) -> id),
+            new GeneratedColumn(
                 "customer",
                 TEXT,
                 FIXED,
                 (id, random) -> draw(firstNames, random) + " " + draw(lastNames, random)),
-            new Field("status", TEXT, CHANGING, (id, random) -> draw(STATUSES, random)),
-            new Field("email", TEXT, FIXED, (id, random) -> draw(mailboxes, random)),
-            new Field("address", TEXT, FIXED, (id, random) -> draw(addresses, random)),
-            new Field("product", TEXT, FIXED, (id, random) -> draw(products, random)),
-            new Field("quantity", INTEGER, CHANGING, (id, random) -> random.nextInt(1, 13)),
-            new Field(
+            new GeneratedColumn("status", TEXT, CHANGING, (id, random) -> draw(STATUSES, random)),
+            new GeneratedColumn("email", TEXT, FIXED, (id, random) -> draw(mailboxes, random)),
+            new GeneratedColumn("address", TEXT, FIXED, (id, random) -> draw(addresses, random)),
+            new GeneratedColumn("product", TEXT, FIXED, (id, random) -> draw(products, random)),
+            new GeneratedColumn(
+                "quantity", INTEGER, CHANGING, (id, random) -> random.nextInt(1, 13)),
+            new GeneratedColumn(
                 "total",
                 MONEY,
                 CHANGING,
                 (id, random) -> BigDecimal.valueOf(random.nextInt(199, 250_000), 2)),
-            new Field("gift", BOOLEAN, FIXED, (id, random) -> random.nextInt(8) == 0),
-            new Field("due", DATE, FIXED, (id, random) -> FIRST_DAY.plusDays(random.nextInt(730))),
-            new Field(
+            new GeneratedColumn("gift", BOOLEAN, FIXED, (id, random) -> random.nextInt(8) == 0),
+            new GeneratedColumn(
+                "due", DATE, FIXED, (id, random) -> FIRST_DAY.plusDays(random.nextInt(730))),
+            new GeneratedColumn(
                 "updated_at",
                 TIMESTAMP,
                 CHANGING,
@@ -73,7 +75,7 @@ public final class Orders {
                     FIRST_DAY
                         .atStartOfDay()
                         .plus(random.nextLong(MICROS_IN_YEAR), ChronoUnit.MICROS)),
-            new Field(
+            new GeneratedColumn(
                 "note",
                 TEXT,
                 OPTIONAL,

@@ -70,7 +70,7 @@ record ParquetOutput(FakeTable table, DmsFolder folder) implements Output {
     return InOrder.NOTHING;
   }
 
-  private static Type column(Field field) {
+  private static Type column(GeneratedColumn field) {
     return (switch (field.type()) {
           case BIGINT -> optional(INT64);
           case INTEGER -> optional(INT32);
@@ -83,7 +83,7 @@ record ParquetOutput(FakeTable table, DmsFolder folder) implements Output {
         .named(field.name());
   }
 
-  private static void add(Group group, int index, Field field, Object value) {
+  private static void add(Group group, int index, GeneratedColumn field, Object value) {
     switch (field.type()) {
       case BIGINT -> group.add(index, (long) value);
       case INTEGER -> group.add(index, (int) value);

@@ -79,19 +79,19 @@ public final class Inputs implements AutoCloseable {
   }
 
   private void readFile(DataFile file, DecodeContext sink) {
-    if (NEVER_AN_EVENT.matcher(file.location()).matches() || content(file) == Content.DATA) {
+    if (NEVER_AN_EVENT.matcher(file.location()).matches() || content(file) == InputKind.DATA) {
       files.read(new CountedFile(file, progress), sink);
     } else {
       readStream(file.location(), start(file, KafkaEvents.MAX_EVENT_BYTES), sink);
     }
   }
 
-  private static Content content(DataFile file) {
+  private static InputKind content(DataFile file) {
     try {
-      return Content.of(unzipped(start(file, Content.HEAD_BYTES)));
+      return InputKind.of(unzipped(start(file, InputKind.HEAD_BYTES)));
     } catch (IOException e) {
       // The file reader sets a damaged file aside.
-      return Content.DATA;
+      return InputKind.DATA;
     }
   }
 
@@ -112,7 +112,7 @@ public final class Inputs implements AutoCloseable {
     InputStream bytes = new BufferedInputStream(source);
     try (InputStream unpacked = isGzip(bytes) ? new VerifiedGzip(name, bytes) : null) {
       InputStream stream = unpacked == null ? bytes : new BufferedInputStream(unpacked);
-      switch (Content.of(stream)) {
+      switch (InputKind.of(stream)) {
         case KAFKA_EVENT -> kafka.decode(stream, sink);
         case S3_EVENT -> files.readEvent(Json.MAPPER.readTree(stream), sink);
         // Each run is a stream of its own, or its lines would look like repeats of the last run's.

@@ -31,7 +31,7 @@ public final class ContentReader {
   private long prefixBytes;
   private int lastUsed;
 
-  public Content read(byte[] json) {
+  public ConnectValue read(byte[] json) {
     SchemaPrefix known = findPrefix(prefix -> prefix.starts(json));
     if (known != null) {
       return defined(known.read(json), known);
@@ -43,11 +43,11 @@ public final class ContentReader {
     }
     Object whole = JsonValues.parse(json, 0, json.length, records);
     if (!(whole instanceof Fields wrapper) || !isWrapper(wrapper)) {
-      return new Content(ConnectSchema.NONE, whole);
+      return new ConnectValue(ConnectSchema.NONE, whole);
     }
     Fields described = wrapper.object("schema");
     if (described == null) {
-      return new Content(ConnectSchema.NONE, wrapper.value("payload"));
+      return new ConnectValue(ConnectSchema.NONE, wrapper.value("payload"));
     }
     ConnectSchema schema = schemas.find(described);
     if (schema == null) {
@@ -57,23 +57,23 @@ public final class ContentReader {
     if (wrapper.name(0).equals("schema") && wrapper.name(1).equals("payload")) {
       learnPrefix(schema, described, json);
     }
-    return new Content(schema, wrapper.value("payload"), described);
+    return new ConnectValue(schema, wrapper.value("payload"), described);
   }
 
   /** The content, given what follows a prefix's encoded part. Null if the rest does not match. */
-  public @Nullable Content readRest(SchemaPrefix prefix, byte[] rest) {
-    Content content = prefix.readRest(rest);
+  public @Nullable ConnectValue readRest(SchemaPrefix prefix, byte[] rest) {
+    ConnectValue content = prefix.readRest(rest);
     return content == null ? null : defined(content, prefix);
   }
 
-  private Content defined(Content content, SchemaPrefix prefix) {
-    return new Content(content.schema(), content.payload(), definitions.get(prefix));
+  private ConnectValue defined(ConnectValue content, SchemaPrefix prefix) {
+    return new ConnectValue(content.schema(), content.payload(), definitions.get(prefix));
   }
 
   /** Like {@link #read}, but a key may also be plain text or binary. */
-  public Content readKey(byte[] key) {
+  public ConnectValue readKey(byte[] key) {
     if (key.length == 0 || Arrays.equals(key, NULL)) {
-      return Content.NULL;
+      return ConnectValue.NULL;
     }
     int first = 0;
     while (first < key.length - 1 && Character.isWhitespace(key[first])) {
@@ -91,7 +91,7 @@ public final class ContentReader {
         }
       }
     }
-    return new Content(ConnectSchema.NONE, plain);
+    return new ConnectValue(ConnectSchema.NONE, plain);
   }
 
   /** The payload of a value that has its schema beside it, or else the value itself. */

@@ -38,15 +38,15 @@ public final class SchemaPrefix {
         && Arrays.equals(json, 0, plain.length, plain, 0, plain.length);
   }
 
-  Content read(byte[] json) {
-    return new Content(schema, payload(json, plain.length));
+  ConnectValue read(byte[] json) {
+    return new ConnectValue(schema, payload(json, plain.length));
   }
 
   /** The content, given what follows the {@link #encoded} part. Null if the rest does not match. */
-  public @Nullable Content readRest(byte[] rest) {
+  public @Nullable ConnectValue readRest(byte[] rest) {
     int shared = Math.min(leftOver, rest.length);
     return Arrays.equals(rest, 0, shared, plain, plain.length - leftOver, plain.length)
-        ? new Content(schema, payload(rest, leftOver))
+        ? new ConnectValue(schema, payload(rest, leftOver))
         : null;
   }
 

@@ -1,12 +1,12 @@
 package io.tailrace.decode.debezium;
 
 import io.tailrace.decode.connect.ConnectSchema;
-import io.tailrace.decode.connect.Content;
-import io.tailrace.decode.debezium.Source.Connector;
+import io.tailrace.decode.connect.ConnectValue;
+import io.tailrace.decode.debezium.SourceBlock.Connector;
 import io.tailrace.decode.read.Documents;
 import io.tailrace.decode.read.Memo;
 import io.tailrace.decode.read.Place;
-import io.tailrace.decode.read.Tables;
+import io.tailrace.decode.read.SchemaInterner;
 import io.tailrace.decode.read.TopicNames;
 import io.tailrace.decode.read.Unreadable;
 import io.tailrace.json.Fields;
@@ -35,7 +35,7 @@ public final class DebeziumFormat {
       Set.of(
           "source position ts_ms ts_us ts_ns databaseName schemaName ddl tableChanges".split(" "));
 
-  private final Tables tables;
+  private final SchemaInterner tables;
   private final StreamNotes notes = new StreamNotes();
   private final Tombstones tombstones = new Tombstones(notes);
   private final MadeUpKeys madeUpKeys = new MadeUpKeys(notes);
@@ -49,7 +49,7 @@ public final class DebeziumFormat {
   /** The table of the last record, if that was a flat row of a file and no delete. */
   private @Nullable SourceTable lastFlatTable;
 
-  public DebeziumFormat(Tables tables) {
+  public DebeziumFormat(SchemaInterner tables) {
     this.tables = tables;
     keys = new RecordKeys(tables, notes);
     context = new RowChanges.Context(tables, keys, madeUpKeys);
@@ -187,11 +187,11 @@ public final class DebeziumFormat {
 
   private @Nullable Change envelopeChange(
       ConnectRecord record, Fields envelope, SourceTable table, DecodeContext sink) {
-    Source source = new Source(envelope, record.headers());
+    SourceBlock source = new SourceBlock(envelope, record.headers());
     Operation operation = operation(envelope.text("op"), source);
     if (source.connector() == Connector.MONGODB && operation != Operation.TRUNCATE) {
       if (!Objects.equals(documentTables.find(table), true)) {
-        documentTables.keep(table, true, Tables.weight(table));
+        documentTables.keep(table, true, SchemaInterner.weight(table));
       }
       Position position = source.position(record.place());
       return documents.read(record, envelope, table, operation, position, sink);
@@ -214,7 +214,7 @@ public final class DebeziumFormat {
 
   private Change flatChange(
       ConnectRecord record, Fields envelope, SourceTable table, DecodeContext sink) {
-    Source source = new Source(envelope, record.headers());
+    SourceBlock source = new SourceBlock(envelope, record.headers());
     String op = envelope.text("op");
     Operation operation = op.isEmpty() ? Operation.INSERT : operation(op, source);
     boolean merged = isMerged(record, envelope.section("source"), table);
@@ -237,7 +237,7 @@ public final class DebeziumFormat {
     return !routed.isEmpty() && !TopicNames.names(routed, table);
   }
 
-  private static Operation operation(String op, Source source) {
+  private static Operation operation(String op, SourceBlock source) {
     return switch (op) {
       case "r", "c" -> source.isSnapshot() ? Operation.SNAPSHOT : Operation.INSERT;
       case "u" -> Operation.UPDATE;
@@ -248,7 +248,7 @@ public final class DebeziumFormat {
   }
 
   private void tombstone(ConnectRecord record, SourceTable table, DecodeContext sink) {
-    Content content = record.key();
+    ConnectValue content = record.key();
     Fields fields = RecordKeys.fields(content);
     if (madeUpKeys.isSuspect(content, topic(record), sink)) {
       // Its delete has marked the table.
@@ -288,7 +288,10 @@ public final class DebeziumFormat {
     return sink.sourceSchemas()
         .find(table)
         .map(Schema::key)
-        .map(names -> documentTables.keep(table, names.equals(Documents.KEY), Tables.weight(table)))
+        .map(
+            names ->
+                documentTables.keep(
+                    table, names.equals(Documents.KEY), SchemaInterner.weight(table)))
         .orElse(false);
   }
 

@@ -1,10 +1,10 @@
 package io.tailrace.decode.debezium;
 
-import io.tailrace.decode.connect.Content;
+import io.tailrace.decode.connect.ConnectValue;
 import io.tailrace.decode.read.Documents;
 import io.tailrace.decode.read.Memo;
 import io.tailrace.decode.read.Place;
-import io.tailrace.decode.read.Tables;
+import io.tailrace.decode.read.SchemaInterner;
 import io.tailrace.decode.read.Unreadable;
 import io.tailrace.json.Fields;
 import io.tailrace.json.JsonValues;
@@ -39,7 +39,7 @@ final class DocumentChanges {
   private final Memo<String, Boolean> serversThatLookUp = new Memo<>();
   private final List<InDoubt> inDoubt = new ArrayList<>();
 
-  DocumentChanges(Tables tables) {
+  DocumentChanges(SchemaInterner tables) {
     documents = new Documents(tables);
   }
 
@@ -84,7 +84,7 @@ final class DocumentChanges {
     return null;
   }
 
-  Row key(SourceTable table, Content key) {
+  Row key(SourceTable table, ConnectValue key) {
     return documents.key(table, id(key));
   }
 
@@ -126,7 +126,7 @@ final class DocumentChanges {
     return json;
   }
 
-  private static String id(Content key, @Nullable String... images) {
+  private static String id(ConnectValue key, @Nullable String... images) {
     if (RecordKeys.fields(key).value("id") instanceof String json) {
       return Documents.id(JsonValues.parse(json));
     }

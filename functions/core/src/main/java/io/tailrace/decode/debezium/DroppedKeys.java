@@ -2,7 +2,7 @@ package io.tailrace.decode.debezium;
 
 import io.tailrace.decode.debezium.StreamNotes.Kind;
 import io.tailrace.decode.read.Memo;
-import io.tailrace.decode.read.Tables;
+import io.tailrace.decode.read.SchemaInterner;
 import io.tailrace.decode.read.Unreadable;
 import io.tailrace.json.JsonValues;
 import io.tailrace.model.DecodeContext;
@@ -42,11 +42,11 @@ final class DroppedKeys {
     }
   }
 
-  private final Tables tables;
+  private final SchemaInterner tables;
   private final StreamNotes notes;
   private final Memo<SourceTable, Optional<KeyedAt>> known = new Memo<>();
 
-  DroppedKeys(Tables tables, StreamNotes notes) {
+  DroppedKeys(SchemaInterner tables, StreamNotes notes) {
     this.tables = tables;
     this.notes = notes;
   }
@@ -60,13 +60,13 @@ final class DroppedKeys {
     }
     KeyedAt here = KeyedAt.of(position);
     if (hasKey) {
-      known.keep(table, Optional.of(here), Tables.weight(table));
+      known.keep(table, Optional.of(here), SchemaInterner.weight(table));
       String note = here.time() + " " + here.stream() + " " + here.offset();
       notes.write(Kind.KEYED_AT, StreamNotes.subject(table), note, sink);
       return;
     } else if (keyed == null) {
       keyed = KeyedAt.parse(notes.read(Kind.KEYED_AT, StreamNotes.subject(table), sink));
-      known.keep(table, keyed, Tables.weight(table));
+      known.keep(table, keyed, SchemaInterner.weight(table));
     }
     if (keyed.isPresent()
         && !keyed.get().follows(here)

@@ -1,7 +1,7 @@
 package io.tailrace.decode.debezium;
 
 import io.tailrace.decode.connect.ConnectSchema;
-import io.tailrace.decode.connect.Content;
+import io.tailrace.decode.connect.ConnectValue;
 import io.tailrace.decode.debezium.StreamNotes.Kind;
 import io.tailrace.json.Fields;
 import io.tailrace.json.JsonValues;
@@ -26,7 +26,8 @@ final class MadeUpKeys {
   }
 
   /** Whether the old row has real values beside a blank key, and nothing shows that it is whole. */
-  static boolean isMadeUp(Fields before, List<String> key, ConnectSchema schema, Content value) {
+  static boolean isMadeUp(
+      Fields before, List<String> key, ConnectSchema schema, ConnectValue value) {
     int blankInKey = 0;
     for (String name : key) {
       blankInKey += before.has(name) && isBlank(name, before.value(name), schema) ? 1 : 0;
@@ -73,7 +74,7 @@ final class MadeUpKeys {
   }
 
   /** Like {@link #isSuspect(Fields, ConnectSchema, String, DecodeContext)}, for any record key. */
-  boolean isSuspect(Content key, String topic, DecodeContext sink) {
+  boolean isSuspect(ConnectValue key, String topic, DecodeContext sink) {
     Fields fields = RecordKeys.fields(key);
     Object single = key.payload();
     if (fields.size() == 0 && single != null) {

@@ -1,10 +1,10 @@
 package io.tailrace.decode.debezium;
 
 import io.tailrace.decode.connect.ConnectSchema;
-import io.tailrace.decode.connect.Content;
+import io.tailrace.decode.connect.ConnectValue;
 import io.tailrace.decode.debezium.SingleValueKeys.Match;
 import io.tailrace.decode.read.RowDraft;
-import io.tailrace.decode.read.Tables;
+import io.tailrace.decode.read.SchemaInterner;
 import io.tailrace.decode.read.Unreadable;
 import io.tailrace.json.Fields;
 import io.tailrace.model.DecodeContext;
@@ -24,16 +24,16 @@ final class RecordKeys {
 
   private static final int MAX_KEY_COLUMNS = 64;
 
-  private final Tables tables;
+  private final SchemaInterner tables;
   private final SingleValueKeys singleValues;
 
-  RecordKeys(Tables tables, StreamNotes notes) {
+  RecordKeys(SchemaInterner tables, StreamNotes notes) {
     this.tables = tables;
     singleValues = new SingleValueKeys(tables, notes);
   }
 
   /** The key's fields, as far as it shows them by itself. */
-  static Fields fields(Content key) {
+  static Fields fields(ConnectValue key) {
     if (key.payload() instanceof Fields fields) {
       return fields;
     }
@@ -49,7 +49,7 @@ final class RecordKeys {
    */
   RecordKey ofRow(
       SourceTable table,
-      Content key,
+      ConnectValue key,
       boolean merged,
       Fields row,
       ConnectSchema schema,
@@ -83,7 +83,7 @@ final class RecordKeys {
   }
 
   /** The row that a key alone describes, or null if nothing is known of its table. */
-  @Nullable Row row(SourceTable table, Content key, boolean merged, DecodeContext sink) {
+  @Nullable Row row(SourceTable table, ConnectValue key, boolean merged, DecodeContext sink) {
     Object payload = key.payload();
     if (payload instanceof Fields values) {
       List<String> names = names(key.schema(), values, merged);

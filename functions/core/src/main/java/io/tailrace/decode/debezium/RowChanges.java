@@ -1,9 +1,9 @@
 package io.tailrace.decode.debezium;
 
 import io.tailrace.decode.connect.ConnectSchema;
-import io.tailrace.decode.debezium.Source.Connector;
+import io.tailrace.decode.debezium.SourceBlock.Connector;
 import io.tailrace.decode.read.RowDraft;
-import io.tailrace.decode.read.Tables;
+import io.tailrace.decode.read.SchemaInterner;
 import io.tailrace.decode.read.Unreadable;
 import io.tailrace.json.Fields;
 import io.tailrace.model.Change;
@@ -23,12 +23,12 @@ import org.jspecify.annotations.Nullable;
 /** Builds the change that one record of a relational table describes. */
 final class RowChanges {
   /** What the changes of one stream share. */
-  record Context(Tables tables, RecordKeys keys, MadeUpKeys madeUpKeys) {}
+  record Context(SchemaInterner tables, RecordKeys keys, MadeUpKeys madeUpKeys) {}
 
   private final Context context;
   private final ConnectRecord record;
   private final SourceTable table;
-  private final Source source;
+  private final SourceBlock source;
   private final ConnectSchema schema;
   private final boolean merged;
   private final DecodeContext sink;
@@ -38,7 +38,7 @@ final class RowChanges {
       Context context,
       ConnectRecord record,
       SourceTable table,
-      Source source,
+      SourceBlock source,
       ConnectSchema schema,
       boolean merged,
       DecodeContext sink) {

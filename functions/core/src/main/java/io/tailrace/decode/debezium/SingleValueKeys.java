@@ -4,7 +4,7 @@ import io.tailrace.decode.connect.ConnectSchema;
 import io.tailrace.decode.debezium.StreamNotes.Kind;
 import io.tailrace.decode.read.Memo;
 import io.tailrace.decode.read.RowDraft;
-import io.tailrace.decode.read.Tables;
+import io.tailrace.decode.read.SchemaInterner;
 import io.tailrace.decode.read.Unreadable;
 import io.tailrace.json.Fields;
 import io.tailrace.model.DecodeContext;
@@ -29,11 +29,11 @@ final class SingleValueKeys {
     static final Match UNRELATED = new Match(List.of(), KeyEncoding.UNRELATED);
   }
 
-  private final Tables tables;
+  private final SchemaInterner tables;
   private final StreamNotes notes;
   private final Memo<SourceTable, Match> matches = new Memo<>();
 
-  SingleValueKeys(Tables tables, StreamNotes notes) {
+  SingleValueKeys(SchemaInterner tables, StreamNotes notes) {
     this.tables = tables;
     this.notes = notes;
   }
@@ -110,7 +110,8 @@ final class SingleValueKeys {
   void remember(SourceTable table, Match match, DecodeContext sink) {
     boolean news = !match.equals(matches.find(table));
     if (news) {
-      matches.keep(table, match, Tables.weight(table) + match.columns().toString().length());
+      matches.keep(
+          table, match, SchemaInterner.weight(table) + match.columns().toString().length());
     }
     if (news || match.encoding() != KeyEncoding.TEXT) {
       notes.write(Kind.KEY_ENCODING, StreamNotes.subject(table), match.encoding().name(), sink);

@@ -1,6 +1,6 @@
 package io.tailrace.decode.debezium;
 
-import io.tailrace.decode.debezium.Source.Connector;
+import io.tailrace.decode.debezium.SourceBlock.Connector;
 import io.tailrace.json.Fields;
 import io.tailrace.json.JsonValues;
 import io.tailrace.model.Position;

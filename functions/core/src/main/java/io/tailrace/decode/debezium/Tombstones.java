@@ -1,6 +1,6 @@
 package io.tailrace.decode.debezium;
 
-import io.tailrace.decode.connect.Content;
+import io.tailrace.decode.connect.ConnectValue;
 import io.tailrace.decode.debezium.StreamNotes.Kind;
 import io.tailrace.decode.read.Place;
 import io.tailrace.model.DecodeContext;
@@ -10,7 +10,7 @@ import java.util.Objects;
 
 /** Tells a tombstone that only follows its delete from one that must remove a row itself. */
 final class Tombstones {
-  private record Deleted(String topic, long offset, Content key, boolean worthNoting) {}
+  private record Deleted(String topic, long offset, ConnectValue key, boolean worthNoting) {}
 
   private final StreamNotes notes;
   private final Map<Integer, Deleted> lastByStream = new HashMap<>();

@@ -2,7 +2,7 @@ package io.tailrace.decode.debezium;
 
 import io.tailrace.decode.debezium.StreamNotes.Kind;
 import io.tailrace.decode.read.Memo;
-import io.tailrace.decode.read.Tables;
+import io.tailrace.decode.read.SchemaInterner;
 import io.tailrace.decode.read.TopicNames;
 import io.tailrace.decode.read.Unreadable;
 import io.tailrace.json.Fields;
@@ -28,14 +28,14 @@ final class Topics {
     boolean rowsNameTables;
   }
 
-  private final Tables tables;
+  private final SchemaInterner tables;
   private final StreamNotes notes;
   private final Memo<String, Topic> topics = new Memo<>();
   private final Set<String> askedInDelivery = new HashSet<>();
   private String lastTopic = "";
   private @Nullable SourceTable lastTable;
 
-  Topics(Tables tables, StreamNotes notes) {
+  Topics(SchemaInterner tables, StreamNotes notes) {
     this.tables = tables;
     this.notes = notes;
   }
@@ -54,7 +54,7 @@ final class Topics {
     Topic topic = topic(name);
     topic.rowsNameTables |= namedByRow;
     if (topic.tables.add(table)) {
-      topics.keep(name, topic, Tables.weight(table));
+      topics.keep(name, topic, SchemaInterner.weight(table));
       // The destination keeps nothing of an excluded table, not even its topic.
       if (tables.rule(table).excluded() && !TopicNames.names(name, table)) {
         notes.write(Kind.EXCLUDED_ROWS, name, StreamNotes.subject(table), sink);

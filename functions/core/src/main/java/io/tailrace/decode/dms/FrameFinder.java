@@ -12,8 +12,9 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 
 /**
- * Works out the {@link Frame} of a file without a header, whose lines are {@code [Op,] [timestamp,]
- * columns, [change sequence,] [before image]}. Where two readings fit, it asks for a rule.
+ * Works out the {@link CsvLayout} of a file without a header, whose lines are {@code [Op,]
+ * [timestamp,] columns, [change sequence,] [before image]}. Where two readings fit, it asks for a
+ * rule.
  */
 final class FrameFinder {
   /** The Op, the table and the schema. */
@@ -41,7 +42,7 @@ final class FrameFinder {
     }
   }
 
-  Frame find() {
+  CsvLayout find() {
     int operation = hasOperation() ? 0 : NONE;
     int first = kind == Kind.TRANSACTIONS ? TRANSACTION_FIELDS : operation + 1;
     return hasTimestamp(first)
@@ -50,7 +51,7 @@ final class FrameFinder {
   }
 
   /** Finds the fields after the columns, when those before them are known. */
-  Frame findTail(int operation, int timestamp, int first) {
+  CsvLayout findTail(int operation, int timestamp, int first) {
     int sequence =
         IntStream.range(first, width)
             .filter(field -> isChanges() && Marks.mostly(sample, field, Marks::isSequence))
@@ -69,7 +70,7 @@ final class FrameFinder {
       throw misfit(first, sequence);
     }
     int sequenceFromEnd = sequence == NONE ? 0 : width - sequence;
-    return new Frame(
+    return new CsvLayout(
         width, operation, timestamp, first, tail, sequenceFromEnd, imaged ? width - end : 0);
   }
 

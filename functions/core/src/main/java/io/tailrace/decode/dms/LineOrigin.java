@@ -23,7 +23,7 @@ record LineOrigin(Source source, Line line) implements Origin {
       SourceTable table,
       FileOrder order,
       List<Column> header,
-      @Nullable Frame frame) {}
+      @Nullable CsvLayout frame) {}
 
   /** The stored form, which later versions must still read. */
   record Kept(
@@ -36,7 +36,7 @@ record LineOrigin(Source source, Line line) implements Origin {
       Kind kind,
       SourceTable table,
       FileOrder order,
-      @Nullable Frame frame) {}
+      @Nullable CsvLayout frame) {}
 
   @Override
   public String describe() {

@@ -5,7 +5,7 @@ import static io.tailrace.decode.dms.Layout.NONE;
 import io.tailrace.decode.dms.FileOrder.Scale;
 import io.tailrace.decode.dms.Layout.Field;
 import io.tailrace.decode.read.Documents;
-import io.tailrace.decode.read.Tables;
+import io.tailrace.decode.read.SchemaInterner;
 import io.tailrace.model.Change;
 import io.tailrace.model.Change.Operation;
 import io.tailrace.model.Column;
@@ -62,7 +62,7 @@ final class RowDecoder {
         table.rule().documents() == TableRule.Documents.TABLE
             && schema.indexOf(Documents.DOCUMENT) >= 0;
     Rules onlyRule = new Rules(List.of(table.rule()), Rules.DEFAULT_MARKER_RETENTION);
-    flattener = flattens ? new Documents(new Tables(onlyRule)) : null;
+    flattener = flattens ? new Documents(new SchemaInterner(onlyRule)) : null;
   }
 
   Layout layout() {

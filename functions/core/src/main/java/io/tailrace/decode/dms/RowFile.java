@@ -180,7 +180,7 @@ public final class RowFile {
     LineOrigin.Source source = origin.source();
     List<Line> sample = List.of(origin.line());
     int width = origin.line().width();
-    Frame frame = source.frame();
+    CsvLayout frame = source.frame();
     try {
       // A line of transactions has no frame if its table was refused as a whole.
       KnownTable table =
@@ -212,7 +212,7 @@ public final class RowFile {
     if (!header.isEmpty()) {
       return TableLines.named(table, kind, header, rows);
     }
-    Frame frame = new FrameFinder(table, kind, rows).find();
+    CsvLayout frame = new FrameFinder(table, kind, rows).find();
     return TableLines.framed(table, frame, frame.width());
   }
 

@@ -14,11 +14,12 @@ import org.jspecify.annotations.Nullable;
 final class TableLines {
   private final KnownTable table;
   private final List<Column> header;
-  private final @Nullable Frame frame;
+  private final @Nullable CsvLayout frame;
   private final RowDecoder usual;
   private final Map<Integer, Optional<RowDecoder>> otherWidths = new HashMap<>();
 
-  private TableLines(KnownTable table, List<Column> header, @Nullable Frame frame, Layout layout) {
+  private TableLines(
+      KnownTable table, List<Column> header, @Nullable CsvLayout frame, Layout layout) {
     this.table = table;
     this.header = header;
     this.frame = frame;
@@ -30,7 +31,7 @@ final class TableLines {
     return new TableLines(table, header, null, new Header(table, kind, names, sample).layout());
   }
 
-  static TableLines framed(KnownTable table, Frame frame, int width) {
+  static TableLines framed(KnownTable table, CsvLayout frame, int width) {
     Layout layout = frame.layout(width, table).orElseThrow(() -> wrongWidth(table, frame, width));
     return new TableLines(table, List.of(), frame, layout);
   }
@@ -84,7 +85,7 @@ final class TableLines {
   }
 
   private RowDecoder decoder(Line line) {
-    Frame known = frame;
+    CsvLayout known = frame;
     if (line.width() == usual.layout().width() || known == null) {
       return usual;
     }
@@ -95,7 +96,7 @@ final class TableLines {
         .orElse(usual);
   }
 
-  private static UnreadableFile wrongWidth(KnownTable table, Frame frame, int width) {
+  private static UnreadableFile wrongWidth(KnownTable table, CsvLayout frame, int width) {
     return table.needsRule(
         ("it has %d fields where most lines of its file have %d. Write the row again at the source, unless"
                 + " the table's columns changed")

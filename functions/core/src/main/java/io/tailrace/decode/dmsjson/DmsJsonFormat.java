@@ -4,7 +4,7 @@ import io.tailrace.decode.read.Documents;
 import io.tailrace.decode.read.Memo;
 import io.tailrace.decode.read.Place;
 import io.tailrace.decode.read.RowDraft;
-import io.tailrace.decode.read.Tables;
+import io.tailrace.decode.read.SchemaInterner;
 import io.tailrace.decode.read.Unreadable;
 import io.tailrace.json.Fields;
 import io.tailrace.json.JsonValues;
@@ -36,13 +36,13 @@ public final class DmsJsonFormat {
   /** The id column of a MongoDB collection in table mode, when the id is an ObjectId. */
   private static final String OBJECT_ID = "oid__id";
 
-  private final Tables tables;
+  private final SchemaInterner tables;
   private final Documents documents;
 
   // Another invocation may change a table at any time, so this lasts for one delivery.
   private Memo<SourceTable, Optional<Schema>> schemas = new Memo<>();
 
-  public DmsJsonFormat(Tables tables) {
+  public DmsJsonFormat(SchemaInterner tables) {
     this.tables = tables;
     documents = new Documents(tables);
   }
@@ -170,7 +170,7 @@ public final class DmsJsonFormat {
 
   private Optional<Schema> remember(SourceTable table, Optional<Schema> schema) {
     int columns = schema.map(found -> found.columns().size()).orElse(0);
-    return schemas.keep(table, schema, Tables.weight(table) + 64L * columns);
+    return schemas.keep(table, schema, SchemaInterner.weight(table) + 64L * columns);
   }
 
   private static Operation operation(String name) {

@@ -71,7 +71,7 @@ public final class FileDecoder {
 
   /** Reads a file from start to end. What cannot be read is set aside. */
   public void read(DataFile file, DecodeContext sink) {
-    read(new OpenFile(file), Progress.NONE, sink);
+    read(new OpenFile(file), FileProgress.NONE, sink);
   }
 
   /**
@@ -81,7 +81,7 @@ public final class FileDecoder {
    */
   public boolean resume(DataFile file, BooleanSupplier timeIsUp, DecodeContext sink) {
     OpenFile open = new OpenFile(file);
-    Progress.Saved progress = new Progress.Saved(open, sink, timeIsUp);
+    FileProgress.Saved progress = new FileProgress.Saved(open, sink, timeIsUp);
     read(open, progress, sink);
     return progress.finish();
   }
@@ -162,7 +162,7 @@ public final class FileDecoder {
         location.toLowerCase(Locale.ROOT).replaceFirst("\\.(gz|gzip)$", ""));
   }
 
-  private void read(OpenFile file, Progress progress, DecodeContext sink) {
+  private void read(OpenFile file, FileProgress progress, DecodeContext sink) {
     RowFile rows = rowFile(file.stamp());
     Outcome exclusion = rows.exclusion().orElse(null);
     // JSON records may name other tables than their file does.
@@ -182,7 +182,7 @@ public final class FileDecoder {
     }
   }
 
-  private void readContent(OpenFile file, RowFile rows, Progress progress, DecodeContext sink) {
+  private void readContent(OpenFile file, RowFile rows, FileProgress progress, DecodeContext sink) {
     Outcome exclusion = rows.exclusion().orElse(null);
     String extension = extension(file.location());
     boolean isCsv = rows.isFromDms() || extension.equals("csv") || extension.equals("tsv");
@@ -220,7 +220,7 @@ public final class FileDecoder {
   }
 
   private void readJson(
-      OpenFile file, InputStream content, RowFile rows, Progress progress, DecodeContext sink)
+      OpenFile file, InputStream content, RowFile rows, FileProgress progress, DecodeContext sink)
       throws IOException {
     TopicFile topic = rows.topic();
     OpenFile keys =
@@ -260,7 +260,7 @@ public final class FileDecoder {
   }
 
   private static void readParquet(
-      OpenFile file, InputStream content, RowFile rows, Progress progress, DecodeContext sink) {
+      OpenFile file, InputStream content, RowFile rows, FileProgress progress, DecodeContext sink) {
     // DMS flags every timestamp as UTC, also those that have no zone in the source.
     ColumnType utcTimestamps = rows.isFromDms() ? ColumnType.DATETIME : ColumnType.INSTANT;
     if (!file.isGzip()) {
@@ -284,7 +284,7 @@ public final class FileDecoder {
   }
 
   private static void readLines(
-      Lines lines, OpenFile file, RowFile rows, Progress progress, DecodeContext sink) {
+      Lines lines, OpenFile file, RowFile rows, FileProgress progress, DecodeContext sink) {
     List<Line> sample = new ArrayList<>();
     Line line;
     while (sample.size() < RowFile.SAMPLE_SIZE && (line = lines.next()) != null) {

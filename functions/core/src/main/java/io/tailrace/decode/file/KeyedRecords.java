@@ -19,10 +19,10 @@ final class KeyedRecords implements Iterator<Message> {
   private final TopicFile file;
   private final Iterator<String> keys;
   private final Iterator<String> values;
-  private final Progress progress;
+  private final FileProgress progress;
   private long done;
 
-  KeyedRecords(TopicFile file, InputStream keys, InputStream values, Progress progress) {
+  KeyedRecords(TopicFile file, InputStream keys, InputStream values, FileProgress progress) {
     this.file = file;
     this.keys = lines(keys);
     this.values = lines(values);

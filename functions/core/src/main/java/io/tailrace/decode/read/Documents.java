@@ -29,9 +29,9 @@ public final class Documents {
           "[0-9a-f]{24}|-?\\d+(\\.\\d+)?|true|false|null|NaN|-?Infinity|[\"{\\[].*",
           Pattern.DOTALL);
 
-  private final Tables tables;
+  private final SchemaInterner tables;
 
-  public Documents(Tables tables) {
+  public Documents(SchemaInterner tables) {
     this.tables = tables;
   }
 

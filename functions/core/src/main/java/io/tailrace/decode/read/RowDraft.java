@@ -15,7 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The columns and values of a row that {@link Tables} has yet to give a schema. */
+/** The columns and values of a row that {@link SchemaInterner} has yet to give a schema. */
 public final class RowDraft {
   /** More than any destination's table can have. */
   public static final int MAX_COLUMNS = 4096;

@@ -17,16 +17,16 @@ public final class OpenTransaction {
   private long index;
 
   /** Takes each record of a file in turn. */
-  public Progress advance(byte[] json) {
+  public LogCursor advance(byte[] json) {
     if (json.length <= MAX_MARKER_BYTES) {
       Matcher marker = MARKER.matcher(new String(json, ISO_8859_1));
       if (marker.lookingAt()) {
         String next = marker.group(2);
         commit = next != null && marker.group(1).equals("B") ? Wal2JsonFormat.lsn(next) : 0;
         index = 0;
-        return Progress.NONE;
+        return LogCursor.NONE;
       }
     }
-    return commit == 0 ? Progress.NONE : new Progress(commit, index++);
+    return commit == 0 ? LogCursor.NONE : new LogCursor(commit, index++);
   }
 }

@@ -2,7 +2,7 @@ package io.tailrace.decode.wal2json;
 
 import io.tailrace.decode.read.Place;
 import io.tailrace.decode.read.RowDraft;
-import io.tailrace.decode.read.Tables;
+import io.tailrace.decode.read.SchemaInterner;
 import io.tailrace.decode.read.Unreadable;
 import io.tailrace.json.Fields;
 import io.tailrace.json.JsonValues;
@@ -51,12 +51,12 @@ public final class Wal2JsonFormat {
           "replica identity",
           "an update came without its old key, as the source's replica identity lacks the key");
 
-  private final Tables tables;
+  private final SchemaInterner tables;
   private final PostgresValues values = new PostgresValues();
   private String lastTimestamp = "";
   private long lastTime;
 
-  public Wal2JsonFormat(Tables tables) {
+  public Wal2JsonFormat(SchemaInterner tables) {
     this.tables = tables;
   }
 
@@ -97,7 +97,7 @@ public final class Wal2JsonFormat {
         : 0;
   }
 
-  public void readMessage(Place place, Fields message, Progress progress, ChangeSink sink) {
+  public void readMessage(Place place, Fields message, LogCursor progress, ChangeSink sink) {
     long lsn = lsn(message.text("lsn"));
     // Without the commit, the LSN still orders the changes of one row, as each waits for the last.
     Grade grade = progress.commit() == 0 ? Grade.LOOSE : Grade.UNIQUE;

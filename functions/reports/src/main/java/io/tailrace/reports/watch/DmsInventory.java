@@ -2,6 +2,7 @@ package io.tailrace.reports.watch;
 
 import static java.util.stream.Collectors.toMap;
 
+import io.tailrace.aws.s3.EndpointSettings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -1,5 +1,6 @@
 package io.tailrace.reports.watch;
 
+import io.tailrace.aws.s3.EndpointSettings;
 import io.tailrace.config.Settings;
 import java.util.ArrayList;
 import java.util.Comparator;

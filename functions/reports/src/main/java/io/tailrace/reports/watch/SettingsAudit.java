@@ -1,5 +1,6 @@
 package io.tailrace.reports.watch;
 
+import io.tailrace.aws.s3.EndpointSettings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;

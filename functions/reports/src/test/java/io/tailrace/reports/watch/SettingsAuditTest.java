@@ -2,6 +2,7 @@ package io.tailrace.reports.watch;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tailrace.aws.s3.EndpointSettings;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -12,7 +12,7 @@ import tools.jackson.core.json.JsonReadFeature;
 import tools.jackson.databind.node.ObjectNode;
 
 /** What an input holds, judged by the start of its first JSON value. */
-enum Content {
+enum InputKind {
   KAFKA_EVENT,
   S3_EVENT,
   DATA;
@@ -21,7 +21,7 @@ enum Content {
   static final int HEAD_BYTES = 1 << 19;
 
   /** Puts back what it reads, and never waits for more than one record of a live stream. */
-  static Content of(InputStream markable) throws IOException {
+  static InputKind of(InputStream markable) throws IOException {
     markable.mark(HEAD_BYTES + 1);
     InputStream head =
         BoundedInputStream.builder()
@@ -43,7 +43,7 @@ enum Content {
     }
   }
 
-  private static Content ofObject(JsonParser json) {
+  private static InputKind ofObject(JsonParser json) {
     ObjectNode outline = Json.MAPPER.createObjectNode();
     for (String name = json.nextName(); name != null; name = json.nextName()) {
       JsonToken value = json.nextToken();

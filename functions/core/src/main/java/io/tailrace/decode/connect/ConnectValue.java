@@ -9,10 +9,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param definition the schema as it was written
  */
-public record Content(ConnectSchema schema, @Nullable Object payload, @Nullable Fields definition) {
-  public static final Content NULL = new Content(ConnectSchema.NONE, null);
+public record ConnectValue(
+    ConnectSchema schema, @Nullable Object payload, @Nullable Fields definition) {
+  public static final ConnectValue NULL = new ConnectValue(ConnectSchema.NONE, null);
 
-  public Content(ConnectSchema schema, @Nullable Object payload) {
+  public ConnectValue(ConnectSchema schema, @Nullable Object payload) {
     this(schema, payload, null);
   }
 

@@ -4,7 +4,7 @@ import java.util.SplittableRandom;
 import org.jspecify.annotations.Nullable;
 
 /** A column of a fake table, with the way its values are made. */
-public record Field(String name, Type type, Role role, Values values) {
+public record GeneratedColumn(String name, Type type, Role role, Values values) {
 
   /** Each type has one Java class for its values. */
   public enum Type {

@@ -13,7 +13,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Hands out one object for each table and each shape of row, as later steps cache by them. */
-public final class Tables {
+public final class SchemaInterner {
   private static final int SHAPES_PER_TABLE = 16;
   private static final int COLUMN_WEIGHT = 32;
 
@@ -23,7 +23,7 @@ public final class Tables {
   private final Memo<SourceTable, Known> known = new Memo<>();
   private @Nullable Known last;
 
-  public Tables(Rules rules) {
+  public SchemaInterner(Rules rules) {
     this.rules = rules;
   }
 

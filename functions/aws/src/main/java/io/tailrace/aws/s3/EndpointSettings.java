@@ -1,4 +1,4 @@
-package io.tailrace.reports.watch;
+package io.tailrace.aws.s3;
 
 import java.util.Locale;
 import java.util.Map;

@@ -6,6 +6,6 @@ package io.tailrace.decode.wal2json;
  * @param commit the LSN after its transaction's commit, or 0 if that was not seen
  * @param index how many changes of the transaction came before
  */
-public record Progress(long commit, long index) {
-  public static final Progress NONE = new Progress(0, 0);
+public record LogCursor(long commit, long index) {
+  public static final LogCursor NONE = new LogCursor(0, 0);
 }

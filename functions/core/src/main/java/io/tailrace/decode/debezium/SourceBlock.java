@@ -7,7 +7,7 @@ import io.tailrace.model.Position;
 import io.tailrace.model.Position.Phase;
 
 /** An envelope's {@code source} block: which database the change is from, and where in its log. */
-final class Source {
+final class SourceBlock {
   /** The databases whose events need care of their own. */
   enum Connector {
     MYSQL,
@@ -25,7 +25,7 @@ final class Source {
   private final Connector connector;
   private final String snapshot;
 
-  Source(Fields envelope, Headers headers) {
+  SourceBlock(Fields envelope, Headers headers) {
     this.envelope = envelope;
     source = envelope.section("source");
     String named = source.text("connector");

@@ -18,7 +18,7 @@ import java.util.stream.IntStream;
  * @param sequenceFromEnd 1 when the change sequence is the last field, and 0 when there is none
  * @param beforeImages how many of the last fields hold old values: of the key, or of all columns
  */
-record Frame(
+record CsvLayout(
     int width,
     int operation,
     int timestamp,

@@ -4,10 +4,10 @@ import io.tailrace.model.DecodeContext;
 import java.util.function.BooleanSupplier;
 
 /** How many records of a file are done, kept in a checkpoint so that another run can go on. */
-interface Progress {
+interface FileProgress {
   /** Reads from the start to the end. */
-  Progress NONE =
-      new Progress() {
+  FileProgress NONE =
+      new FileProgress() {
         @Override
         public long resumeAt() {
           return 0;
@@ -28,7 +28,7 @@ interface Progress {
    * Leaves no checkpoint behind a finished file: the same file delivered again is read again, as
    * its table may have been dropped.
    */
-  final class Saved implements Progress {
+  final class Saved implements FileProgress {
     private static final int RECORDS_BETWEEN_NOTES = 100;
 
     private final DecodeContext sink;

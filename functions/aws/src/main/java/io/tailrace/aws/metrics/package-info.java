@@ -1,0 +1,2 @@
+/** Metrics in CloudWatch's embedded format. */
+package io.tailrace.aws.metrics;

@@ -1,0 +1,2 @@
+/** The {@code analyze} command. */
+package io.tailrace.cli.analyze;

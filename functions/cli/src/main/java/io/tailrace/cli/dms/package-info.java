@@ -1,0 +1,2 @@
+/** The {@code dms} commands. */
+package io.tailrace.cli.dms;

@@ -1,0 +1,2 @@
+/** Starts a database for the demo. */
+package io.tailrace.cli.embedded;

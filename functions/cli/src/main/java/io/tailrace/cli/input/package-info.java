@@ -1,0 +1,2 @@
+/** Opens the files and topics that a command is given. */
+package io.tailrace.cli.input;

@@ -1,0 +1,2 @@
+/** The commands of {@code tailrace}. */
+package io.tailrace.cli;

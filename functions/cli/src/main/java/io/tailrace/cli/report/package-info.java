@@ -1,0 +1,2 @@
+/** Writes a report in the format that was asked for. */
+package io.tailrace.cli.report;

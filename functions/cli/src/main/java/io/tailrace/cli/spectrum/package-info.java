@@ -1,0 +1,2 @@
+/** The {@code spectrum} commands. */
+package io.tailrace.cli.spectrum;

@@ -1,0 +1,2 @@
+/** Kafka Connect's schemas and types. */
+package io.tailrace.decode.connect;

@@ -1,0 +1,2 @@
+/** What every format uses to build rows and schemas. */
+package io.tailrace.decode.read;

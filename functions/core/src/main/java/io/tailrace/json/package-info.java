@@ -1,0 +1,2 @@
+/** Reads and writes JSON values without losing a digit. */
+package io.tailrace.json;

@@ -1,0 +1,2 @@
+/** Decides what each key becomes, with one writer for each table mode. It knows no SQL. */
+package io.tailrace.merge;

@@ -1,0 +1,2 @@
+/** The bytes that Tailrace stores beside rows. A change here is a change of the storage format. */
+package io.tailrace.storage;

@@ -1,0 +1,2 @@
+/** Describes a stream of changes before it is applied. */
+package io.tailrace.reports.analyze;

@@ -1,0 +1,2 @@
+/** Pages and charts that open without a network. */
+package io.tailrace.reports.html;

@@ -1,0 +1,2 @@
+/** Works out and reports what Redshift Spectrum queries cost. */
+package io.tailrace.reports.spectrum;

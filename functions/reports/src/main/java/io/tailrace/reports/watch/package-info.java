@@ -1,0 +1,2 @@
+/** Watches DMS tasks and the stack's own triggers. */
+package io.tailrace.reports.watch;

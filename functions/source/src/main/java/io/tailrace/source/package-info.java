@@ -1,0 +1,2 @@
+/** Reads a source database's catalog and rows. */
+package io.tailrace.source;

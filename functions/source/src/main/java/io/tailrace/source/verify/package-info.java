@@ -1,0 +1,2 @@
+/** Compares a copy with its source, and repairs it. */
+package io.tailrace.source.verify;

@@ -1,0 +1,2 @@
+/** Tailrace's own tables in the destination. */
+package io.tailrace.sql.catalog;

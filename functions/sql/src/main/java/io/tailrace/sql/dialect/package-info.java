@@ -1,0 +1,2 @@
+/** What each database must provide, and the statements that they share. */
+package io.tailrace.sql.dialect;

@@ -1,0 +1,2 @@
+/** MySQL and MariaDB. */
+package io.tailrace.sql.mysql;

@@ -1,0 +1,2 @@
+/** PostgreSQL. */
+package io.tailrace.sql.postgres;
