@@ -34,6 +34,12 @@
       <version>1.28.0</version>
     </dependency>
     <dependency>
+      <!-- For its parser of MySQL's DDL. -->
+      <groupId>com.alibaba</groupId>
+      <artifactId>druid</artifactId>
+      <version>1.2.28</version>
+    </dependency>
+    <dependency>
       <groupId>commons-io</groupId>
       <artifactId>commons-io</artifactId>
     </dependency>

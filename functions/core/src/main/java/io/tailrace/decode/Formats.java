@@ -65,7 +65,7 @@ final class Formats {
     } else if (DmsJsonFormat.isRecord(value)) {
       dms.read(place, value, sink);
     } else if (DebeziumFormat.isNotice(record, value)) {
-      sink.skip(Outcome.HOUSEKEEPING);
+      debezium.readNotice(record, value, sink);
     } else {
       Unreadable refusal = refusal(record, value);
       if (refusal == null) {

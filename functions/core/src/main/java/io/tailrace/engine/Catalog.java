@@ -1,12 +1,15 @@
 package io.tailrace.engine;
 
 import io.tailrace.model.KnownSource;
+import io.tailrace.model.SourceLinks;
 import io.tailrace.model.SourceTable;
 import io.tailrace.schema.Capabilities;
 import io.tailrace.schema.Naming;
 import io.tailrace.schema.SchemaPlan;
+import io.tailrace.schema.SourceHistory;
 import io.tailrace.schema.Table;
 import io.tailrace.schema.TableDescription;
+import io.tailrace.storage.DdlCodec;
 import io.tailrace.storage.Health;
 import io.tailrace.storage.TableState;
 import java.util.List;
@@ -49,6 +52,16 @@ public interface Catalog {
   List<KnownSource> sources(SourceTable table);
 
   Optional<String> checkpoint(String name);
+
+  default SourceHistory history(SourceTable source) {
+    return checkpoint(DdlCodec.checkpoint(source))
+        .map(DdlCodec::history)
+        .orElse(SourceHistory.EMPTY);
+  }
+
+  default SourceLinks links() {
+    return checkpoint(DdlCodec.LINKS).map(DdlCodec::links).orElse(SourceLinks.NONE);
+  }
 
   List<TableStatus> status();
 }

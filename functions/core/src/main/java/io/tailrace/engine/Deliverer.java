@@ -15,6 +15,7 @@ final class Deliverer {
   private final Retrier retrier;
   private final BatchWriter writer;
   private final SourceTracker tracker;
+  private final SourceDdl ddl;
 
   Deliverer(
       Destination destination,
@@ -25,9 +26,10 @@ final class Deliverer {
     this.destination = destination;
     this.router = router;
     this.limits = limits;
-    tables = new TableCache(destination, limits.tablesTrustedFor());
+    tables = new TableCache(destination, router.copy(), limits.tablesTrustedFor());
     retrier = new Retrier(destination, tables::forget);
     writer = new BatchWriter(destination, tables, retrier, deadLetters, markerRetention);
+    ddl = new SourceDdl(destination, tables, router, markerRetention);
     tracker = new SourceTracker(limits.tablesTrustedFor());
   }
 
@@ -43,7 +45,8 @@ final class Deliverer {
           }
         };
     tracker.forgetIfOld();
-    new Delivery(router, pipeline, tracker, tables, afterCommit).run(decoder);
+    new Delivery(router, pipeline, tracker, tables, ddl, afterCommit).run(decoder);
+    tables.reportMigrations(report);
     return report;
   }
 

@@ -1,5 +1,6 @@
 package io.tailrace.engine;
 
+import io.tailrace.model.Cascade;
 import io.tailrace.model.Change;
 import io.tailrace.model.Checkpoints;
 import io.tailrace.model.DecodeContext;
@@ -9,10 +10,15 @@ import io.tailrace.model.Origin;
 import io.tailrace.model.Outcome;
 import io.tailrace.model.Refusal;
 import io.tailrace.model.Rejection;
+import io.tailrace.model.SchemaChange;
+import io.tailrace.model.SourceLinks;
 import io.tailrace.model.SourceSchemas;
 import io.tailrace.model.SourceTable;
 import io.tailrace.rules.Router;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +30,10 @@ final class Delivery implements DecodeContext {
   private final SourceTracker tracker;
   private final StoredSources sources;
   private final Checkpoints checkpoints;
+  private final SourceDdl ddl;
+  private final Inquiry inquiry;
+  private final Set<SourceTable> cascadedTo = new HashSet<>();
+  private @Nullable SourceLinks links;
 
   /** Asks the catalog a question. */
   interface Inquiry {
@@ -31,7 +41,14 @@ final class Delivery implements DecodeContext {
   }
 
   Delivery(
-      Router router, Pipeline pipeline, SourceTracker tracker, TableCache tables, Inquiry inquiry) {
+      Router router,
+      Pipeline pipeline,
+      SourceTracker tracker,
+      TableCache tables,
+      SourceDdl ddl,
+      Inquiry inquiry) {
+    this.ddl = ddl;
+    this.inquiry = inquiry;
     this.router = router;
     this.pipeline = pipeline;
     this.tracker = tracker;
@@ -64,6 +81,10 @@ final class Delivery implements DecodeContext {
 
   @Override
   public void accept(Change change) {
+    SourceLinks known = links();
+    if (!known.cascades().isEmpty()) {
+      known.setOffBy(change).forEach(this::mark);
+    }
     pipeline.makeRoom();
     try {
       router.checkMasks(change, sources);
@@ -78,8 +99,35 @@ final class Delivery implements DecodeContext {
     }
   }
 
+  private SourceLinks links() {
+    if (links == null) {
+      links = inquiry.ask(catalog -> ddl.refresh());
+    }
+    return links;
+  }
+
+  /** A table that is not copied gets no mark, which would have a repair copy it. */
+  private void mark(Cascade cascade) {
+    if (cascadedTo.add(cascade.child()) && sources.isCopied(cascade.child())) {
+      openGap(cascade.child(), cascade.gap());
+    }
+  }
+
+  @Override
+  public void alter(SchemaChange change) {
+    if (!change.tables().isEmpty()) {
+      boolean fresh = inquiry.ask(catalog -> ddl.record(change));
+      List<Cascade> missed = inquiry.ask(catalog -> ddl.follow(change));
+      links = null;
+      sources.forgetAnswers();
+      missed.stream().filter(cascade -> fresh).forEach(this::mark);
+    }
+    skip(Outcome.HOUSEKEEPING);
+  }
+
   @Override
   public void reject(Origin origin, @Nullable SourceTable table, Rejection rejection) {
+    links();
     pipeline.makeRoom();
     if (table == null || !router.excludes(table)) {
       pipeline.batch().add(DeadLetter.of(origin, table, rejection));

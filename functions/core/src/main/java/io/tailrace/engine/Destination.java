@@ -4,6 +4,8 @@ import io.tailrace.schema.SchemaPlan;
 import io.tailrace.schema.Table;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
@@ -34,6 +36,13 @@ public interface Destination extends AutoCloseable {
    * @return the statements that were run, and the plan's notes
    */
   List<String> evolve(Supplier<SchemaPlan> plan);
+
+  /**
+   * Runs work while no other writer can change tables, and commits it.
+   *
+   * @return the work's result, or nothing from a destination that writes nothing
+   */
+  <T> Optional<T> exclusively(Function<SchemaEditor, T> work);
 
   /** Starts the transaction of one batch. After a failure, the next one takes more care. */
   Transaction transaction();

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -70,6 +71,11 @@ final class DryRun implements Destination, Catalog {
     SchemaPlan plan = planner.get();
     tables.put(plan.after().name(), plan.after().saved());
     return Stream.concat(statements(plan).stream(), plan.notes().stream()).toList();
+  }
+
+  @Override
+  public <T> Optional<T> exclusively(Function<SchemaEditor, T> work) {
+    return Optional.empty();
   }
 
   @Override

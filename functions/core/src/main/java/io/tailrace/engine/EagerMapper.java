@@ -3,6 +3,7 @@ package io.tailrace.engine;
 import io.tailrace.engine.TableCache.Mapped;
 import io.tailrace.model.Refusal;
 import io.tailrace.rules.Routed;
+import io.tailrace.schema.Lineage;
 import io.tailrace.schema.RowMapper;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -34,6 +35,13 @@ final class EagerMapper {
   void catchUp() {
     for (; !gaveUp && done < changes.size(); done++) {
       Routed routed = changes.get(done);
+      Lineage lineage = tables.lastLineage(routed.target());
+      if (lineage == null) {
+        return;
+      } else if (!lineage.isPast(routed.change().position())) {
+        giveUp();
+        return;
+      }
       Mapped mapped = used.computeIfAbsent(MappingKey.of(routed), tables::lastMapping);
       if (mapped == null) {
         return;
@@ -43,10 +51,14 @@ final class EagerMapper {
       } catch (Refusal refusal) {
         refused.add(DeadLetter.of(routed.original(), mapped.table().table().name(), refusal));
       } catch (RowMapper.MustGrow leftToThePreparer) {
-        gaveUp = true;
-        edits.clear();
+        giveUp();
       }
     }
+  }
+
+  private void giveUp() {
+    gaveUp = true;
+    edits.clear();
   }
 
   /** How many changes wait for a table. */

@@ -36,6 +36,7 @@ public final class Repairs {
   }
 
   public Router router() {
+    router.follow(call(() -> destination.catalog().links()));
     return router;
   }
 

@@ -3,14 +3,19 @@ package io.tailrace.engine;
 import io.tailrace.engine.DestinationException.Fault;
 import io.tailrace.model.Refusal;
 import io.tailrace.model.Rejection.Reason;
+import io.tailrace.model.SourceTable;
 import io.tailrace.rules.Routed;
+import io.tailrace.rules.Router;
 import io.tailrace.rules.Target;
+import io.tailrace.schema.Lineage;
 import io.tailrace.schema.RowMapper;
 import io.tailrace.schema.SchemaPlan;
 import io.tailrace.schema.SchemaPlanner;
 import io.tailrace.schema.SchemaRequirement;
+import io.tailrace.schema.SourceHistory;
 import io.tailrace.schema.Table;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -18,6 +23,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The table of each target as it was last seen, and the way to make it grow. */
@@ -32,18 +38,24 @@ final class TableCache {
   }
 
   private final Destination destination;
+  private final Router router;
   private final Duration trustedFor;
+  private final Map<Target, Lineage> lineages = new ConcurrentHashMap<>();
+  private final List<String> migrated = new ArrayList<>();
   private final Map<Target, String> names = new HashMap<>();
   private final Map<String, CachedTable> tables = new HashMap<>();
   private final Map<MappingKey, Mapped> mappings = new ConcurrentHashMap<>();
   private long trustedUntil;
 
-  TableCache(Destination destination, Duration trustedFor) {
+  /** The router is this cache's own, since it is used on the thread that writes. */
+  TableCache(Destination destination, Router router, Duration trustedFor) {
+    this.router = router;
     this.destination = destination;
     this.trustedFor = trustedFor;
   }
 
   void forget() {
+    lineages.clear();
     names.clear();
     tables.clear();
     mappings.clear();
@@ -56,6 +68,65 @@ final class TableCache {
       forget();
       trustedUntil = now + trustedFor.toMillis();
     }
+  }
+
+  /** The lineage that was last read for the target. Any thread may ask. */
+  @Nullable Lineage lastLineage(Target target) {
+    return lineages.get(target);
+  }
+
+  /** The target's lineage, once its table has followed all of it. */
+  Lineage lineage(Target target) {
+    Lineage known = lineages.get(target);
+    if (known != null) {
+      return known;
+    }
+    SourceHistory history = destination.catalog().history(target.source());
+    if (!history.steps().isEmpty()) {
+      router.follow(destination.catalog().links());
+      if (new Migrator(destination, router, migrated::add).settle(target, history)) {
+        throw startAgain();
+      }
+    }
+    Lineage lineage =
+        new Lineage(target, history, name -> Migrator.counterpart(router, target, name));
+    lineages.put(target, lineage);
+    return lineage;
+  }
+
+  /** Makes the tables of these sources follow their DDL, also where no row is waiting for that. */
+  void migrate(List<SourceTable> sources) {
+    forget();
+    router.follow(destination.catalog().links());
+    Migrator migrator = new Migrator(destination, router, migrated::add);
+    for (SourceTable source : sources) {
+      router
+          .targets(source)
+          .forEach(target -> migrator.settle(target, destination.catalog().history(source)));
+    }
+  }
+
+  /** Puts the statements that migrations have run in a report. */
+  void reportMigrations(Report report) {
+    migrated.forEach(report::schemaChange);
+    migrated.clear();
+  }
+
+  private static DestinationException startAgain() {
+    return new DestinationException(
+        Fault.TABLE_IN_DOUBT, "the source kept changing the same tables");
+  }
+
+  /**
+   * Describes the table, and makes sure that it has followed no more and no less DDL than is known.
+   */
+  private CachedTable resolve(Target target, Function<String, @Nullable CachedTable> cached) {
+    SourceHistory history = lineage(target).history();
+    CachedTable found = new TableResolver(destination.catalog(), cached).resolve(target);
+    if (!destination.catalog().history(target.source()).equals(history)) {
+      throw startAgain();
+    }
+    return found;
   }
 
   /** The last mapping that met this key's requirement. Unlike the rest, any thread may ask this. */
@@ -106,7 +177,7 @@ final class TableCache {
     if (cached != null && cached.table().mode() == target.mode()) {
       return cached;
     }
-    CachedTable found = new TableResolver(destination.catalog(), tables::get).resolve(target);
+    CachedTable found = resolve(target, tables::get);
     if (found.table().isSaved()) {
       names.put(target, found.table().name());
       tables.put(found.table().name(), found);
@@ -138,15 +209,32 @@ final class TableCache {
    * @throws Refusal if it cannot
    */
   void grow(Target target, Collection<SchemaRequirement> requirements, Report report) {
-    Table table = find(target).table();
-    if (plan(table, requirements).isEmpty()) {
+    CachedTable found = find(target);
+    Table table = found.table();
+    SchemaPlan plan = plan(table, requirements);
+    if (plan.isEmpty()) {
       return;
+    }
+    int source = table.indexOf(target.source());
+    if (table.isReady()
+        && source >= 0
+        && !plan.added().isEmpty()
+        && found.state().copy().shapes().lacksShape(source)) {
+      destination.exclusively(
+          editor -> {
+            editor.amend(table, state -> state.shapes().assume(source, table.sourceSchema()));
+            return table;
+          });
     }
     tables.remove(table.name());
     names.remove(target);
     try {
       // Another function may have made the same change while this one waited for the lock.
       destination.evolve(() -> planAfresh(target, requirements)).forEach(report::schemaChange);
+      if (source < 0) {
+        // A table that is new to its source has yet to take note of the DDL so far.
+        lineages.remove(target);
+      }
     } catch (DestinationException e) {
       if (!e.fault().isRefusal()) {
         throw e;
@@ -160,7 +248,7 @@ final class TableCache {
   }
 
   private SchemaPlan planAfresh(Target target, Collection<SchemaRequirement> requirements) {
-    Table table = new TableResolver(destination.catalog(), name -> null).resolve(target).table();
+    Table table = resolve(target, name -> null).table();
     tables.remove(table.name());
     return plan(table, requirements);
   }

@@ -120,7 +120,7 @@ record DedupLog(TableStore store, TableState tableState) {
   /** The same whenever the change is delivered. */
   private Entry entry(Edit edit) {
     Position position = edit.position();
-    Change change = edit.routed().change();
+    Change change = edit.routed().sent();
     if (position.former() == null) {
       return plainEntry(
           edit, position, ChangeIdentity.content(change), position.hasPreciseEmission());
@@ -152,7 +152,7 @@ record DedupLog(TableStore store, TableState tableState) {
     Position former = position.former();
     // Format 1 took a file's fine time for the connector's.
     boolean precise = position.sent() % 1_000_000 != 0;
-    Change change = edit.routed().change();
+    Change change = edit.routed().sent();
     if (former == null) {
       Log log = position.log();
       return log != null && log.isSnapshot() && precise != position.hasPreciseEmission()

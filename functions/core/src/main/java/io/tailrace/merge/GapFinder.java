@@ -31,16 +31,14 @@ record GapFinder(TableStore store, TableState tableState) {
         continue;
       }
       if (edit.operation() == Operation.TRUNCATE) {
-        progress
-            .coverage()
-            .observe(standing, progress.watermark(), store.table(), tableState.health());
+        progress.coverage().observe(standing, progress.watermark(), tableState.health());
         standing.clear();
         truncated(edit);
       } else {
         standing.add(edit);
       }
     }
-    progress.coverage().observe(standing, progress.watermark(), store.table(), tableState.health());
+    progress.coverage().observe(standing, progress.watermark(), tableState.health());
   }
 
   private void truncated(Edit edit) {

@@ -127,7 +127,7 @@ final class HistoryWriter implements TableWriter {
                 new RowVersion(edit.source(), edit.position()))
             : RowImage.of(edit);
     @Nullable Object[] cells = image.cells().clone();
-    String identity = ChangeIdentity.of(edit.routed().change());
+    String identity = ChangeIdentity.of(edit.routed().sent());
     cells[change] = identity;
     cells[operation] = edit.operation().label();
     return Version.of(identity, edit, new RowImage(cells, image.version()));

@@ -4,6 +4,7 @@ import io.tailrace.model.Change.Operation;
 import io.tailrace.rules.TableRule.Mode;
 import io.tailrace.schema.Edit;
 import io.tailrace.schema.Table;
+import io.tailrace.storage.ShapeHistory;
 import io.tailrace.storage.TableState;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,7 +29,11 @@ public record Merger(TableStore store, TableState tableState, ReadSet reads) {
   public void write(List<Edit> all, TableCounts counts) {
     Table table = store.table();
     List<Edit> edits = withoutIdleTombstones(KeyChanges.withoutNeedlessLinks(all), counts);
+    ShapeHistory shapes = tableState.shapes();
     if (table.isReady()) {
+      if (table.mode() != Mode.CHANGE_LOG) {
+        shapes.observe(edits, tableState.health());
+      }
       if (!table.isKeyless() && table.mode() != Mode.CHANGE_LOG) {
         new GapFinder(store, tableState).observe(edits);
       }
@@ -52,6 +57,7 @@ public record Merger(TableStore store, TableState tableState, ReadSet reads) {
   public void repair(List<Edit> edits) {
     writer(new TableCounts()).repair(edits);
     tableState.coverage().loadedBesideLog(tableState.health());
+    tableState.shapes().loadedBesideLog();
     // A writer that began before the repair has read rows that are now outdated.
     tableState.nextEpoch();
   }

@@ -71,7 +71,7 @@ record RepeatFilter(TableStore store, TableState tableState, TableCounts counts)
     Position former = Objects.requireNonNull(edit.position().former());
     String identity =
         store.table().mode() == Mode.HISTORY
-            ? ChangeIdentity.of(edit.routed().change())
+            ? ChangeIdentity.of(edit.routed().sent())
             : String.valueOf(
                 Objects.requireNonNull(edit.after())[store.layout().place(OwnColumn.CHANGE)]);
     return ChangeIdentity.former(identity, former);

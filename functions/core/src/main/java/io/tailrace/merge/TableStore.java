@@ -36,6 +36,9 @@ public interface TableStore {
   /** Reads the whole table, a page at a time. The reader may change or delete what it is given. */
   void scan(int[] places, Consumer<List<RowImage>> reader);
 
+  /** Reads up to so many rows, in the order of their row keys, after one or from the start. */
+  List<RowImage> page(int[] places, @Nullable Object @Nullable [] after, int most);
+
   boolean isEmpty();
 
   /** Fails if a key exists. */

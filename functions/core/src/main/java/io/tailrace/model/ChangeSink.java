@@ -10,6 +10,11 @@ import org.jspecify.annotations.Nullable;
 public interface ChangeSink {
   void accept(Change change);
 
+  /** Takes a record of the source's DDL. */
+  default void alter(SchemaChange change) {
+    skip(Outcome.HOUSEKEEPING);
+  }
+
   /** Sets a record aside. The table is null when the record is too broken to name one. */
   void reject(Origin origin, @Nullable SourceTable table, Rejection rejection);
 

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param hasSchema whether the record stated its types, so that a string is known to be text
  */
-record DeclaredType(Column column, ColumnType type, Encodings encodings, boolean hasSchema) {
+public record DeclaredType(Column column, ColumnType type, Encodings encodings, boolean hasSchema) {
   private static final Set<ColumnType> INFERRED =
       Set.of(
           ColumnType.UNKNOWN,
@@ -45,7 +45,7 @@ record DeclaredType(Column column, ColumnType type, Encodings encodings, boolean
   private static final Pattern WORD = Pattern.compile("[A-Z]?[a-z0-9/]*|[A-Z0-9/]*");
 
   /** Whether some column has a type that no JSON value implies, so that the format stated it. */
-  static boolean statesTypes(Schema schema) {
+  public static boolean statesTypes(Schema schema) {
     return schema.columns().stream().anyMatch(column -> !INFERRED.contains(column.type()));
   }
 

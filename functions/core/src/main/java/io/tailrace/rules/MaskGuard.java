@@ -21,17 +21,21 @@ final class MaskGuard {
 
   private final SourceTable source;
   private final TableRule rule;
+  private final Set<String> renamedAway;
   private final ColumnRules columns;
   private final List<TableRule> nearMisses;
   private final Set<Schema> cleared = new HashSet<>();
   private final Set<Schema> clearedParts = new HashSet<>();
   private final Set<String> seen = new HashSet<>();
 
-  MaskGuard(SourceTable source, Rules rules) {
+  /** A name that the source's DDL has renamed away, or has yet to give, is not missed in a row. */
+  MaskGuard(
+      SourceTable source, TableRule rule, List<TableRule> nearMisses, Set<String> renamedAway) {
     this.source = source;
-    rule = rules.forTable(source);
+    this.rule = rule;
+    this.nearMisses = nearMisses;
+    this.renamedAway = renamedAway;
     columns = rule.columnRules();
-    nearMisses = rules.nearMisses(source);
   }
 
   /**
@@ -89,7 +93,13 @@ final class MaskGuard {
             .toList();
     nearMisses.forEach(other -> checkNearMiss(other, exposed, earlier));
     List<HiddenName> absent =
-        columns.hiddenNames().stream().filter(name -> !isIn(name, schema)).toList();
+        columns.hiddenNames().stream()
+            .filter(name -> !isIn(name, schema))
+            .filter(
+                name ->
+                    renamedAway.stream()
+                        .noneMatch(former -> name.covers(former) || name.leadsInto(former)))
+            .toList();
     boolean settled =
         seen.containsAll(exposed)
             && absent.stream().allMatch(name -> suspects(name, exposed, schema, full).isEmpty());

@@ -3,19 +3,21 @@ package io.tailrace.rules;
 import io.tailrace.model.Change;
 import io.tailrace.model.Row;
 import io.tailrace.model.Schema;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** Rewrites the rows of changes, working out how only once for each schema. */
-final class Reshaper {
+/**
+ * Rewrites the rows of changes, working out how only once for each schema. Any thread may use it.
+ */
+public final class Reshaper {
   static final int MOST_SCHEMAS = 1000;
 
   /** How to get one value of the new row from the old row. */
-  interface Cell {
+  public interface Cell {
     @Nullable Object from(Row row);
 
     static Cell at(int index) {
@@ -32,16 +34,16 @@ final class Reshaper {
   }
 
   /** A new schema and its cells. Without cells, rows stay as they are. */
-  record Reshape(Schema schema, @Nullable List<Cell> cells) {}
+  public record Reshape(Schema schema, @Nullable List<Cell> cells) {}
 
   private final Function<Schema, Reshape> plan;
-  private final Map<Schema, Reshape> reshapes = new HashMap<>();
+  private final Map<Schema, Reshape> reshapes = new ConcurrentHashMap<>();
 
-  Reshaper(Function<Schema, Reshape> plan) {
+  public Reshaper(Function<Schema, Reshape> plan) {
     this.plan = plan;
   }
 
-  Change apply(Change change) {
+  public Change apply(Change change) {
     if (change instanceof Change.Upsert c) {
       return new Change.Upsert(
           c.origin(),

@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.apache.commons.codec.digest.HmacAlgorithms;
 import org.apache.commons.codec.digest.HmacUtils;
@@ -154,6 +155,15 @@ final class Reshapes {
     Schema published = new Schema(columns, key.isEmpty() ? schema.key() : newKey, schema.absent());
     boolean unchanged = published.equals(schema) && rules.masks().isEmpty() && !hidesFields;
     return new Reshape(published, unchanged ? null : cells);
+  }
+
+  /** What becomes of one column that is not in the key, if it is kept. */
+  static Optional<Column> published(
+      Column column, TableRule rule, SourceTable source, byte @Nullable [] hashKey) {
+    List<Column> typed = typed(new Schema(List.of(column), List.of()), rule).schema().columns();
+    Schema published = published(new Schema(typed, List.of()), rule, source, hashKey).schema();
+    int place = published.indexOf(publicName(column.name(), rule.columnRules()));
+    return place < 0 ? Optional.empty() : Optional.of(published.columns().get(place));
   }
 
   /** A source may itself be a Tailrace table, whose columns must not be taken for ours. */

@@ -4,6 +4,7 @@ import io.tailrace.model.Change;
 import io.tailrace.model.InvalidValue;
 import io.tailrace.model.Refusal;
 import io.tailrace.model.Rejection.Reason;
+import io.tailrace.model.SourceLinks;
 import io.tailrace.model.SourceSchemas;
 import io.tailrace.model.SourceTable;
 import java.util.HashMap;
@@ -18,7 +19,8 @@ public final class Router {
   private final Rules rules;
   private final boolean guarded;
   private final byte @Nullable [] hashKey;
-  private final Map<SourceTable, TableRouter> tables = new HashMap<>();
+  private final Map<SourceTable, SourceRouter> tables = new HashMap<>();
+  private SourceLinks links = SourceLinks.NONE;
 
   public Router(Rules rules, byte @Nullable [] hashKey) {
     this.rules = rules;
@@ -34,7 +36,7 @@ public final class Router {
    */
   public void checkMasks(Change change, SourceSchemas earlier) {
     if (guarded) {
-      routerOf(change.table()).checkMasks(change, earlier);
+      routerOf(change.table()).at(change.position()).checkMasks(change, earlier);
     }
   }
 
@@ -46,7 +48,7 @@ public final class Router {
   public void route(Change change, List<Routed> routed) {
     int size = routed.size();
     try {
-      routerOf(change.table()).route(change, routed);
+      routerOf(change.table()).at(change.position()).route(change, routed);
     } catch (InvalidValue e) {
       routed.subList(size, routed.size()).clear();
       throw new Refusal(
@@ -57,7 +59,30 @@ public final class Router {
   }
 
   public boolean excludes(SourceTable source) {
-    return rules.forTable(source).excluded();
+    return ruleFor(source).excluded();
+  }
+
+  /** The rule that applies to the source today, having followed its renames. */
+  public TableRule ruleFor(SourceTable source) {
+    return routerOf(source).rule();
+  }
+
+  /** That rule as the user wrote it. */
+  public TableRule writtenRule(SourceTable source) {
+    return routerOf(source).written();
+  }
+
+  /** Makes the rules follow these renames of tables and columns. */
+  public void follow(SourceLinks latest) {
+    if (!latest.renames().equals(links.renames())) {
+      tables.clear();
+    }
+    links = latest;
+  }
+
+  /** Another router by the same rules, for another thread. */
+  public Router copy() {
+    return new Router(rules, hashKey);
   }
 
   /** The tables that may take the source's rows, without a change log that is kept beside them. */
@@ -67,23 +92,23 @@ public final class Router {
 
   /** Whether the rules leave the source's columns as they are. */
   public boolean keepsColumns(SourceTable source) {
-    ColumnRules columns = rules.forTable(source).columnRules();
+    ColumnRules columns = ruleFor(source).columnRules();
     return !columns.hidesValues() && columns.renames().isEmpty();
   }
 
   /** The name that a column of the copy has in the source. */
   public String sourceName(SourceTable source, String column) {
-    return rules.forTable(source).columnRules().renames().entrySet().stream()
+    return ruleFor(source).columnRules().renames().entrySet().stream()
         .filter(rename -> rename.getValue().equals(column))
         .map(Map.Entry::getKey)
         .findFirst()
         .orElse(column);
   }
 
-  private TableRouter routerOf(SourceTable source) {
+  private SourceRouter routerOf(SourceTable source) {
     if (tables.size() > MOST_TABLES) {
       tables.clear();
     }
-    return tables.computeIfAbsent(source, t -> new TableRouter(t, rules, hashKey));
+    return tables.computeIfAbsent(source, t -> new SourceRouter(t, rules, links, hashKey));
   }
 }

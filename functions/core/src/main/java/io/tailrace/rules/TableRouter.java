@@ -8,11 +8,11 @@ import io.tailrace.model.SourceSchemas;
 import io.tailrace.model.SourceTable;
 import io.tailrace.rules.ColumnRules.Fallback;
 import io.tailrace.rules.TableRule.Mode;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Applies one rule to the changes of one source table. */
@@ -24,39 +24,54 @@ final class TableRouter {
   private final MaskGuard guard;
   private final Reshaper typing;
   private final Reshaper shaping;
-  private final List<Target> targets = new ArrayList<>();
+  private final List<Target> targets;
   private final @Nullable Target logTarget;
   private final ChangeLogRows changeLog = new ChangeLogRows();
   private final boolean filters;
 
-  TableRouter(SourceTable source, Rules rules, byte @Nullable [] hashKey) {
-    TableRule rule = rules.forTable(source);
-    this.rule = rule;
-    guard = new MaskGuard(source, rules);
-    typing = new Reshaper(schema -> Reshapes.typed(schema, rule));
-    shaping = new Reshaper(schema -> Reshapes.published(schema, rule, source, hashKey));
-    Map<String, Fallback> fallbacks = new HashMap<>();
-    rule.columnRules()
-        .unstorable()
-        .forEach(
-            (column, fallback) -> {
-              String name = rule.columnRules().renames().getOrDefault(column, column);
-              for (String prefix : List.of("", ChangeLogRows.BEFORE, ChangeLogRows.AFTER)) {
-                fallbacks.put(prefix + name, fallback);
-              }
-            });
-    filters = rule.routes().stream().anyMatch(route -> !route.where().tests().isEmpty());
-    rule.routes()
-        .forEach(
-            r -> targets.add(new Target(source, r.destination(), rule.mode(), fallbacks, filters)));
-    logTarget =
-        rule.changeLog() == null
-            ? null
-            : new Target(source, rule.changeLog(), Mode.CHANGE_LOG, fallbacks, filters);
+  /** The tables that a source writes to: one for each route, and a change log if it has one. */
+  record Targets(List<Target> routes, @Nullable Target log) {
+    static Targets of(SourceTable source, TableRule rule, byte @Nullable [] hashKey) {
+      Map<String, Fallback> fallbacks = new HashMap<>();
+      rule.columnRules()
+          .unstorable()
+          .forEach(
+              (column, fallback) -> {
+                String name = rule.columnRules().renames().getOrDefault(column, column);
+                for (String prefix : List.of("", ChangeLogRows.BEFORE, ChangeLogRows.AFTER)) {
+                  fallbacks.put(prefix + name, fallback);
+                }
+              });
+      BiFunction<@Nullable String, Mode, Target> target =
+          (destination, mode) ->
+              new Target(
+                  source,
+                  destination,
+                  mode,
+                  fallbacks,
+                  filters(rule),
+                  column -> Reshapes.published(column, rule, source, hashKey));
+      return new Targets(
+          rule.routes().stream()
+              .map(route -> target.apply(route.destination(), rule.mode()))
+              .toList(),
+          rule.changeLog() == null ? null : target.apply(rule.changeLog(), Mode.CHANGE_LOG));
+    }
   }
 
-  List<Target> targets() {
-    return targets;
+  TableRouter(
+      SourceTable source, TableRule rule, MaskGuard guard, Targets all, byte @Nullable [] hashKey) {
+    this.rule = rule;
+    this.guard = guard;
+    typing = new Reshaper(schema -> Reshapes.typed(schema, rule));
+    shaping = new Reshaper(schema -> Reshapes.published(schema, rule, source, hashKey));
+    filters = filters(rule);
+    targets = all.routes();
+    logTarget = all.log();
+  }
+
+  private static boolean filters(TableRule rule) {
+    return rule.routes().stream().anyMatch(route -> !route.where().tests().isEmpty());
   }
 
   void checkMasks(Change change, SourceSchemas earlier) {

@@ -5,6 +5,7 @@ import io.tailrace.model.SourceTable;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.commons.io.FilenameUtils;
 import org.apache.commons.io.IOCase;
 import org.jspecify.annotations.Nullable;
@@ -90,6 +91,53 @@ public record TableRule(
                 table.server() + "." + qualified,
                 table.server() + "." + inDatabase);
     return names.stream().anyMatch(name -> FilenameUtils.wildcardMatch(name, source, letterCase));
+  }
+
+  /** Whether both give a row the same form, and send it down the same routes. */
+  public boolean treatsRowsLike(TableRule other) {
+    return !excluded
+        && !other.excluded
+        && mode == other.mode
+        && Objects.equals(key, other.key)
+        && columns.equals(other.columns)
+        && columnRules.equals(other.columnRules)
+        && Objects.equals(origin, other.origin)
+        && routes.stream()
+            .map(Route::where)
+            .toList()
+            .equals(other.routes.stream().map(Route::where).toList());
+  }
+
+  TableRule with(ColumnRules others) {
+    return new TableRule(
+        source,
+        excluded,
+        routes,
+        key,
+        columns,
+        others,
+        origin,
+        mode,
+        changeLog,
+        ignoredUpdates,
+        documents,
+        dms);
+  }
+
+  TableRule asExcluded() {
+    return new TableRule(
+        source,
+        true,
+        routes,
+        key,
+        columns,
+        columnRules,
+        origin,
+        mode,
+        changeLog,
+        ignoredUpdates,
+        documents,
+        dms);
   }
 
   /** The last two parts of {@code source}. */

@@ -1,9 +1,12 @@
 package io.tailrace.rules;
 
+import io.tailrace.model.Column;
 import io.tailrace.model.SourceTable;
 import io.tailrace.rules.ColumnRules.Fallback;
 import io.tailrace.rules.TableRule.Mode;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One source's way into one destination table. A router makes each once, so identity compares. */
@@ -13,13 +16,16 @@ public final class Target {
   private final Mode mode;
   private final boolean filtered;
   private final Map<String, Fallback> fallbacks;
+  private final Function<Column, Optional<Column>> publisher;
 
   Target(
       SourceTable source,
       @Nullable String destination,
       Mode mode,
       Map<String, Fallback> fallbacks,
-      boolean filtered) {
+      boolean filtered,
+      Function<Column, Optional<Column>> publisher) {
+    this.publisher = publisher;
     this.filtered = filtered;
     this.source = source;
     this.destination = destination == null ? null : TableRule.expand(destination, source);
@@ -43,6 +49,13 @@ public final class Target {
 
   public Mode mode() {
     return mode;
+  }
+
+  /**
+   * What the rule makes of a source's column and its fill, or nothing if it leaves the column out.
+   */
+  public Optional<Column> publish(Column column) {
+    return publisher.apply(column);
   }
 
   /** What the rule stores in place of a value that this column cannot hold, if anything. */

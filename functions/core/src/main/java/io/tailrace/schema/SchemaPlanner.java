@@ -63,7 +63,7 @@ public final class SchemaPlanner {
       }
     } else if (requirement instanceof SchemaRequirement.Rows rows) {
       meetKey(rows.schema());
-      noteRename(rows.schema());
+
       rows.schema().columns().forEach(this::meetColumn);
       ownColumns().forEach(own -> meetColumn(own.column()));
     } else if (requirement instanceof SchemaRequirement.Keys keys) {
@@ -186,29 +186,6 @@ public final class SchemaPlanner {
     }
     own.add(OwnColumn.POSITION);
     return own;
-  }
-
-  /**
-   * No event tells a rename from a drop and an add, so the operator is left to say which it was.
-   */
-  private void noteRename(Schema schema) {
-    List<String> fresh =
-        schema.columns().stream()
-            .map(Column::name)
-            .filter(name -> find(column -> name.equals(column.source())) < 0)
-            .toList();
-    List<String> gone =
-        columns.stream()
-            .filter(TableColumn::isData)
-            .map(column -> Objects.requireNonNull(column.source()))
-            .filter(name -> schema.indexOf(name) < 0)
-            .toList();
-    if (!fresh.isEmpty() && !gone.isEmpty() && schema.absent() == Schema.Absent.NOT_IN_SOURCE) {
-      notes.add(
-          ("-- %s: the source now sends %s and not %s. Nothing is dropped. If this is a rename,"
-                  + " `rename` in the rules keeps it in one column.")
-              .formatted(table.name(), fresh, gone));
-    }
   }
 
   private void meetColumn(Column wanted) {

@@ -140,6 +140,34 @@ public record Table(
         id, version, replaced.name, mode, adopted, replaced.owner, sources, columns, key, indexes);
   }
 
+  /** This table under another name, for a source that has been renamed. */
+  public Table renamed(String newName, SourceTable former, SourceTable present) {
+    List<SourceTable> all =
+        sources.stream().map(source -> source.mayBe(former) ? present : source).toList();
+    return new Table(
+        id,
+        version,
+        newName,
+        mode,
+        adopted,
+        owner == null ? null : present,
+        all,
+        columns,
+        key,
+        indexes);
+  }
+
+  /** This table with these columns in the places of its own. The key follows its columns. */
+  public Table withColumns(List<TableColumn> others) {
+    List<String> renamedKey =
+        key == null
+            ? null
+            : key.stream()
+                .map(part -> Objects.requireNonNull(others.get(indexOf(part)).source()))
+                .toList();
+    return new Table(id, version, name, mode, adopted, owner, sources, others, renamedKey, indexes);
+  }
+
   List<String> primaryKey() {
     return indexes.stream()
         .filter(TableDescription.Index::primary)

@@ -51,6 +51,16 @@ public record TableColumn(
     return stored == null || stored.nullable();
   }
 
+  /** What holds the place of a column that is gone, under a name that no other can want. */
+  public static TableColumn vacant(int place) {
+    return new TableColumn(
+        OwnColumn.PREFIX + "vacant_" + place, null, ColumnType.TEXT, Maker.TAILRACE, null, null);
+  }
+
+  public TableColumn renamed(String newName, String newSource) {
+    return new TableColumn(newName, newSource, type, maker, fill, stored);
+  }
+
   TableColumn withType(ColumnType wider) {
     String widerFill =
         fillValue()

@@ -1,20 +1,14 @@
 package io.tailrace.storage;
 
-import io.tailrace.model.Change;
 import io.tailrace.model.Change.Operation;
 import io.tailrace.model.Gap;
 import io.tailrace.model.Position;
 import io.tailrace.model.Precedence;
-import io.tailrace.schema.Cells;
 import io.tailrace.schema.Edit;
-import io.tailrace.schema.Table;
-import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What a keyed table has seen of each source's history, as far as that can show a gap. Each finding
@@ -32,12 +26,11 @@ public final class Coverage {
   private static final class OfSource {
     private Position earliest = Position.NONE;
     private Position latestSnapshot = Position.NONE;
-    private BitSet snapshotColumns = new BitSet();
-    private BitSet streamedColumns = new BitSet();
   }
 
   private final Map<Integer, OfSource> sources = new TreeMap<>();
   private boolean loadedBesideLog;
+  private boolean sawDelete;
 
   /**
    * Whether every row's insert must come. That is not so once rows were read at no one place in the
@@ -58,21 +51,18 @@ public final class Coverage {
    *
    * @param before the table's mark without them
    */
-  public void observe(List<Edit> edits, HighWatermark before, Table table, Health health) {
+  public void observe(List<Edit> edits, HighWatermark before, Health health) {
     if (sources.isEmpty() && !before.isEmpty() && !edits.isEmpty()) {
       observeAfterFormat1(edits.get(0).position(), before, health);
     }
-    Edit previous = null;
+
     for (Edit edit : edits) {
       if (edit.operation() == Operation.SNAPSHOT && !edit.position().isSnapshot()) {
         loadedBesideLog(health);
       } else if (!edit.isTombstone()) {
         OfSource source = sources.computeIfAbsent(edit.source(), first -> new OfSource());
         observePosition(source, edit.position(), before, health);
-        if (edit.after() != null && (previous == null || !isAlike(previous, edit))) {
-          observeColumns(source, edit, table, health);
-          previous = edit;
-        }
+        sawDelete |= edit.operation() == Operation.DELETE;
       }
     }
   }
@@ -115,41 +105,8 @@ public final class Coverage {
     return !oneSnapshot && Precedence.compare(one, other) < 0;
   }
 
-  private static boolean isAlike(Edit one, Edit other) {
-    return one.source() == other.source()
-        && one.position().isSnapshot() == other.position().isSnapshot()
-        && one.routed().change() instanceof Change.Upsert first
-        && other.routed().change() instanceof Change.Upsert second
-        && first.row().schema().equals(second.row().schema());
-  }
-
-  /** PostgreSQL's log leaves generated columns out, so they would keep their snapshot's values. */
-  private static void observeColumns(OfSource source, Edit edit, Table table, Health health) {
-    BitSet seen = edit.position().isSnapshot() ? source.snapshotColumns : source.streamedColumns;
-    int known = seen.cardinality();
-    @Nullable Object[] cells = Objects.requireNonNull(edit.after());
-    for (int place = 0; place < cells.length; place++) {
-      if (!Cells.isUntouched(cells[place])) {
-        seen.set(place);
-      }
-    }
-    if (seen.cardinality() == known || source.streamedColumns.isEmpty()) {
-      return;
-    }
-    for (int place : source.snapshotColumns.stream().toArray()) {
-      String column = table.columns().get(place).name();
-      Gap gap =
-          new Gap(
-              Gap.Kind.SCHEMA_CHANGE,
-              "unstreamed " + column,
-              "The snapshot has the column %s and no streamed change does, as with a generated column."
-                  .formatted(column));
-      if (source.streamedColumns.get(place)) {
-        health.close(gap);
-      } else {
-        health.open(gap);
-      }
-    }
+  public boolean sawDelete() {
+    return sawDelete;
   }
 
   /** A truncate leaves nothing of what came before it. */
@@ -161,27 +118,24 @@ public final class Coverage {
   }
 
   public void write(BinaryCodec.Out out) {
-    out.flag(loadedBesideLog);
+    out.flag(loadedBesideLog).flag(sawDelete);
     out.list(
         sources.entrySet(),
         entry -> {
           OfSource source = entry.getValue();
           out.number(entry.getKey()).position(source.earliest).position(source.latestSnapshot);
-          out.bytes(source.snapshotColumns.toByteArray())
-              .bytes(source.streamedColumns.toByteArray());
         });
   }
 
   public static Coverage read(BinaryCodec.In in) {
     Coverage coverage = new Coverage();
     coverage.loadedBesideLog = in.flag();
+    coverage.sawDelete = in.flag();
     for (int left = in.count(); left > 0; left--) {
       OfSource source = new OfSource();
       coverage.sources.put(in.count(), source);
       source.earliest = in.position();
       source.latestSnapshot = in.position();
-      source.snapshotColumns = BitSet.valueOf(in.bytes());
-      source.streamedColumns = BitSet.valueOf(in.bytes());
     }
     return coverage;
   }

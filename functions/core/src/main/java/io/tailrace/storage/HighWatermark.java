@@ -62,6 +62,14 @@ public final class HighWatermark {
     return empty || (Precedence.compareLogs(position.log(), log) > 0 && isBefore(position));
   }
 
+  /**
+   * Whether nothing was taken from after a statement, whose own clock counts only whole seconds.
+   */
+  public boolean isBeforeDdl(Position position) {
+    return isBefore(position)
+        || (asideTime == 0 && Precedence.compareLogs(position.log(), log) > 0);
+  }
+
   private boolean isOrdered(Log place) {
     return place.grade() != Grade.LOOSE && (log == null || Precedence.sameLog(place, log));
   }

@@ -20,6 +20,8 @@ public final class TableState {
   private HighWatermark watermark = new HighWatermark();
   private Health health = new Health();
   private Coverage coverage = new Coverage();
+  private ShapeHistory shapes = new ShapeHistory();
+  private AppliedDdl appliedDdl = new AppliedDdl();
   private List<Truncation> truncations = new ArrayList<>();
 
   /** The newest version of the table that any writer has used. */
@@ -57,6 +59,11 @@ public final class TableState {
     return hashShape;
   }
 
+  /** Its rows were changed in place, so their hashes cannot be trusted. Shapes are odd. */
+  public void outdateHashes() {
+    hashShape = 2;
+  }
+
   public void hashedAs(long shape) {
     hashShape = shape;
   }
@@ -69,7 +76,16 @@ public final class TableState {
     return coverage;
   }
 
-  /** Whether both have the same health and coverage. */
+  public ShapeHistory shapes() {
+    shapes.start(watermark);
+    return shapes;
+  }
+
+  public AppliedDdl appliedDdl() {
+    return appliedDdl;
+  }
+
+  /** Whether both have found the same of their table's gaps. */
   public boolean hasFindingsOf(TableState other) {
     return Arrays.equals(encodeFindings(), other.encodeFindings());
   }
@@ -77,6 +93,7 @@ public final class TableState {
   public void takeFindingsOf(TableState other) {
     health = other.health;
     coverage = other.coverage;
+    shapes = other.shapes;
   }
 
   /** Stored apart from the rest, so that a release that knows only format 1 leaves it alone. */
@@ -84,6 +101,8 @@ public final class TableState {
     BinaryCodec.Out out = new BinaryCodec.Out();
     health.write(out);
     coverage.write(out);
+    shapes.write(out);
+    appliedDdl.write(out);
     return out.bytes();
   }
 
@@ -152,6 +171,8 @@ public final class TableState {
       BinaryCodec.In rest = new BinaryCodec.In(findings);
       decoded.health = Health.read(rest);
       decoded.coverage = Coverage.read(rest);
+      decoded.shapes = ShapeHistory.read(rest);
+      decoded.appliedDdl = AppliedDdl.read(rest);
     }
     return decoded;
   }

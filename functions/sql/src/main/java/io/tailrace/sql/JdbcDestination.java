@@ -6,6 +6,7 @@ import io.tailrace.engine.Deadline;
 import io.tailrace.engine.Destination;
 import io.tailrace.engine.DestinationException;
 import io.tailrace.engine.DestinationException.Fault;
+import io.tailrace.engine.SchemaEditor;
 import io.tailrace.engine.Transaction;
 import io.tailrace.schema.SchemaPlan;
 import io.tailrace.schema.Table;
@@ -15,6 +16,8 @@ import java.sql.SQLNonTransientConnectionException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -97,6 +100,17 @@ public final class JdbcDestination implements Destination {
   public List<String> evolve(Supplier<SchemaPlan> plan) {
     Session open = session();
     return open.dialect().call(() -> open.withDdlLock(() -> open.catalog().evolve(plan.get())));
+  }
+
+  @Override
+  public <T> Optional<T> exclusively(Function<SchemaEditor, T> work) {
+    if (deadline.remaining().isNegative()) {
+      throw new DestinationException(
+          Fault.PERMANENT, "a table is still following its source's DDL");
+    }
+    Session open = session();
+    return Optional.of(
+        open.dialect().call(() -> open.withDdlLock(() -> work.apply(new JdbcSchemaEditor(open)))));
   }
 
   @Override

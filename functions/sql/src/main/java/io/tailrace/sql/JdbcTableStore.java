@@ -114,7 +114,9 @@ final class JdbcTableStore implements TableStore {
     return page(withVersion(new int[0]), null, 1).isEmpty();
   }
 
-  private List<RowImage> page(int[] places, @Nullable Object @Nullable [] after, int most) {
+  @Override
+  public List<RowImage> page(int[] wanted, @Nullable Object @Nullable [] after, int most) {
+    int[] places = withVersion(wanted);
     return images(
         dialect.call(() -> statements.scan(relation, fields(places), after, most)), places);
   }

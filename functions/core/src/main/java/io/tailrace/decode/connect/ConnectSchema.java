@@ -62,20 +62,9 @@ public final class ConnectSchema {
   private void describe(String fieldName, Fields schema) {
     ConnectType type = ConnectTypes.of(schema);
     if (type != null) {
-      Column column = new Column(fieldName, type.type(), fill(type, schema));
+      Column column = new Column(fieldName, type.type());
       boolean mayOverflow = schema.text("name").equals(TimeTypes.NANO_TIMESTAMP);
       fields.put(fieldName, new Field(column, type, schema.value("default"), mayOverflow));
-    }
-  }
-
-  private static @Nullable Object fill(ConnectType type, Fields schema) {
-    try {
-      Object constant = type.read(schema.value("default"));
-      boolean counter = PropagatedTypes.name(schema.section("parameters")).contains("SERIAL");
-      return constant == null || counter || STAND_INS.contains(constant) ? null : constant;
-    } catch (InvalidValue e) {
-      // A default only fills old rows, so a bad one must not hold back new ones.
-      return null;
     }
   }
 

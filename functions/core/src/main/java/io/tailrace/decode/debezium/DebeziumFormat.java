@@ -2,6 +2,7 @@ package io.tailrace.decode.debezium;
 
 import io.tailrace.decode.connect.ConnectSchema;
 import io.tailrace.decode.connect.ConnectValue;
+import io.tailrace.decode.ddl.DdlRecord;
 import io.tailrace.decode.debezium.SourceBlock.Connector;
 import io.tailrace.decode.read.Documents;
 import io.tailrace.decode.read.Memo;
@@ -10,6 +11,7 @@ import io.tailrace.decode.read.SchemaInterner;
 import io.tailrace.decode.read.TopicNames;
 import io.tailrace.decode.read.Unreadable;
 import io.tailrace.json.Fields;
+import io.tailrace.json.JsonValues;
 import io.tailrace.model.Change;
 import io.tailrace.model.Change.Operation;
 import io.tailrace.model.DecodeContext;
@@ -20,6 +22,7 @@ import io.tailrace.model.Position;
 import io.tailrace.model.Rejection.Reason;
 import io.tailrace.model.Row;
 import io.tailrace.model.Schema;
+import io.tailrace.model.SchemaChange;
 import io.tailrace.model.SourceTable;
 import java.util.List;
 import java.util.Objects;
@@ -85,6 +88,27 @@ public final class DebeziumFormat {
               && (value.has("databaseName") || value.has("tableChanges")));
     }
     return record.value().schema().name().equals("io.debezium.connector.common.Heartbeat");
+  }
+
+  /** Reads a record that {@link #isNotice} has recognised. Only the source's DDL has any effect. */
+  public void readNotice(ConnectRecord record, Fields value, DecodeContext sink) {
+    if (JsonValues.items(value.value("tableChanges")).isEmpty()) {
+      sink.skip(Outcome.HOUSEKEEPING);
+      return;
+    }
+    SourceBlock source = new SourceBlock(value, record.headers());
+    boolean typed = !record.value().schema().names().isEmpty();
+    SchemaChange change =
+        Unreadable.attempt(
+            record.place().origin(),
+            null,
+            sink,
+            () ->
+                new DdlRecord(value, source.position(record.place()), typed)
+                    .read(source.connector() == Connector.MYSQL));
+    if (change != null) {
+      sink.alter(change);
+    }
   }
 
   /** Forgets the last delivery, which may have been cut short. */

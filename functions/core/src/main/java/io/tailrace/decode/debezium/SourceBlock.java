@@ -72,7 +72,8 @@ final class SourceBlock {
     Phase phase = phase();
     long micros = (time == 0 && phase != Phase.STREAMED ? emitted : time) / 1000;
     Position unplaced = place.position(null, micros, emitted, phase);
-    return new SourceLog(source, envelope.text("op").equals("t"), unplaced).position(connector);
+    boolean rowless = envelope.text("op").equals("t") || envelope.has("tableChanges");
+    return new SourceLog(source, rowless, unplaced).position(connector);
   }
 
   private static long nanos(Fields block) {

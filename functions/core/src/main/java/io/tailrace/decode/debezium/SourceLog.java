@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param unplaced the record's position, but for the log
  */
-record SourceLog(Fields source, boolean truncate, Position unplaced) {
+record SourceLog(Fields source, boolean rowless, Position unplaced) {
   /** SQL Server's and Db2's LSN, and Oracle's redo address. */
   private static final Pattern ADDRESS =
       Pattern.compile(
@@ -53,8 +53,8 @@ record SourceLog(Fields source, boolean truncate, Position unplaced) {
     String file = source.text("file");
     int dot = file.lastIndexOf('.');
     long pos = source.count("pos");
-    // A truncate repeats the row number of the event before it.
-    long row = truncate ? 0 : source.count("row");
+    // A truncate or DDL repeats the row number of the event before it.
+    long row = rowless ? 0 : source.count("row");
     String gtid = source.text("gtid");
     Matcher mariaDb = gtid.isEmpty() || unplaced.isRead() ? null : MARIADB_GTID.matcher(gtid);
     long transaction =

@@ -74,6 +74,13 @@ public record DefinitionStore(Sql sql, Statements statements) {
     statements.delete(TABLE.relation(), OwnTable.row(name));
   }
 
+  /** Removes a renamed table's former definition, and lets its schema changes go along. */
+  public void handOver(String formerName, String name) throws SQLException {
+    remove(formerName);
+    statements.queue(
+        "UPDATE tailrace_schema_changes SET table_name = ? WHERE table_name = ?", name, formerName);
+  }
+
   public void log(String table, List<String> changes) throws SQLException {
     Instant time = OwnTable.now();
     for (String change : changes) {

@@ -114,7 +114,7 @@ public final class JdbcCatalog implements Catalog {
     definitions.save(table);
     definitions.log(table.name(), changes);
     if (!plan.gaps().isEmpty()) {
-      states.amend(table.id(), health -> plan.gaps().forEach(health::open));
+      states.amend(table.id(), state -> plan.gaps().forEach(state.health()::open));
     }
     return changes;
   }
@@ -186,7 +186,7 @@ public final class JdbcCatalog implements Catalog {
   @Override
   public void amendHealth(Table table, Consumer<Health> change) {
     if (dialect.call(this::isCurrent)) {
-      dialect.run(() -> states.amend(table.id(), change));
+      dialect.run(() -> states.amend(table.id(), state -> change.accept(state.health())));
     }
   }
 
@@ -243,6 +243,14 @@ public final class JdbcCatalog implements Catalog {
 
   public TableStateStore states() {
     return states;
+  }
+
+  public DefinitionStore definitionStore() {
+    return definitions;
+  }
+
+  public CheckpointStore checkpoints() {
+    return checkpoints;
   }
 
   public MarkerStore markers() {

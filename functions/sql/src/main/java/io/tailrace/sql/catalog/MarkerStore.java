@@ -65,6 +65,20 @@ public record MarkerStore(Sql sql, Statements statements) {
     }
   }
 
+  /** Gives a table those of another's markers that it has none of its own for. */
+  public void copy(long from, long to) throws SQLException {
+    statements.queue(
+        """
+        INSERT INTO tailrace_markers (table_id, marker, data, written_at)
+        SELECT ?, theirs.marker, theirs.data, theirs.written_at FROM tailrace_markers theirs
+        LEFT JOIN tailrace_markers own ON own.table_id = ? AND own.marker = theirs.marker
+        WHERE theirs.table_id = ? AND own.marker IS NULL
+        """,
+        to,
+        to,
+        from);
+  }
+
   /** Removes up to so many of a table's markers from before a time, and says how many. */
   public int prune(long table, Instant before, int most) throws SQLException {
     List<@Nullable Object[]> keys =

@@ -3,7 +3,6 @@ package io.tailrace.sql.catalog;
 import io.tailrace.model.ColumnType;
 import io.tailrace.sql.dialect.Field;
 import io.tailrace.sql.dialect.Statements;
-import io.tailrace.storage.Health;
 import io.tailrace.storage.Locking;
 import io.tailrace.storage.TableState;
 import java.sql.SQLException;
@@ -18,7 +17,7 @@ import java.util.function.Consumer;
 import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** One row of {@link TableState} per table. Its row lock is the table's gate. */
+/** One row of {@link TableState} per table. Its row lock is the table lock. */
 public record TableStateStore(Statements statements, BooleanSupplier isCurrentFormat) {
   static final OwnTable TABLE =
       new OwnTable(
@@ -78,11 +77,11 @@ public record TableStateStore(Statements statements, BooleanSupplier isCurrentFo
     return () -> rows.getAsInt() == 1;
   }
 
-  /** Changes a table's health outside any batch. */
-  public void amend(long table, Consumer<Health> change) throws SQLException {
+  /** Changes a table's state outside any batch. */
+  public void amend(long table, Consumer<TableState> change) throws SQLException {
     TableState state = read(List.of(table), Locking.FOR_UPDATE).get(table);
     if (state != null) {
-      change.accept(state.health());
+      change.accept(state);
       replace(table, state);
     }
   }

@@ -4,6 +4,7 @@ import io.tailrace.schema.SchemaPlan;
 import io.tailrace.schema.TableDescription;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** Reads and changes the shape of tables in the connection's own schema. */
@@ -13,6 +14,9 @@ public interface Ddl {
 
   /** The statements that carry out a plan. A crash between any two leaves a usable table. */
   List<String> statements(SchemaPlan plan) throws SQLException;
+
+  /** The statements that rename columns, which are given in an order in which each name is free. */
+  List<String> renameColumns(String table, Map<String, String> names);
 
   /** Keeps other Tailrace connections from changing tables, until {@link #unlock}. */
   void lock() throws SQLException;

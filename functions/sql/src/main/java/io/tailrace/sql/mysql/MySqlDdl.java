@@ -216,6 +216,17 @@ record MySqlDdl(Sql sql, MySqlServer server, MySqlTypes types) implements Ddl {
                 .formatted(quote(column.name()), SPARE_COLUMN, definition(table, column)));
   }
 
+  /** One statement, since each commits by itself. */
+  @Override
+  public List<String> renameColumns(String table, Map<String, String> names) {
+    List<String> clauses = new ArrayList<>();
+    names.forEach(
+        (former, name) -> clauses.add("RENAME COLUMN " + quote(former) + " TO " + quote(name)));
+    return clauses.isEmpty()
+        ? clauses
+        : List.of("ALTER TABLE " + quote(table) + " " + String.join(", ", clauses));
+  }
+
   @Override
   public void lock() throws SQLException {
     String query = "SELECT get_lock(" + LOCK_NAME + ", @@lock_wait_timeout)";

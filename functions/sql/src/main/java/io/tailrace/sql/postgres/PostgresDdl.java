@@ -13,6 +13,7 @@ import io.tailrace.sql.dialect.Sql;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** PostgreSQL's catalog and DDL. */
@@ -146,6 +147,16 @@ record PostgresDdl(Sql sql, PostgresNames names) implements Ddl {
     return to.kind() == Kind.BYTES
         ? " USING convert_to(" + value + "::text, 'UTF8')"
         : " USING " + value + "::text::" + PostgresTypes.castType(to);
+  }
+
+  @Override
+  public List<String> renameColumns(String table, Map<String, String> renames) {
+    return renames.entrySet().stream()
+        .map(
+            each ->
+                "ALTER TABLE %s RENAME COLUMN %s TO %s"
+                    .formatted(names.table(table), quote(each.getKey()), quote(each.getValue())))
+        .toList();
   }
 
   @Override

@@ -1,0 +1,199 @@
+package io.tailrace.decode.ddl;
+
+import com.alibaba.druid.sql.ast.SQLName;
+import com.alibaba.druid.sql.ast.SQLStatement;
+import com.alibaba.druid.sql.ast.expr.SQLPropertyExpr;
+import com.alibaba.druid.sql.ast.statement.SQLAlterTableStatement;
+import com.alibaba.druid.sql.ast.statement.SQLCreateIndexStatement;
+import com.alibaba.druid.sql.ast.statement.SQLCreateTableStatement;
+import com.alibaba.druid.sql.ast.statement.SQLDropIndexStatement;
+import com.alibaba.druid.sql.ast.statement.SQLTableElement;
+import com.alibaba.druid.sql.dialect.mysql.ast.MysqlForeignKey;
+import com.alibaba.druid.sql.dialect.mysql.ast.statement.MySqlRenameTableStatement;
+import com.alibaba.druid.sql.dialect.mysql.parser.MySqlStatementParser;
+import io.tailrace.json.Fields;
+import io.tailrace.json.JsonValues;
+import io.tailrace.model.Cascade;
+import io.tailrace.model.Digest;
+import io.tailrace.model.InvalidValue;
+import io.tailrace.model.Position;
+import io.tailrace.model.SchemaChange;
+import io.tailrace.model.SourceTable;
+import io.tailrace.model.TableChange;
+import io.tailrace.model.TableChange.Kind;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** One record of Debezium's schema-change topic. */
+public final class DdlRecord {
+  static final String NOT_UNDERSTOOD =
+      "The source ran DDL on the table that Tailrace cannot follow.";
+  private static final SchemaChange NOTHING = new SchemaChange(List.of(), List.of(), List.of());
+  private static final int LONGEST_DDL = 1 << 20;
+
+  /** A table's id, in which each part may be quoted. */
+  private static final Pattern ID_PART = Pattern.compile("\"((?:[^\"]|\"\")*+)\"|([^.,\"]+)");
+
+  private final Fields value;
+  private final Fields source;
+  private final Position position;
+  private final boolean typed;
+
+  /** It is typed if its connector sends schemas with its records. */
+  public DdlRecord(Fields value, Position position, boolean typed) {
+    this.value = value;
+    this.position = position;
+    this.typed = typed;
+    source = value.section("source");
+  }
+
+  /** What it did. Only MySQL's and MariaDB's DDL text is read, so another's ALTER is a doubt. */
+  public SchemaChange read(boolean mySql) {
+    List<TableChange> changes = new ArrayList<>();
+    List<Cascade> cascades = new ArrayList<>();
+    List<String> dropped = new ArrayList<>();
+    for (Object each : JsonValues.items(value.value("tableChanges"))) {
+      if (each instanceof Fields entry) {
+        SchemaChange change = read(entry, mySql);
+        changes.addAll(change.tables());
+        cascades.addAll(change.cascades());
+        dropped.addAll(change.droppedConstraints());
+      }
+    }
+    return new SchemaChange(changes, cascades, dropped);
+  }
+
+  private SchemaChange read(Fields entry, boolean mySql) {
+    SourceTable table = named(entry.text("id"));
+    DescribedTable after = new DescribedTable(entry.section("table"), typed);
+    Object flag = source.value("snapshot");
+    boolean snapshot = flag != null && !flag.toString().equals("false");
+    return switch (entry.text("type")) {
+      case "CREATE" -> created(table, after, snapshot, mySql);
+      case "ALTER" -> snapshot ? NOTHING : mySql ? altered(table, after) : notUnderstood(table);
+      // A snapshot begins by dropping every table from the connector's own memory.
+      case "DROP" -> snapshot ? NOTHING : only(change(table, Kind.DROPPED, null));
+      default -> NOTHING;
+    };
+  }
+
+  private SchemaChange created(
+      SourceTable table, DescribedTable after, boolean snapshot, boolean mySql) {
+    // SQL Server and Db2 also say CREATE when a table that has rows begins to be captured.
+    Kind kind = snapshot || !mySql ? Kind.DESCRIBED : Kind.CREATED;
+    List<Cascade> cascades = new ArrayList<>();
+    if (mySql && parse().orElse(null) instanceof SQLCreateTableStatement create) {
+      kind = kind == Kind.CREATED && create.isIfNotExists() ? Kind.CREATED_IF_ABSENT : kind;
+      for (SQLTableElement element : create.getTableElementList()) {
+        if (element instanceof MysqlForeignKey key) {
+          ForeignKeys.cascade(table, key).ifPresent(cascades::add);
+        }
+      }
+    } else if (kind == Kind.CREATED) {
+      kind = Kind.CREATED_IF_ABSENT;
+    }
+    return new SchemaChange(
+        List.of(change(table, kind, null).with(after.asAdded())), cascades, List.of());
+  }
+
+  /** The record names the table as it is afterwards, so only the text has a former name. */
+  private SchemaChange altered(SourceTable table, DescribedTable after) {
+    SQLStatement statement = parse().orElse(null);
+    if (statement instanceof SQLAlterTableStatement alter) {
+      return new AlterClauses(spelledAs(table, table(alter.getName())), after).read(alter, this);
+    } else if (statement instanceof MySqlRenameTableStatement rename) {
+      List<TableChange> changes = new ArrayList<>();
+      for (MySqlRenameTableStatement.Item item : rename.getItems()) {
+        if (spelledAs(table, table(item.getTo())).equals(table)) {
+          changes.add(change(table(item.getName()), Kind.RENAMED_TO, table));
+        }
+      }
+      return new SchemaChange(changes, List.of(), List.of());
+    }
+    boolean indexOnly =
+        statement instanceof SQLCreateIndexStatement || statement instanceof SQLDropIndexStatement;
+    return indexOnly ? NOTHING : notUnderstood(table);
+  }
+
+  /** A server may keep its tables' names in lower case, however a statement spells them. */
+  private static SourceTable spelledAs(SourceTable known, SourceTable written) {
+    return known.toString().equalsIgnoreCase(written.toString()) ? known : written;
+  }
+
+  private Optional<SQLStatement> parse() {
+    String ddl = value.text("ddl");
+    try {
+      List<SQLStatement> statements =
+          ddl.length() > LONGEST_DDL
+              ? List.of()
+              : new MySqlStatementParser(ddl).parseStatementList();
+      return statements.size() == 1 ? Optional.of(statements.get(0)) : Optional.empty();
+    } catch (RuntimeException | StackOverflowError unparsable) {
+      return Optional.empty();
+    }
+  }
+
+  private SchemaChange notUnderstood(SourceTable table) {
+    return only(change(table, Kind.ALTERED, null).doubted(NOT_UNDERSTOOD));
+  }
+
+  private static SchemaChange only(TableChange change) {
+    return new SchemaChange(List.of(change), List.of(), List.of());
+  }
+
+  TableChange change(SourceTable table, Kind kind, @Nullable SourceTable other) {
+    Digest id =
+        new Digest()
+            .add(table.toString())
+            .add(kind.name())
+            .add(String.valueOf(other))
+            .add(value.text("ddl"));
+    Position.Log log = position.log();
+    id.add(log == null ? position.time() : log.major()).add(log == null ? 0 : log.minor());
+    id.add(kind == Kind.DESCRIBED ? 0 : position.time());
+    return new TableChange(id.number(), table, position, kind, other, List.of(), "");
+  }
+
+  private SourceTable named(String id) {
+    List<String> parts =
+        ID_PART
+            .matcher(id)
+            .results()
+            .map(
+                part -> part.group(1) == null ? part.group(2) : part.group(1).replace("\"\"", "\""))
+            .toList();
+    int last = parts.size() - 1;
+    if (last < 1) {
+      throw new InvalidValue("it is a schema change that does not name its table");
+    }
+    return new SourceTable(
+        source.text("name"), last == 2 ? parts.get(0) : "", parts.get(last - 1), parts.get(last));
+  }
+
+  /** The table that a name in the statement stands for. */
+  SourceTable table(SQLName name) {
+    return beside(new SourceTable(source.text("name"), "", value.text("databaseName"), ""), name);
+  }
+
+  static SourceTable beside(SourceTable neighbour, SQLName name) {
+    String schema =
+        name instanceof SQLPropertyExpr qualified
+            ? unquoted(qualified.getOwnerName())
+            : neighbour.schema();
+    return new SourceTable(neighbour.server(), "", schema, name(name));
+  }
+
+  static String name(SQLName name) {
+    return unquoted(name.getSimpleName());
+  }
+
+  private static String unquoted(String name) {
+    return name.matches("(?s)`.+`|\".+\"")
+        ? name.substring(1, name.length() - 1)
+            .replace(name.substring(0, 1).repeat(2), name.substring(0, 1))
+        : name;
+  }
+}

@@ -1,0 +1,270 @@
+package io.tailrace.engine;
+
+import io.tailrace.merge.ColumnRewrite;
+import io.tailrace.model.Column;
+import io.tailrace.model.ColumnType;
+import io.tailrace.model.Schema;
+import io.tailrace.model.TableChange;
+import io.tailrace.schema.ColumnMoves;
+import io.tailrace.schema.Naming;
+import io.tailrace.schema.SchemaRequirement;
+import io.tailrace.schema.Table;
+import io.tailrace.schema.TableColumn;
+import io.tailrace.storage.AppliedDdl.Pass;
+import io.tailrace.storage.ShapeHistory;
+import io.tailrace.storage.TableState;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/**
+ * Makes a table's columns follow one ALTER. Where the new names are still free, that takes DDL
+ * alone. Where later rows have come first and taken them, the older rows are rewritten page by
+ * page.
+ */
+final class ColumnMigration {
+  private final Migration migration;
+  private final Table table;
+  private final ColumnMoves moves;
+  private final Naming naming;
+
+  ColumnMigration(Migration migration) {
+    this.migration = migration;
+    table = migration.table();
+    moves = ColumnMoves.of(migration.step(), migration.target());
+    naming = migration.catalog().naming();
+  }
+
+  /** Does and commits one piece. */
+  void advance() {
+    Pass pass = migration.pass();
+    if (!table.isReady() || migration.source() < 0) {
+      finish();
+    } else if (!pass.renamed() && pass.cursor().isEmpty() && canRename()) {
+      rename();
+    } else if (!migration.found().state().shapes().hasRows()) {
+      finish();
+    } else {
+      rewrite(pass);
+    }
+  }
+
+  private boolean has(String column) {
+    return table.indexOf(column) >= 0;
+  }
+
+  /** The columns whose values move, each with where to. */
+  private Map<String, String> transfers() {
+    Map<String, String> transfers = new LinkedHashMap<>(moves.renames());
+    List<TableChange> earlier =
+        migration.catalog().history(migration.target().source()).before(migration.step());
+    for (String name : moves.taken()) {
+      boolean wasDropped =
+          moves.dropped().contains(name)
+              || earlier.stream()
+                  .anyMatch(
+                      step -> ColumnMoves.of(step, migration.target()).dropped().contains(name));
+      if (wasDropped || (migration.isSoleCopy() && migration.isEarly())) {
+        transfers.putIfAbsent(name, moves.after(name));
+      }
+    }
+    transfers.keySet().removeIf(name -> !has(name) && !wasJustRenamed(name, transfers));
+    return transfers;
+  }
+
+  /** MySQL commits a rename before the catalog can follow. */
+  private boolean wasJustRenamed(String name, Map<String, String> transfers) {
+    return table.columns().stream().anyMatch(column -> name.equals(column.source()))
+        && transfers.values().stream().anyMatch(next -> unbound(next) >= 0);
+  }
+
+  private int unbound(String name) {
+    return IntStream.range(0, table.columns().size())
+        .filter(
+            place ->
+                table.columns().get(place).source() == null
+                    && table.columns().get(place).stored() != null)
+        .filter(place -> table.columns().get(place).name().equals(name))
+        .findFirst()
+        .orElse(-1);
+  }
+
+  private boolean canRename() {
+    boolean free = moves.taken().stream().noneMatch(this::has);
+    boolean hasRows = migration.found().state().shapes().hasRows();
+    boolean onlySource = table.sources().size() == 1;
+    return onlySource
+        && (free || (hasRows && !table.adopted() && migration.isEarly()))
+        && inOrder(transfers()).isPresent();
+  }
+
+  /**
+   * An order in which each new name is free when its turn comes. Names that are swapped have none.
+   */
+  private static Optional<Map<String, String>> inOrder(Map<String, String> transfers) {
+    Map<String, String> left = new LinkedHashMap<>(transfers);
+    Map<String, String> ordered = new LinkedHashMap<>();
+    while (!left.isEmpty()) {
+      Optional<String> next =
+          left.keySet().stream().filter(name -> !left.containsKey(left.get(name))).findFirst();
+      if (next.isEmpty()) {
+        return Optional.empty();
+      }
+      ordered.put(next.get(), Objects.requireNonNull(left.remove(next.get())));
+    }
+    return Optional.of(ordered);
+  }
+
+  private void rename() {
+    Map<String, String> transfers = inOrder(transfers()).orElseThrow();
+    boolean done = !transfers.keySet().stream().allMatch(this::has);
+    List<TableColumn> columns = new ArrayList<>(table.columns());
+    Map<String, String> names = new LinkedHashMap<>();
+    transfers.forEach(
+        (former, present) -> {
+          int place =
+              IntStream.range(0, columns.size())
+                  .filter(i -> former.equals(table.columns().get(i).source()))
+                  .findFirst()
+                  .orElseThrow();
+          for (int i = 0; i < columns.size(); i++) {
+            TableColumn other = columns.get(i);
+            boolean inTheWay = present.equals(other.source()) || other.name().equals(present);
+            if (inTheWay && (other.stored() == null || (done && other.source() == null))) {
+              columns.set(i, TableColumn.vacant(i));
+            }
+          }
+          TableColumn column = columns.get(place);
+          String name =
+              keepsName(column, present)
+                  ? column.name()
+                  : naming.legal(present, taken -> isTaken(taken, columns, place));
+          columns.set(place, column.renamed(name, present));
+          if (!name.equals(column.name()) && !done) {
+            names.put(column.name(), name);
+          }
+        });
+    migration.ran(migration.editor().renameColumns(table.withColumns(columns), names));
+    migration.advance(new Pass(true, List.of(), Set.of()));
+  }
+
+  /** A name that the user chose, in their own table or by a rule, stays. */
+  private boolean keepsName(TableColumn column, String present) {
+    boolean byRule =
+        migration.step().renames().containsValue(present)
+            && !migration.step().renames().containsKey(column.source());
+    return (table.adopted() || byRule) && !moves.taken().contains(column.source());
+  }
+
+  private boolean isTaken(String name, List<TableColumn> columns, int except) {
+    return IntStream.range(0, columns.size())
+        .anyMatch(i -> i != except && naming.sameColumn(columns.get(i).name(), name));
+  }
+
+  private void rewrite(Pass pass) {
+    Map<String, String> transfers = pass.renamed() ? Map.of() : transfers();
+    if (transfers.keySet().stream().anyMatch(Objects.requireNonNull(table.key())::contains)) {
+      throw new DestinationException(
+          DestinationException.Fault.REFUSED, "a key column's new name is already in use");
+    }
+    if (pass.cursor().isEmpty()
+        && migration.grow(table, new SchemaRequirement.Rows(wanted(transfers, pass)))) {
+      return;
+    }
+    // A column that was made with its fill needs no row written, and nor does NULL in a new one.
+    List<Column> constants =
+        moves.added().stream()
+            .filter(column -> transfers.containsKey(column.name()) || !readsAlready(column))
+            .toList();
+    boolean anyOld =
+        migration.found().state().shapes().hasRowsBefore(migration.source(), migration.step());
+    if (transfers.isEmpty() && (!anyOld || constants.isEmpty())) {
+      finish();
+      return;
+    }
+    ColumnRewrite rewrite =
+        new ColumnRewrite(
+            migration.editor().rows(table),
+            migration.catalog().capabilities(),
+            migration.source(),
+            migration.step());
+    Set<String> vacated = new HashSet<>(table.adopted() ? Set.of() : transfers.keySet());
+    vacated.removeAll(moves.taken());
+    ColumnRewrite.Page page = rewrite.next(pass.cursor(), transfers, constants, vacated);
+    Set<String> inUse = new HashSet<>(pass.inUse());
+    inUse.addAll(page.inUse());
+    if (table.isKeyless()) {
+      migration.editor().amend(table, TableState::outdateHashes);
+    }
+    if (!page.cursor().isEmpty()) {
+      migration.advance(new Pass(pass.renamed(), page.cursor(), inUse));
+      return;
+    }
+    finish();
+    vacated.removeAll(inUse);
+    dropAll(vacated);
+  }
+
+  private boolean readsAlready(Column added) {
+    TableColumn column = table.columns().get(table.indexOf(added.name()));
+    return added.fill() == null
+        ? column.fill() == null
+        : migration.pass().renamed() && column.fill() != null;
+  }
+
+  /** The key, and the columns that the old rows' values go to. */
+  private Schema wanted(Map<String, String> transfers, Pass pass) {
+    List<String> key = Objects.requireNonNull(table.key());
+    Map<String, Column> columns = new LinkedHashMap<>();
+    key.forEach(name -> columns.put(name, new Column(name, typeOf(name))));
+    transfers.forEach(
+        (former, present) -> columns.put(present, new Column(present, typeOf(former))));
+    for (Column added : moves.added()) {
+      // A default would reach other sources' rows, and those from after a later DROP.
+      columns.put(added.name(), pass.renamed() ? added : new Column(added.name(), added.type()));
+    }
+    return new Schema(List.copyOf(columns.values()), key);
+  }
+
+  private ColumnType typeOf(String column) {
+    return table.columns().get(table.indexOf(column)).type();
+  }
+
+  /** A column whose values have all moved is dropped, unless the user has built on it. */
+  private void dropAll(Set<String> vacated) {
+    Table left = table;
+    for (String source : vacated) {
+      int place = left.indexOf(source);
+      String name = left.columns().get(place).name();
+      if (left.indexes().stream().noneMatch(index -> index.columns().contains(name))) {
+        List<TableColumn> columns = new ArrayList<>(left.columns());
+        columns.set(place, TableColumn.vacant(place));
+        migration.ran(migration.editor().dropColumn(left.withColumns(columns), name));
+        left = left.withColumns(columns).saved();
+      }
+    }
+  }
+
+  private void finish() {
+    TableChange step = migration.step();
+    boolean lostKey = table.key() != null && !Collections.disjoint(table.key(), moves.dropped());
+    TableChange judged =
+        lostKey ? step.doubted("The source dropped a column of the table's key.") : step;
+    migration.finish(
+        state -> {
+          if (!judged.doubt().isEmpty()
+              && migration.source() >= 0
+              && state.shapes().hasRowsBefore(migration.source(), step)) {
+            state.health().open(ShapeHistory.gapOf(judged));
+          }
+          state.shapes().explained(migration.source(), step, moves, state.health());
+        });
+  }
+}

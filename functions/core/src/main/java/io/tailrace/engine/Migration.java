@@ -1,0 +1,124 @@
+package io.tailrace.engine;
+
+import io.tailrace.model.Gap;
+import io.tailrace.model.TableChange;
+import io.tailrace.model.TableChange.Kind;
+import io.tailrace.rules.Target;
+import io.tailrace.schema.SchemaPlan;
+import io.tailrace.schema.SchemaPlanner;
+import io.tailrace.schema.SchemaRequirement;
+import io.tailrace.schema.SourceHistory;
+import io.tailrace.schema.Table;
+import io.tailrace.storage.AppliedDdl.Pass;
+import io.tailrace.storage.ShapeHistory;
+import io.tailrace.storage.TableState;
+import java.util.List;
+import java.util.function.Consumer;
+
+/**
+ * One table, freshly described, on its way through one statement of its source.
+ *
+ * @param statements is told of each statement that is run
+ */
+record Migration(
+    SchemaEditor editor,
+    Catalog catalog,
+    Target target,
+    TableChange step,
+    CachedTable found,
+    Consumer<String> statements) {
+  Table table() {
+    return found.table();
+  }
+
+  /** The place of the source among the table's, or -1. */
+  int source() {
+    return table().indexOf(target.source());
+  }
+
+  Pass pass() {
+    return found.state().appliedDdl().pass(step).orElse(Pass.START);
+  }
+
+  /**
+   * Whether the table is Tailrace's own and has no other source, so that it can change as a whole.
+   */
+  boolean isSoleCopy() {
+    return !table().adopted() && table().sources().size() == 1 && source() == 0;
+  }
+
+  /** Whether it is certain that no change from after the statement has been written. */
+  boolean isEarly() {
+    return found.state().watermark().isBeforeDdl(step.position());
+  }
+
+  void ran(List<String> ddl) {
+    ddl.forEach(statements);
+  }
+
+  /** Makes a table meet requirements, and says whether that changed it. */
+  boolean grow(Table table, SchemaRequirement... requirements) {
+    SchemaPlan plan =
+        SchemaPlanner.plan(table, List.of(requirements), catalog.capabilities(), catalog.naming());
+    if (!plan.isEmpty()) {
+      ran(editor.evolve(plan));
+    }
+    return !plan.isEmpty();
+  }
+
+  void advance(Pass pass) {
+    editor.amend(table(), state -> state.appliedDdl().advance(step, pass));
+  }
+
+  void finish(Consumer<TableState> findings) {
+    editor.amend(
+        table(),
+        state -> {
+          findings.accept(state);
+          state.appliedDdl().finish(step);
+        });
+  }
+
+  /** Finishes a statement that moves neither columns nor rows. */
+  void settleTable(SourceHistory history) {
+    if (step.kind() == Kind.DISCARDED && isSoleCopy() && isEarly() && history.isGone()) {
+      ran(editor.dropTable(table()));
+      return;
+    } else if (step.kind() == Kind.DROPPED && history.isGone()) {
+      String note =
+          "-- %s was dropped at the source. Its rows stay in %s."
+              .formatted(target.source(), table().name());
+      editor.note(table(), note);
+      statements.accept(note);
+    }
+    List<TableChange> earlier = history.before(step);
+    boolean holdsRenamedRows =
+        earlier.stream()
+            .anyMatch(
+                old -> old.kind() == Kind.RENAMED_TO && table().indexOf(old.otherName()) >= 0);
+    boolean snapshotSince =
+        history.steps().stream()
+            .skip(earlier.size())
+            .anyMatch(later -> later.kind() == Kind.DESCRIBED);
+    finish(
+        state -> {
+          if (step.kind() == Kind.CREATED
+              && source() >= 0
+              && state.shapes().hasRowsBefore(source(), step)) {
+            state.shapes().emptied(source(), step, state.health());
+          }
+          if (step.kind() == Kind.RENAMED_FROM && !snapshotSince) {
+            state.health().open(ShapeHistory.gapOf(step));
+          }
+          if (holdsRenamedRows && step.kind() != Kind.DROPPED) {
+            state
+                .health()
+                .open(
+                    new Gap(
+                        Gap.Kind.SCHEMA_CHANGE,
+                        "namesake",
+                        "The table holds the rows of a source table that was renamed, and of the one that took its name."));
+          }
+        });
+  }
+}

@@ -1,0 +1,63 @@
+package io.tailrace.engine;
+
+import io.tailrace.model.Cascade;
+import io.tailrace.model.SchemaChange;
+import io.tailrace.model.SourceLinks;
+import io.tailrace.model.SourceTable;
+import io.tailrace.rules.Router;
+import java.time.Duration;
+import java.util.List;
+
+/** Takes in the records of the sources' DDL, and knows what they mean for other records. */
+final class SourceDdl {
+  private final Destination destination;
+  private final TableCache tables;
+  private final Router router;
+  private final Duration retention;
+  private SourceLinks links = SourceLinks.NONE;
+
+  SourceDdl(Destination destination, TableCache tables, Router router, Duration retention) {
+    this.destination = destination;
+    this.tables = tables;
+    this.router = router;
+    this.retention = retention;
+  }
+
+  /** Reads what other functions have learnt, as each delivery must before its first change. */
+  SourceLinks refresh() {
+    links = destination.catalog().links();
+    router.follow(links);
+    return links;
+  }
+
+  /** Stores a record, and says whether it is new. It commits, and is safe to repeat. */
+  boolean record(SchemaChange change) {
+    destination.install();
+    return destination
+        .exclusively(
+            editor -> new DdlRecorder(destination.catalog(), retention).record(change, editor))
+        .orElse(false);
+  }
+
+  /**
+   * Makes the tables follow a record that is stored.
+   *
+   * @return the cascades that may have been set off before they were known
+   */
+  List<Cascade> follow(SchemaChange change) {
+    tables.migrate(DdlRecorder.subjects(change));
+    refresh();
+    return links.withConsequences(
+        change.cascades().stream().filter(key -> hasDeletesAfter(key.parent(), change)).toList());
+  }
+
+  private boolean hasDeletesAfter(SourceTable source, SchemaChange change) {
+    return router.targets(source).stream()
+        .flatMap(target -> tables.findIfAllowed(target).stream())
+        .map(CachedTable::state)
+        .anyMatch(
+            state ->
+                state.coverage().sawDelete()
+                    && !state.watermark().isBeforeDdl(change.tables().get(0).position()));
+  }
+}

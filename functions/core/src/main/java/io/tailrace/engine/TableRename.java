@@ -1,0 +1,149 @@
+package io.tailrace.engine;
+
+import io.tailrace.merge.RowTransfer;
+import io.tailrace.model.Gap;
+import io.tailrace.model.TableChange.Kind;
+import io.tailrace.rules.TableRule.Mode;
+import io.tailrace.rules.Target;
+import io.tailrace.schema.SchemaPlanner;
+import io.tailrace.schema.SchemaRequirement;
+import io.tailrace.schema.Table;
+import io.tailrace.storage.AppliedDdl.Pass;
+import io.tailrace.storage.Health;
+import io.tailrace.storage.ShapeHistory;
+import io.tailrace.storage.TableState;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes a table follow its source to a new name. If later rows have come first and made a table of
+ * that name, the older rows are moved into it page by page.
+ *
+ * @param next the target under the new name, or null if the rules treat that one otherwise
+ */
+record TableRename(Migration migration, @Nullable Target next) {
+  /** Does and commits one piece. */
+  void advance() {
+    Table table = migration.table();
+    if (next == null || migration.source() < 0) {
+      leave();
+      return;
+    }
+    CachedTable successor = new TableResolver(migration.catalog(), name -> null).resolve(next);
+    Table there = successor.table();
+    if (there.name().equals(table.name())) {
+      renameTo(table.name(), next);
+    } else if (!migration
+            .found()
+            .state()
+            .shapes()
+            .hasRowsBefore(migration.source(), migration.step())
+        && !migration.isEarly()) {
+      migration.finish(state -> {});
+    } else if (!migration.isSoleCopy()) {
+      leave();
+    } else if (!there.isSaved() && !there.adopted() && migration.isEarly()) {
+      renameTo(there.name(), next);
+    } else if (!table.isReady()) {
+      migration.ran(migration.editor().dropTable(table));
+    } else if (table.mode() == Mode.HISTORY) {
+      leave();
+    } else if (!migration.grow(
+        there,
+        new SchemaRequirement.Source(next.source()),
+        new SchemaRequirement.Rows(table.sourceSchema()))) {
+      moveRows(there, next);
+    }
+  }
+
+  /**
+   * The rows stay where they are, and the table under the new name will be marked for lacking them.
+   */
+  private void leave() {
+    String note =
+        "-- %s was renamed to %s at the source. Its rows stay in %s."
+            .formatted(
+                migration.target().source(),
+                migration.step().otherName(),
+                migration.table().name());
+    migration.editor().note(migration.table(), note);
+    migration.ran(List.of(note));
+    migration.finish(state -> {});
+  }
+
+  private void renameTo(String name, Target successor) {
+    Table renamed =
+        migration.table().renamed(name, migration.target().source(), successor.source());
+    migration.ran(migration.editor().renameTable(migration.table(), renamed));
+    migration.editor().amend(renamed.saved(), state -> arrived(state, successor));
+  }
+
+  /** What happened under the new name before the rename happened to other tables. */
+  private void arrived(TableState state, Target successor) {
+    migration
+        .catalog()
+        .history(successor.source())
+        .before(migration.step())
+        .forEach(state.appliedDdl()::finish);
+    state.appliedDdl().finish(migration.step());
+  }
+
+  private void moveRows(Table there, Target successor) {
+    SchemaEditor editor = migration.editor();
+    Table table = migration.table();
+    int source = there.indexOf(successor.source());
+    if (migration.pass().cursor().isEmpty()) {
+      // As for this table, a new version keeps the other's writers out until the rows are there.
+      editor.evolve(
+          SchemaPlanner.plan(
+              there, List.of(), migration.catalog().capabilities(), migration.catalog().naming()));
+      editor.amend(there.saved(), TableState::outdateHashes);
+    }
+    RowTransfer.Page page =
+        new RowTransfer(
+                editor.rows(table),
+                editor.rows(there),
+                migration.catalog().capabilities(),
+                source,
+                migration.step())
+            .next(migration.pass().cursor());
+    boolean keepsRows = page.keptAny() || !migration.pass().inUse().isEmpty();
+    if (!page.cursor().isEmpty()) {
+      migration.advance(
+          new Pass(false, page.cursor(), keepsRows ? Set.of(table.name()) : Set.of()));
+      return;
+    }
+    boolean nameWasUsed =
+        migration.catalog().history(successor.source()).before(migration.step()).stream()
+            .anyMatch(step -> step.kind() != Kind.DESCRIBED);
+    boolean whole = !keepsRows && !nameWasUsed && !table.isKeyless();
+    editor.amend(there, state -> tookOver(state, source, whole, successor));
+    if (keepsRows) {
+      migration.finish(
+          state -> state.shapes().emptied(migration.source(), migration.step(), state.health()));
+    } else {
+      editor.copyMarkers(table, there);
+      migration.ran(editor.dropTable(table));
+    }
+  }
+
+  private void tookOver(TableState state, int source, boolean whole, Target successor) {
+    Health health = state.health();
+    Gap lacking = ShapeHistory.gapOf(migration.step().arrival());
+    health.close(lacking);
+    if (whole) {
+      health.clear(Gap.Kind.JOINED_MIDSTREAM);
+    } else {
+      health.open(new Gap(lacking.kind(), "moved", lacking.detail()));
+    }
+    migration
+        .found()
+        .state()
+        .health()
+        .reasons()
+        .forEach(reason -> health.open(new Gap(reason.kind(), "moved", reason.detail())));
+    state.shapes().movedIn(source);
+    arrived(state, successor);
+  }
+}

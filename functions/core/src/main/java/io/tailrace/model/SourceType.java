@@ -1,0 +1,64 @@
+package io.tailrace.model;
+
+import java.util.List;
+
+/**
+ * A column's type as MySQL's DDL declares it.
+ *
+ * @param length 0 when it is not declared
+ * @param labels the values of an enum or a set
+ */
+public record SourceType(
+    String name, long length, long scale, boolean optional, String charset, List<String> labels) {
+  private static final List<String> INTEGERS =
+      List.of("TINYINT", "SMALLINT", "MEDIUMINT", "INT", "BIGINT");
+  private static final List<String> TEXTS = List.of("TINYTEXT", "TEXT", "MEDIUMTEXT", "LONGTEXT");
+  private static final List<String> BLOBS = List.of("TINYBLOB", "BLOB", "MEDIUMBLOB", "LONGBLOB");
+  private static final long LONGEST_VARCHAR_IN_TEXT = 16_383;
+
+  /** The name without UNSIGNED and ZEROFILL, and in one spelling. */
+  public String base() {
+    String first = name.split(" ", -1)[0];
+    return switch (first) {
+      case "INTEGER" -> "INT";
+      case "NUMERIC", "DEC" -> "DECIMAL";
+      case "BOOL" -> "BOOLEAN";
+      default -> first;
+    };
+  }
+
+  public boolean isUnsigned() {
+    return name.contains("UNSIGNED");
+  }
+
+  /** Whether a column that is changed to this type is sure to keep every value as it was. */
+  public boolean keepsValuesOf(SourceType old) {
+    boolean sameText = charset.equals(old.charset) || charset.equals("utf8mb4");
+    return (optional || !old.optional) && sameText && holds(old);
+  }
+
+  private boolean holds(SourceType old) {
+    int rank = old.base().equals("BOOLEAN") ? 0 : INTEGERS.indexOf(old.base());
+    if (rank >= 0 && INTEGERS.contains(base())) {
+      // A negative number that no longer fits stops the ALTER in strict mode, the default.
+      return INTEGERS.indexOf(base()) >= rank + (old.isUnsigned() && !isUnsigned() ? 1 : 0);
+    } else if (base().equals(old.base())) {
+      return switch (base()) {
+        case "DECIMAL" -> scale >= old.scale && length - scale >= old.length - old.scale;
+        case "ENUM" -> labels.containsAll(old.labels);
+        case "SET" -> labels.stream().filter(old.labels::contains).toList().equals(old.labels);
+        case "BINARY", "BIT", "FLOAT", "DOUBLE" -> length == old.length && scale == old.scale;
+        default -> length >= old.length;
+      };
+    } else if (old.base().equals("VARCHAR") || old.base().equals("CHAR")) {
+      return base().equals("VARCHAR")
+          ? length >= old.length
+          : TEXTS.indexOf(base()) >= (old.length > LONGEST_VARCHAR_IN_TEXT ? 2 : 1);
+    }
+    return isLargerIn(TEXTS, old) || isLargerIn(BLOBS, old);
+  }
+
+  private boolean isLargerIn(List<String> ladder, SourceType old) {
+    return ladder.contains(old.base()) && ladder.indexOf(base()) > ladder.indexOf(old.base());
+  }
+}

@@ -1,0 +1,114 @@
+package io.tailrace.rules;
+
+import io.tailrace.model.Position;
+import io.tailrace.model.ShadowTables;
+import io.tailrace.model.SourceLinks;
+import io.tailrace.model.SourceTable;
+import io.tailrace.model.TableChange;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Routes one source table's changes, each by the rule as it read at the change's own time. */
+final class SourceRouter {
+  private final List<TableChange> renames;
+  private final List<TableRouter> eras = new ArrayList<>();
+  private final TableRule written;
+  private final TableRule rule;
+  private final List<Target> targets;
+
+  SourceRouter(SourceTable source, Rules rules, SourceLinks links, byte @Nullable [] hashKey) {
+    written = ruleFor(source, rules, links);
+    renames = written.equals(TableRule.NONE) ? List.of() : links.columnRenames(source);
+    // The rule may have been written before any of the renames, or after.
+    TableRule first = written;
+    for (int i = renames.size() - 1; i >= 0; i--) {
+      first = new RenamedRule(renames.get(i).renames()).backwards().hiding(first);
+    }
+    List<TableRule> versions = new ArrayList<>(List.of(first));
+    Set<String> otherNames = new HashSet<>();
+    for (TableChange rename : renames) {
+      versions.add(new RenamedRule(rename.renames()).of(versions.get(versions.size() - 1)));
+      otherNames.addAll(rename.renames().keySet());
+      otherNames.addAll(rename.renames().values());
+    }
+    rule = versions.get(versions.size() - 1);
+    TableRouter.Targets shared = TableRouter.Targets.of(source, rule, hashKey);
+    targets = shared.routes();
+    List<TableRule> nearMisses =
+        written.equals(rules.forTable(source)) ? rules.nearMisses(source) : List.of();
+    for (int i = 0; i < versions.size(); i++) {
+      MaskGuard guard =
+          new MaskGuard(source, versions.get(i), nearMisses, absentNames(otherNames, i));
+      eras.add(new TableRouter(source, versions.get(i), guard, shared, hashKey));
+    }
+  }
+
+  /**
+   * A renamed table keeps its rule until another names it. The helper table of an online schema
+   * change is left out where its rows could carry what the original's rule hides.
+   */
+  private static TableRule ruleFor(SourceTable source, Rules rules, SourceLinks links) {
+    TableRule own = rules.forTable(source);
+    if (own.namesTable()) {
+      return own;
+    }
+    boolean leaks =
+        ShadowTables.original(source)
+            .map(rules::forTable)
+            .filter(rule -> !rule.equals(TableRule.NONE))
+            .isPresent();
+    if (leaks || ShadowTables.isGhost(source)) {
+      return own.asExcluded();
+    }
+    List<TableRule> former = links.names(source).stream().map(rules::forTable).toList();
+    return former.stream()
+        .filter(TableRule::namesTable)
+        .findFirst()
+        .or(
+            () ->
+                former.stream()
+                    .filter(rule -> rule.excluded() || rule.columnRules().hidesValues())
+                    .findFirst())
+        .orElse(own);
+  }
+
+  /** Those of these names that the table is known not to have had after so many renames. */
+  private Set<String> absentNames(Set<String> names, int era) {
+    Set<String> absent = new HashSet<>(names);
+    for (int i = renames.size() - 1; i >= era; i--) {
+      absent.addAll(renames.get(i).renames().values());
+      absent.removeAll(renames.get(i).renames().keySet());
+    }
+    Set<String> present = new HashSet<>();
+    for (TableChange rename : renames.subList(0, era)) {
+      present.removeAll(rename.renames().keySet());
+      present.addAll(rename.renames().values());
+    }
+    absent.removeAll(present);
+    return absent;
+  }
+
+  TableRule written() {
+    return written;
+  }
+
+  /** The rule for the rows of today. */
+  TableRule rule() {
+    return rule;
+  }
+
+  List<Target> targets() {
+    return targets;
+  }
+
+  TableRouter at(Position position) {
+    int era = renames.size();
+    while (era > 0 && renames.get(era - 1).follows(position)) {
+      era--;
+    }
+    return eras.get(era);
+  }
+}

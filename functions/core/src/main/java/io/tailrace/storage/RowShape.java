@@ -1,0 +1,120 @@
+package io.tailrace.storage;
+
+import io.tailrace.model.Column;
+import io.tailrace.model.ColumnType;
+import io.tailrace.model.ColumnType.Kind;
+import io.tailrace.model.Gap;
+import io.tailrace.model.Position;
+import io.tailrace.model.Schema;
+import io.tailrace.model.TypeNames;
+import io.tailrace.schema.Widening;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * The columns that a source's rows had at some position.
+ *
+ * @param stated whether the types are the source's own, and not inferred from values
+ */
+record RowShape(Position position, boolean snapshot, boolean stated, Schema schema) {
+  /** The subject of the gap that a changed order of columns opens. */
+  static final String ORDER = "";
+
+  private static final Set<Kind> INTEGERS = Set.of(Kind.INT16, Kind.INT32, Kind.INT64);
+  private static final Set<Kind> NUMBERS = Set.of(Kind.INT64, Kind.DECIMAL, Kind.FLOAT64);
+
+  /** The shape of rows whose types are not known. */
+  static RowShape named(Position position, Stream<String> names) {
+    return new RowShape(
+        position,
+        false,
+        false,
+        new Schema(
+            names.distinct().map(name -> new Column(name, ColumnType.UNKNOWN)).toList(), null));
+  }
+
+  static Gap gap(String column, String detail) {
+    return new Gap(Gap.Kind.SCHEMA_CHANGE, "shape " + column, detail.formatted(column));
+  }
+
+  List<String> names() {
+    return schema.columns().stream().map(Column::name).toList();
+  }
+
+  /** Whether a later shape adds nothing to this one. */
+  boolean covers(RowShape later) {
+    return snapshot == later.snapshot
+        && schema.columns().size() == later.schema.columns().size()
+        && gapsBefore(later).isEmpty();
+  }
+
+  /** What rows of this shape may lack once the source's rows have a later one. */
+  List<Gap> gapsBefore(RowShape later) {
+    List<Gap> gaps = new ArrayList<>();
+    boolean bothStated = stated && later.stated;
+    int furthest = -1;
+    for (Column column : later.schema.columns()) {
+      int place = schema.indexOf(column.name());
+      if (place < 0) {
+        gaps.add(
+            gap(
+                column.name(),
+                "The column %s is new, and no event proves what the older rows have in it."));
+      } else if (mayChangeValues(schema.columns().get(place).type(), column.type(), bothStated)) {
+        gaps.add(
+            gap(
+                column.name(),
+                "The column %s has another type, and no event shows what became of its values."));
+      } else if (place < furthest && bothStated) {
+        gaps.add(
+            gap(
+                ORDER,
+                "The columns are in another order, as when one is dropped and added again."));
+      }
+      furthest = Math.max(furthest, place);
+    }
+    return gaps;
+  }
+
+  private static boolean mayChangeValues(ColumnType old, ColumnType type, boolean stated) {
+    Set<Kind> kinds = EnumSet.of(old.kind(), type.kind());
+    if (kinds.contains(Kind.UNKNOWN)
+        || kinds.contains(Kind.UNTYPED)
+        || (!stated && NUMBERS.containsAll(kinds))) {
+      return false;
+    } else if (kinds.size() == 1) {
+      return stated
+          && !Widening.join(old, type).equals(type)
+          && old.kind() != Kind.TEXT
+          && old.kind() != Kind.BYTES;
+    }
+    // MySQL's snapshot calls a number what its binlog calls a boolean.
+    boolean flag = kinds.equals(Set.of(Kind.BOOLEAN, Kind.INT16));
+    return !flag
+        && !(INTEGERS.contains(old.kind())
+            && (INTEGERS.contains(type.kind()) || type.kind() == Kind.DECIMAL));
+  }
+
+  void write(BinaryCodec.Out out) {
+    out.position(position).flag(snapshot).flag(stated);
+    out.list(
+        schema.columns(),
+        column ->
+            out.text(column.name())
+                .text(column.type().kind() == Kind.UNTYPED ? "" : column.type().toString()));
+  }
+
+  static RowShape read(BinaryCodec.In in) {
+    return new RowShape(
+        in.position(),
+        in.flag(),
+        in.flag(),
+        new Schema(
+            in.list(
+                () -> new Column(in.text(), TypeNames.parse(in.text()).orElse(ColumnType.UNKNOWN))),
+            null));
+  }
+}
