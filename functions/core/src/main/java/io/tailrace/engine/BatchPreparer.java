@@ -23,15 +23,11 @@ import java.util.Set;
 final class BatchPreparer {
 
   private final TableCache tables;
-  private final Report report;
-  private final Set<MappingKey> tried = new HashSet<>();
-  private final Map<MappingKey, Refusal> refused = new HashMap<>();
+  private final TableGrower grower;
 
-  /** DDL goes in the report at once, since it stays even if the batch then fails. */
-  BatchPreparer(TableCache tables, Report report) {
-
-    this.tables = tables;
-    this.report = report;
+ BatchPreparer(TableCache tables, Report report) {
+ this.tables = tables;
+ grower = new TableGrower(tables, report);
   }
 
   PreparedBatch prepare(Batch batch) {
@@ -61,17 +57,17 @@ final class BatchPreparer {
           unmapped.add(key);
         }
       } catch (Refusal refusal) {
-        refused.put(key, refusal);
-      }
-    }
-    meet(unmapped);
+        grower.refuse(key, refusal);
+ }
+ }
+ grower.meet(unmapped);
     while (true) {
       Set<MappingKey> unmet = new LinkedHashSet<>();
       PreparedBatch prepared = convert(changes, keys, mappings(distinct), unmet);
       if (unmet.isEmpty()) {
         return prepared;
       }
-      meet(unmet);
+      grower.meet(unmet);
     }
   }
 
@@ -85,40 +81,10 @@ final class BatchPreparer {
     return keys;
   }
 
-  /** Meets each table's needs together, and if that is refused, one by one to see which. */
-  private void meet(Collection<MappingKey> keys) {
-    Map<Target, List<SchemaRequirement>> requirements = new LinkedHashMap<>();
-    for (MappingKey key : keys) {
-      if (tried.add(key) && !key.requirement().equals(SchemaRequirement.NOTHING)) {
-        requirements
-            .computeIfAbsent(key.target(), target -> new ArrayList<>())
-            .add(key.requirement());
-      }
-    }
-    for (Map.Entry<Target, List<SchemaRequirement>> entry : requirements.entrySet()) {
-      try {
-        grow(entry.getKey(), entry.getValue());
-      } catch (Refusal ofSome) {
-        for (SchemaRequirement requirement : entry.getValue()) {
-          try {
-            grow(entry.getKey(), List.of(requirement));
-          } catch (Refusal refusal) {
-            refused.put(new MappingKey(entry.getKey(), requirement), refusal);
-          }
-        }
-      }
-    }
-  }
-
-  private void grow(Target target, List<SchemaRequirement> requirements) {
-    List<SchemaRequirement> all =
-        new ArrayList<>(List.of(new SchemaRequirement.Source(target.source())));
-    all.addAll(requirements);
-    tables.grow(target, all, report);
-  }
+  
 
   private IdentityHashMap<MappingKey, Mapped> mappings(Set<MappingKey> keys) {
-    List<MappingKey> usable = keys.stream().filter(key -> !refused.containsKey(key)).toList();
+    List<MappingKey> usable = keys.stream().filter(key -> grower.refusalOf(key) == null).toList();
     // Finding one target can replace the table that another shares, so all are found first.
     for (MappingKey key : usable) {
       tables.find(key.target());
@@ -126,7 +92,7 @@ final class BatchPreparer {
     IdentityHashMap<MappingKey, Mapped> mappings = new IdentityHashMap<>();
     for (MappingKey key : usable) {
       Mapped mapped = tables.mapping(key);
-      mappings.put(key, mapped != null ? mapped : tables.map(key));
+      mappings.put(key, mapped != null ? mapped : tables.map(key, grower.met(key)));
     }
     return mappings;
   }
@@ -144,7 +110,7 @@ final class BatchPreparer {
       Refusal refusal = null;
       try {
         if (mapped == null) {
-          refusal = Objects.requireNonNull(refused.get(keys.get(i)));
+          refusal = Objects.requireNonNull(grower.refusalOf(keys.get(i)));
         } else {
           mapped.addEdits(routed, prepared.edits());
         }
@@ -152,8 +118,8 @@ final class BatchPreparer {
         refusal = e;
       } catch (RowMapper.MustGrow e) {
         MappingKey key = new MappingKey(routed.target(), e.requirement());
-        if (tried.contains(key)) {
-          refusal = refused.getOrDefault(key, e.otherwise());
+        if (grower.hasTried(key)) {
+          refusal = Objects.requireNonNullElse(grower.refusalOf(key), e.otherwise());
         } else {
           unmet.add(key);
         }

@@ -152,7 +152,7 @@ final class ColumnMigration {
           }
         });
     migration.ran(migration.editor().renameColumns(table.withColumns(columns), names));
-    migration.advance(new Pass(true, List.of(), Set.of()));
+    migration.advance(new Pass(true, List.of(), false));
   }
 
   /** A name that the user chose, in their own table or by a rule, stays. */
@@ -183,9 +183,8 @@ final class ColumnMigration {
         moves.added().stream()
             .filter(column -> transfers.containsKey(column.name()) || !readsAlready(column))
             .toList();
-    boolean anyOld =
-        migration.found().state().shapes().hasRowsBefore(migration.source(), migration.step());
-    if (transfers.isEmpty() && (!anyOld || constants.isEmpty())) {
+    
+    if (transfers.isEmpty() && (!migration.hasOlderRows() || constants.isEmpty())) {
       finish();
       return;
     }
@@ -197,18 +196,16 @@ final class ColumnMigration {
             migration.step());
     Set<String> vacated = new HashSet<>(table.adopted() ? Set.of() : transfers.keySet());
     vacated.removeAll(moves.taken());
-    ColumnRewrite.Page page = rewrite.next(pass.cursor(), transfers, constants, vacated);
-    Set<String> inUse = new HashSet<>(pass.inUse());
-    inUse.addAll(page.inUse());
+    List<String> cursor = rewrite.next(pass.cursor(), transfers, constants, vacated);
     if (table.isKeyless()) {
       migration.editor().amend(table, TableState::outdateHashes);
     }
-    if (!page.cursor().isEmpty()) {
-      migration.advance(new Pass(pass.renamed(), page.cursor(), inUse));
+    if (!cursor.isEmpty()) {
+      migration.advance(new Pass(pass.renamed(), cursor, false));
       return;
     }
     finish();
-    vacated.removeAll(inUse);
+    vacated.removeIf(this::isStillInUse);
     dropAll(vacated);
   }
 
@@ -237,6 +234,14 @@ final class ColumnMigration {
     return table.columns().get(table.indexOf(column)).type();
   }
 
+  /** Whether another source, or a later column of this one, may have values under the name. */
+  private boolean isStillInUse(String name) {
+    List<TableChange> steps = migration.catalog().history(migration.target().source()).steps();
+    return !migration.isSoleCopy()
+        || migration.found().state().shapes().isSentAfter(migration.source(), migration.step(), name)
+        || steps.stream().dropWhile(step -> step.id() != moves.id()).anyMatch(step -> ColumnMoves.of(step, migration.target()).taken().contains(name));
+  }
+
   /** A column whose values have all moved is dropped, unless the user has built on it. */
   private void dropAll(Set<String> vacated) {
     Table left = table;
@@ -260,8 +265,7 @@ final class ColumnMigration {
     migration.finish(
         state -> {
           if (!judged.doubt().isEmpty()
-              && migration.source() >= 0
-              && state.shapes().hasRowsBefore(migration.source(), step)) {
+              && migration.hasOlderRows()) {
             state.health().open(ShapeHistory.gapOf(judged));
           }
           state.shapes().explained(migration.source(), step, moves, state.health());

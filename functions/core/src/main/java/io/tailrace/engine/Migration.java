@@ -47,7 +47,11 @@ record Migration(
     return !table().adopted() && table().sources().size() == 1 && source() == 0;
   }
 
-  /** Whether it is certain that no change from after the statement has been written. */
+  boolean hasOlderRows() {
+ return source() >= 0 && found.state().shapes().hasRowsBefore(source(), step);
+ }
+
+ /** Whether it is certain that no change from after the statement has been written. */
   boolean isEarly() {
     return found.state().watermark().isBeforeDdl(step.position());
   }
@@ -81,7 +85,7 @@ record Migration(
 
   /** Finishes a statement that moves neither columns nor rows. */
   void settleTable(SourceHistory history) {
-    if (step.kind() == Kind.DISCARDED && isSoleCopy() && isEarly() && history.isGone()) {
+    if (step.kind() == Kind.DISCARDED && isSoleCopy() && hasOlderRows() && isEarly()) {
       ran(editor.dropTable(table()));
       return;
     } else if (step.kind() == Kind.DROPPED && history.isGone()) {
@@ -103,8 +107,7 @@ record Migration(
     finish(
         state -> {
           if (step.kind() == Kind.CREATED
-              && source() >= 0
-              && state.shapes().hasRowsBefore(source(), step)) {
+              && hasOlderRows()) {
             state.shapes().emptied(source(), step, state.health());
           }
           if (step.kind() == Kind.RENAMED_FROM && !snapshotSince) {

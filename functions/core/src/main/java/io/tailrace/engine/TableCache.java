@@ -141,13 +141,13 @@ final class TableCache {
     return mapped != null && mapped.table().equals(table) ? mapped : null;
   }
 
-  /** Makes the mapping for a key whose requirement has been met. */
-  Mapped map(MappingKey key) {
+  /** Makes the mapping for a key, once this much of its requirement has been met. */
+ Mapped map(MappingKey key, SchemaRequirement requirement) {
     CachedTable table = find(key.target());
     boolean met =
-        key.requirement().equals(SchemaRequirement.NOTHING)
+        requirement.equals(SchemaRequirement.NOTHING)
             || (table.table().isSaved()
-                && plan(table.table(), List.of(key.requirement())).isEmpty());
+                && plan(table.table(), List.of(requirement)).isEmpty());
     if (!met) {
       throw new DestinationException(
           Fault.CONTENTION, "other writers kept changing the same tables");
@@ -253,7 +253,7 @@ final class TableCache {
     return plan(table, requirements);
   }
 
-  private SchemaPlan plan(Table table, Collection<SchemaRequirement> requirements) {
+  SchemaPlan plan(Table table, Collection<SchemaRequirement> requirements) {
     Catalog catalog = destination.catalog();
     return SchemaPlanner.plan(table, requirements, catalog.capabilities(), catalog.naming());
   }

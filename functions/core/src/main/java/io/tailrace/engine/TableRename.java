@@ -34,19 +34,14 @@ record TableRename(Migration migration, @Nullable Target next) {
     Table there = successor.table();
     if (there.name().equals(table.name())) {
       renameTo(table.name(), next);
-    } else if (!migration
-            .found()
-            .state()
-            .shapes()
-            .hasRowsBefore(migration.source(), migration.step())
-        && !migration.isEarly()) {
+    } else if (!migration.hasOlderRows()) {
+ // It was made for a later table of the old name.
       migration.finish(state -> {});
     } else if (!migration.isSoleCopy()) {
       leave();
     } else if (!there.isSaved() && !there.adopted() && migration.isEarly()) {
       renameTo(there.name(), next);
-    } else if (!table.isReady()) {
-      migration.ran(migration.editor().dropTable(table));
+    
     } else if (table.mode() == Mode.HISTORY) {
       leave();
     } else if (!migration.grow(
@@ -108,10 +103,10 @@ record TableRename(Migration migration, @Nullable Target next) {
                 source,
                 migration.step())
             .next(migration.pass().cursor());
-    boolean keepsRows = page.keptAny() || !migration.pass().inUse().isEmpty();
+    boolean keepsRows = page.keptAny() || migration.pass().keptRows();
     if (!page.cursor().isEmpty()) {
       migration.advance(
-          new Pass(false, page.cursor(), keepsRows ? Set.of(table.name()) : Set.of()));
+          new Pass(false, page.cursor(), keepsRows));
       return;
     }
     boolean nameWasUsed =

@@ -23,21 +23,16 @@ import org.jspecify.annotations.Nullable;
  * Gives one source's rows from before a statement the values that the statement gave them there.
  */
 public record ColumnRewrite(TableStore store, Capabilities database, int source, TableChange step) {
-  /**
-   * What one page came to.
-   *
-   * @param inUse the vacated columns in which some other row has a value
-   */
-  public record Page(List<String> cursor, Set<String> inUse) {}
+  
 
   /**
-   * Rewrites the page after a cursor.
+   * Rewrites the page after a cursor, and returns the next cursor.
    *
    * @param transfers the columns whose values move, each with where to. They all move at once.
    * @param vacated those of them that are left NULL
    * @throws Refusal if a value does not fit its new column
    */
-  public Page next(
+  public List<String> next(
       List<String> cursor,
       Map<String, String> transfers,
       List<Column> constants,
@@ -45,12 +40,10 @@ public record ColumnRewrite(TableStore store, Capabilities database, int source,
     Table table = store.table();
     RowPages.Page page = new RowPages(store).after(cursor);
     List<RowImage> rewritten = new ArrayList<>();
-    Set<String> inUse = new HashSet<>();
+    
     for (RowImage row : page.rows()) {
       if (!isOlder(row.version())) {
-        vacated.stream()
-            .filter(name -> row.cells()[table.indexOf(name)] != null)
-            .forEach(inUse::add);
+        
         continue;
       }
       @Nullable Object[] cells = row.cells().clone();
@@ -64,7 +57,7 @@ public record ColumnRewrite(TableStore store, Capabilities database, int source,
       rewritten.add(new RowImage(cells, row.version()));
     }
     store.upsert(rewritten);
-    return new Page(page.cursor(), inUse);
+    return page.cursor();
   }
 
   private boolean isOlder(RowVersion version) {

@@ -93,11 +93,19 @@ public final class Lineage {
                 .iterator();
         crossed.add(step.change().arrival());
       } else {
-        // The table's truncation decides about a row from before it was created again.
-        break;
+        return kind == Kind.CREATED && !lineages.apply(target).keepsPast(target, step) ? null : translated(routed, target, change, crossed);
       }
     }
-    return new Routed(
-        target, change, routed.original(), new Routed.Translation(routed.change(), crossed));
+    return translated(routed, target, change, crossed);
+  }
+
+  /** A row of a table that was created again is still wanted where deleted rows are kept. */
+  private boolean keepsPast(Target target, Step created) {
+    return target.mode() != Mode.MIRROR
+        && steps.stream().dropWhile(step -> !step.equals(created)).allMatch(step -> step.change().kind() == Kind.CREATED || step.change().kind() == Kind.ALTERED);
+  }
+
+  private static Routed translated(Routed routed, Target target, Change change, List<TableChange> crossed) {
+    return new Routed(target, change, routed.original(), new Routed.Translation(routed.change(), crossed));
   }
 }

@@ -16,10 +16,10 @@ public final class AppliedDdl {
    * @param renamed whether the columns have their new names already
    * @param cursor the row key, as text, up to which the rows are done, or empty before the first
    *     page
-   * @param inUse the vacated columns in which some row was found to keep a value
+   * @param keptRows whether a move to another table has left rows behind
    */
-  public record Pass(boolean renamed, List<String> cursor, Set<String> inUse) {
-    public static final Pass START = new Pass(false, List.of(), Set.of());
+  public record Pass(boolean renamed, List<String> cursor, boolean keptRows) {
+    public static final Pass START = new Pass(false, List.of(), false);
   }
 
   private final Set<Long> done = new TreeSet<>();
@@ -51,7 +51,7 @@ public final class AppliedDdl {
           out.number(entry.getKey())
               .flag(pass.renamed())
               .list(pass.cursor(), out::text)
-              .list(new TreeSet<>(pass.inUse()), out::text);
+              .flag(pass.keptRows());
         });
   }
 
@@ -60,7 +60,7 @@ public final class AppliedDdl {
     applied.done.addAll(in.list(in::number));
     for (int left = in.count(); left > 0; left--) {
       applied.begun.put(
-          in.number(), new Pass(in.flag(), in.list(in::text), Set.copyOf(in.list(in::text))));
+          in.number(), new Pass(in.flag(), in.list(in::text), in.flag()));
     }
     return applied;
   }

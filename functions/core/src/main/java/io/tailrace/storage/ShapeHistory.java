@@ -69,6 +69,10 @@ public final class ShapeHistory {
     return unknownPast || (of != null && of.earliest != null && step.follows(of.earliest));
   }
 
+  public boolean isSentAfter(int source, TableChange step, String column) {
+    return sources.containsKey(source) && of(source).shapes.stream().anyMatch(shape -> !step.follows(shape.position()) && shape.names().contains(column));
+  }
+
   /** Whether the source may have rows here with no shape to hold a new one against. */
   public boolean lacksShape(int source) {
     return unknownPast && (!sources.containsKey(source) || of(source).shapes.isEmpty());
@@ -211,8 +215,7 @@ public final class ShapeHistory {
               .map(moves::after);
       shapes.add(
           0,
-          RowShape.named(
-              step.position(), Stream.concat(kept, moves.added().stream().map(Column::name))));
+          RowShape.named(step.position(), Stream.concat(kept, moves.added().stream().map(Column::name))));
     }
     // A later statement, which has yet to come, may have to do with the same columns.
     for (int i = 1; i < shapes.size(); i++) {

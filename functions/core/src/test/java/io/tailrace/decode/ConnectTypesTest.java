@@ -90,27 +90,13 @@ class ConnectTypesTest {
   }
 
   @Test
-  void aDefaultFillsOldRowsButNeverReplacesANull() {
+  void aDefaultIsNoProofOfAnyRowsValue() {
     Row row = decode("'type':'string','default':'U'", "null").row();
 
     assertThat(row.value(0)).isNull();
-    assertThat(row.schema().columns().get(0).fill()).isEqualTo("U");
+    assertThat(row.schema().columns().get(0).fill()).isNull();
   }
 
-  @ParameterizedTest
-  @CsvSource(
-      delimiter = '|',
-      quoteCharacter = '`',
-      textBlock =
-          """
-          'type':'int64','name':'~time.MicroTimestamp','default':0
-          'type':'string','name':'~time.ZonedTimestamp','default':'1970-01-01T00:00:00.000000Z'
-          'type':'string','name':'~data.Uuid','default':'00000000-0000-0000-0000-000000000000'
-          'type':'int32','default':0,'parameters':{'@type':'SERIAL'}
-          """)
-  void aStandInForAFunctionFillsNothing(String schema) {
-    assertThat(decode(schema, "null").row().schema().columns().get(0).fill()).isNull();
-  }
 
   private static Decoded decode(String schema, String value) {
     String field =

@@ -201,7 +201,7 @@ final class History {
       kind == Kind.KEYLESS ? random.nextInt(2) : freeKey(),
       value(),
       body(),
-      hasExtra && random.nextBoolean() ? null : "U"
+      hasExtra && !random.nextBoolean() ? "U" : null
     };
   }
 
@@ -289,7 +289,7 @@ final class History {
     List<String> columns =
         new ArrayList<>(List.of("id:int32", "v:" + WIDTHS.get(width), "body:string"));
     if (hasExtra) {
-      columns.add("extra:string:'default':'U'");
+      columns.add("extra:string");
     }
     topic.columns(columns.toArray(String[]::new));
   }

@@ -1,5 +1,7 @@
 package io.tailrace.sql;
 
+import java.util.Arrays;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.model.Gap;
@@ -143,11 +145,11 @@ class KeylessTest {
   void rowsAreFoundAfterColumnsComeAndGo(Server server) {
     try (Copy copy = new Copy(server)) {
       copy.apply(t.insert(1, "x"), t.insert(2, "y"), t.insert(3, "z"));
-      t.columns("n:int32", "v:string", "region:string:'default':'U'");
-      copy.apply(t.delete(1, "x", "U"));
-      t.columns("n:string", "region:string:'default':'U'");
-      copy.apply(t.updateFrom(List.of("2", "U"), "20", "V"));
-      assertThat(copy.rows("SELECT n, region FROM t")).containsExactly("20|V", "3|U");
+      t.columns("n:int32", "v:string", "region:string");
+      copy.apply(t.delete(1, "x", null));
+      t.columns("n:string", "region:string");
+      copy.apply(t.updateFrom(Arrays.asList("2", null), "20", "V"));
+      assertThat(copy.rows("SELECT n, region FROM t")).containsExactly("20|V", "3|null");
     }
   }
 

@@ -1,5 +1,7 @@
 package io.tailrace.sql;
 
+import io.tailrace.model.Gap;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.decode.KafkaEvents;
@@ -23,7 +25,7 @@ class SchemaGrowthTest {
   private final Topic t = Topic.keyed("t", "price:int32");
 
   @OnEachServer
-  void aConstantDefaultFillsOldRowsAndAStandInDoesNot(Server server) {
+  void aDefaultInARowsSchemaFillsNoOldRowAndTheTableIsMarked(Server server) {
     KafkaRecord late = t.insert(3, 30);
     try (Copy copy = new Copy(server)) {
       copy.apply(t.insert(1, 10));
@@ -34,17 +36,17 @@ class SchemaGrowthTest {
           "seen:int64:'name':'io.debezium.time.Timestamp','default':0");
       copy.applyEach(t.insert(2, 20, "V", null), late);
       assertThat(copy.rows("SELECT id, region, seen FROM t"))
-          .containsExactly("1|U'é\\|null", "2|V|null", "3|U'é\\|null");
+          .containsExactly("1|null|null", "2|V|null", "3|null|null");
+ assertThat(copy.gaps("t")).containsExactly(Gap.Kind.SCHEMA_CHANGE);
     }
   }
 
   @OnEachServer
-  void aRenamedColumnIsReportedAndNothingIsDropped(Server server) {
+  void aRenamedColumnMarksTheTableAndNothingIsDropped(Server server) {
     try (Copy copy = new Copy(server)) {
       copy.apply(t.insert(1, 10));
-      Report report = copy.apply(t.columns("id:int32", "unit_price:int32").insert(2, 20));
-      assertThat(report.schemaChanges())
-          .anyMatch(note -> note.contains("[unit_price] and not [price]"));
+      copy.apply(t.columns("id:int32", "unit_price:int32").insert(2, 20));
+ assertThat(copy.gaps("t")).containsExactly(Gap.Kind.SCHEMA_CHANGE);
       assertThat(copy.rows("SELECT id, price, unit_price FROM t"))
           .containsExactly("1|10|null", "2|null|20");
     }

@@ -156,4 +156,9 @@ final class PostgresTypes implements Capabilities {
     }
     return value instanceof String text ? text.replace('\0', '\uFFFD') : value;
   }
+
+@Override
+ public int mostColumns() {
+ return 1590;
+ }
 }
