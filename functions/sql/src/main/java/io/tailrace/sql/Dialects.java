@@ -1,19 +1,29 @@
 package io.tailrace.sql;
 
+import io.tailrace.sql.connect.JdbcUrl;
+import io.tailrace.sql.dialect.Console;
 import io.tailrace.sql.dialect.Dialect;
 import io.tailrace.sql.dialect.Sql;
+import io.tailrace.sql.mysql.MySqlConsole;
 import io.tailrace.sql.mysql.MySqlDialect;
+import io.tailrace.sql.postgres.PostgresConsole;
 import io.tailrace.sql.postgres.PostgresDialect;
 import java.sql.SQLException;
 import java.util.Properties;
 
-/** The databases that can be a destination. */
+/**
+ * The databases that Tailrace speaks to, and the way to all that is particular to one. No switch
+ * over them has a default, so the compiler lists what a new one must supply.
+ */
 public enum Dialects {
   MYSQL,
   POSTGRES;
 
   public static Dialects of(String url) {
-    return url.startsWith("jdbc:postgresql:") ? POSTGRES : MYSQL;
+    return switch (JdbcUrl.parse(url).driver()) {
+      case MYSQL -> MYSQL;
+      case POSTGRESQL -> POSTGRES;
+    };
   }
 
   /** The driver properties that the dialect relies on. */
@@ -21,6 +31,13 @@ public enum Dialects {
     return switch (this) {
       case MYSQL -> MySqlDialect.tuning();
       case POSTGRES -> PostgresDialect.tuning();
+    };
+  }
+
+  public Console console() {
+    return switch (this) {
+      case MYSQL -> new MySqlConsole();
+      case POSTGRES -> new PostgresConsole();
     };
   }
 

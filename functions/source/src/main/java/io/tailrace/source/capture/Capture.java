@@ -8,7 +8,9 @@ import io.tailrace.rules.Rules;
 import io.tailrace.source.Database;
 import io.tailrace.source.Selection;
 import io.tailrace.source.Source;
-import io.tailrace.source.capture.OwnTables.Captured;
+import io.tailrace.source.capture.dialect.CaptureDialect;
+import io.tailrace.source.capture.dialect.Captured;
+import io.tailrace.source.capture.dialect.OpenWriters;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -54,7 +56,7 @@ public final class Capture {
   Outcome run(Deadline deadline, BooleanSupplier hasTime, DecodeContext sink) {
     Outcome outcome = new Outcome(new ArrayList<>(), new ArrayList<>());
     try (Database database = source.open(deadline::remaining)) {
-      Run run = new Run(database, SourceSql.of(database), rules, sink, hasTime);
+      Run run = new Run(database, CaptureDialects.of(source, database), rules, sink, hasTime);
       if (!whileLocked(database, run.dialect(), () -> catchUp(run, deadline, outcome))) {
         outcome.notes().add("Another run is at work in this source, so this one did nothing.");
       }
@@ -126,9 +128,9 @@ public final class Capture {
   }
 
   /** Does the work unless another session is capturing. A session that ends loses the lock. */
-  static boolean whileLocked(Database database, SourceSql dialect, Runnable work) {
+  static boolean whileLocked(Database database, CaptureDialect dialect, Runnable work) {
     List<String> name =
-        List.of(SourceSql.objectName(SourceTable.of(database.currentSchema(), ""), "lock"));
+        List.of(CaptureDialect.objectName(SourceTable.of(database.currentSchema(), ""), "lock"));
     Predicate<String> ask =
         query ->
             database.transaction(sql -> sql.query(query, name, row -> row.getBoolean(1)).get(0));

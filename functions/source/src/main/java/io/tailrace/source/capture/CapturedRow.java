@@ -16,7 +16,6 @@ import io.tailrace.model.Row;
 import io.tailrace.model.Schema;
 import io.tailrace.model.SourceTable;
 import io.tailrace.model.TypeNames;
-import io.tailrace.source.PostgresFlavor;
 import io.tailrace.source.Selection;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -108,8 +107,7 @@ public record CapturedRow(
               (name, type) ->
                   columns.add(new Column(name, TypeNames.parse(type).orElse(ColumnType.TEXT))));
       Schema schema = new Schema(columns, kept.key());
-      // Kept values are spelled as the model spells them, which PostgreSQL's flavor reads.
-      RowImages images = new RowImages(schema, new PostgresFlavor());
+      RowImages images = new RowImages(schema, CaptureDialects.SET_ASIDE_SPELLING);
       if (kept.position().equals(Position.NONE)) {
         define(new Selection(kept.table(), schema, List.of()), sink);
       } else {

@@ -4,6 +4,7 @@ import io.tailrace.model.ChangeSink;
 import io.tailrace.model.Gap;
 import io.tailrace.model.Row;
 import io.tailrace.model.SourceTable;
+import io.tailrace.source.capture.dialect.CaptureDialect.SilentCascade;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
@@ -13,16 +14,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Marks the captured tables that a change may have reached through a cascade without triggers. */
 final class Cascades {
-  /** One column of a foreign key, and whether a change to its parent changes the child's rows. */
-  record ForeignKey(
-      String parent, String parentColumn, String child, boolean onDelete, boolean onUpdate) {}
-
-  private final List<ForeignKey> keys;
+  private final List<SilentCascade> keys;
   private final Collection<SourceTable> captured;
   private final ChangeSink sink;
   private final Set<String> reached = new HashSet<>();
 
-  Cascades(List<ForeignKey> keys, Collection<SourceTable> captured, ChangeSink sink) {
+  Cascades(List<SilentCascade> keys, Collection<SourceTable> captured, ChangeSink sink) {
     this.keys = keys;
     this.captured = captured;
     this.sink = sink;
@@ -33,7 +30,7 @@ final class Cascades {
       return;
     }
     String parent = table.toString();
-    for (ForeignKey key : keys) {
+    for (SilentCascade key : keys) {
       String column = key.parentColumn();
       if (key.parent().equals(parent)
           && (after == null
@@ -44,7 +41,7 @@ final class Cascades {
     }
   }
 
-  private void reach(ForeignKey key) {
+  private void reach(SilentCascade key) {
     if (!reached.add(key.child())) {
       return;
     }

@@ -12,7 +12,8 @@ import io.tailrace.model.Schema;
 import io.tailrace.model.SourceTable;
 import io.tailrace.source.Filter;
 import io.tailrace.source.Selection;
-import io.tailrace.source.capture.OwnTables.Captured;
+import io.tailrace.source.capture.dialect.CaptureDialect;
+import io.tailrace.source.capture.dialect.Captured;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -93,7 +94,7 @@ record Drain(Run run, OwnTables own, TriggerCheck triggers) {
 
   private void emit(
       RecordedChange change, RowImages images, Cascades cascades, SharedKeys sharedKeys) {
-    String place = SourceSql.CHANGES + " id " + change.id();
+    String place = CaptureDialect.CHANGES + " id " + change.id();
     Log log = new Log(LOG, 0, 0, change.id(), 0, Grade.UNIQUE);
     try {
       Row before = images.read(parse(change.oldRow()));

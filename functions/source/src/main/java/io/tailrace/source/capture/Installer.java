@@ -9,7 +9,8 @@ import io.tailrace.source.Filter;
 import io.tailrace.source.Selection;
 import io.tailrace.source.Source;
 import io.tailrace.source.SourceFailed;
-import io.tailrace.source.capture.OwnTables.Captured;
+import io.tailrace.source.capture.dialect.CaptureDialect;
+import io.tailrace.source.capture.dialect.Captured;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,30 +19,23 @@ import java.util.stream.Collectors;
 
 /** Writes and runs the scripts that prepare a source for capture, and lists what it records. */
 public final class Installer implements AutoCloseable {
-  /** Statements to print or run, and the tables that they are about. */
-  public record Script(List<SourceTable> tables, List<String> statements) {
-    /** As a command-line client takes it. MySQL's would end a trigger at its first semicolon. */
-    public String text() {
-      return statements.stream()
-          .map(
-              sql ->
-                  sql.matches("(?s)CREATE TRIGGER .*;.*")
-                      ? "DELIMITER //\n" + sql + "//\nDELIMITER ;\n"
-                      : sql + ";\n")
-          .collect(Collectors.joining());
-    }
-  }
+  /**
+   * Statements to print or run, and the tables that they are about.
+   *
+   * @param text the statements as a command-line client takes them
+   */
+  public record Script(List<SourceTable> tables, List<String> statements, String text) {}
 
   private final Source source;
   private final Database database;
-  private final SourceSql dialect;
+  private final CaptureDialect dialect;
   private final OwnTables own;
 
   public Installer(Source source) {
     this.source = source;
     database = source.open(Deadline.NONE::remaining);
     try {
-      dialect = SourceSql.of(database);
+      dialect = CaptureDialects.of(source, database);
     } catch (InvalidSetting e) {
       database.close();
       throw e;
@@ -54,7 +48,7 @@ public final class Installer implements AutoCloseable {
     List<String> statements = new ArrayList<>(dialect.preamble());
     statements.addAll(dialect.createOwnTables());
     tables.forEach(table -> statements.addAll(dialect.addTriggers(table)));
-    return new Script(tables.stream().map(Selection::table).toList(), statements);
+    return script(tables.stream().map(Selection::table).toList(), statements);
   }
 
   public Script timestamps(List<String> patterns, String column) {
@@ -67,9 +61,9 @@ public final class Installer implements AutoCloseable {
                     + " write, or choose another name.")
                 .formatted(table.table(), column));
       }
-      statements.addAll(dialect.addTimestamp(table, column));
+      statements.addAll(dialect.addTimestamp(table, column, Poll.order(table, column)));
     }
-    return new Script(tables.stream().map(Selection::table).toList(), statements);
+    return script(tables.stream().map(Selection::table).toList(), statements);
   }
 
   /** Takes the triggers off these tables, or off all. Our own tables go with the last of them. */
@@ -80,7 +74,7 @@ public final class Installer implements AutoCloseable {
     if (tables.size() == own.captured().size()) {
       statements.addAll(dialect.dropOwnTables());
     }
-    return new Script(tables, statements);
+    return script(tables, statements);
   }
 
   /** Whether any of these captured tables has changes that are not applied yet. */
@@ -102,6 +96,13 @@ public final class Installer implements AutoCloseable {
     if (!Capture.whileLocked(database, dialect, () -> database.execute(script.statements()))) {
       throw new SourceFailed("A capture run is at work in this source. Try again when it is over.");
     }
+  }
+
+  private Script script(List<SourceTable> tables, List<String> statements) {
+    return new Script(
+        tables,
+        statements,
+        statements.stream().map(dialect::forClient).collect(Collectors.joining()));
   }
 
   private List<SourceTable> captured(List<String> patterns) {

@@ -7,6 +7,8 @@ import io.tailrace.model.SourceTable;
 import io.tailrace.source.Database;
 import io.tailrace.source.Filter;
 import io.tailrace.source.Selection;
+import io.tailrace.source.capture.dialect.CaptureDialect;
+import io.tailrace.source.capture.dialect.Captured;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -20,13 +22,6 @@ import java.util.stream.Stream;
 final class OwnTables {
   private static final int MOST_IDS = 5000;
 
-  /**
-   * A table with triggers.
-   *
-   * @param layout names the columns that they record, where they cannot follow a change
-   */
-  record Captured(SourceTable table, Instant installed, String layout) {}
-
   private final Database database;
   private final String server;
   private final Selection changes;
@@ -39,7 +34,7 @@ final class OwnTables {
     Column name = new Column("table_name", ColumnType.TEXT);
     changes =
         select(
-            SourceSql.CHANGES,
+            CaptureDialect.CHANGES,
             schema,
             name,
             new Column("changed_at", ColumnType.INSTANT),
@@ -49,7 +44,7 @@ final class OwnTables {
             new Column("new_row", ColumnType.TEXT));
     captured =
         select(
-            SourceSql.CAPTURED,
+            CaptureDialect.CAPTURED,
             schema,
             name,
             new Column("installed_at", ColumnType.INSTANT),

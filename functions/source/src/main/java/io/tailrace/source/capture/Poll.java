@@ -10,6 +10,7 @@ import io.tailrace.model.Row;
 import io.tailrace.model.SourceTable;
 import io.tailrace.source.Filter;
 import io.tailrace.source.Selection;
+import io.tailrace.source.capture.dialect.OpenWriters;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneId;

@@ -12,6 +12,8 @@ import io.tailrace.rules.Rules;
 import io.tailrace.source.Database;
 import io.tailrace.source.Filter;
 import io.tailrace.source.Selection;
+import io.tailrace.source.capture.dialect.CaptureDialect;
+import io.tailrace.source.capture.dialect.TableShape;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -29,7 +31,7 @@ import java.util.function.Consumer;
  */
 record Run(
     Database database,
-    SourceSql dialect,
+    CaptureDialect dialect,
     Rules rules,
     DecodeContext sink,
     BooleanSupplier hasTime) {

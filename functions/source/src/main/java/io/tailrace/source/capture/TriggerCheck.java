@@ -5,7 +5,7 @@ import io.tailrace.source.Database;
 import io.tailrace.source.Selection;
 import io.tailrace.source.SourceFailed;
 import io.tailrace.source.capture.Capture.Outcome;
-import io.tailrace.source.capture.OwnTables.Captured;
+import io.tailrace.source.capture.dialect.Captured;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;

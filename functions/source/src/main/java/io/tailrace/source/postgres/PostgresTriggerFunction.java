@@ -1,4 +1,4 @@
-package io.tailrace.source.capture;
+package io.tailrace.source.postgres;
 
 /** The PL/pgSQL function that records a PostgreSQL table's changes. */
 final class PostgresTriggerFunction {

@@ -1,4 +1,4 @@
-package io.tailrace.source.capture;
+package io.tailrace.source.capture.dialect;
 
 import io.tailrace.model.Gap;
 import java.util.ArrayList;
@@ -12,9 +12,9 @@ import java.util.List;
  * @param lastFilledColumn the same among the columns that give old rows a value, or 0
  * @param partitionFiles each partition's id with that of its file, which a truncation replaces
  */
-record TableShape(int lastColumn, int lastFilledColumn, List<String> partitionFiles) {
+public record TableShape(int lastColumn, int lastFilledColumn, List<String> partitionFiles) {
   /** The signs that rows have changed unseen since an earlier look. */
-  List<Gap> gapsSince(TableShape earlier, boolean wholeTableWasTruncated) {
+  public List<Gap> gapsSince(TableShape earlier, boolean wholeTableWasTruncated) {
     List<Gap> gaps = new ArrayList<>();
     if (lastFilledColumn > earlier.lastColumn) {
       gaps.add(

@@ -1,4 +1,4 @@
-package io.tailrace.source.capture;
+package io.tailrace.source.capture.dialect;
 
 import io.tailrace.model.Position;
 import io.tailrace.source.SourceFailed;
@@ -7,19 +7,20 @@ import java.util.List;
 /**
  * One look at the writers of a source.
  *
- * @param time epoch microseconds. Only the transactions below can still commit an earlier stamp.
+ * @param time epoch microseconds. Only the transactions below can still commit an earlier
+ *     timestamp.
  * @param oldest the lowest id among them, or 0 if there are none
  * @param newest the highest id among them, or 0
  */
-record OpenWriters(long time, long oldest, long newest) {
+public record OpenWriters(long time, long oldest, long newest) {
   private static final long PAUSE_MILLIS = 150;
 
   /**
-   * The latest time of these looks before which every stamped row is now committed, or 0.
+   * The latest time of these looks before which every row's timestamp is now committed, or 0.
    *
    * @param looks this look and earlier ones
    */
-  long settled(List<OpenWriters> looks) {
+  public long settled(List<OpenWriters> looks) {
     return looks.stream()
         .filter(look -> oldest == 0 || look.newest < oldest)
         .mapToLong(OpenWriters::time)
@@ -27,7 +28,7 @@ record OpenWriters(long time, long oldest, long newest) {
         .orElse(Position.UNKNOWN);
   }
 
-  static void pause() {
+  public static void pause() {
     try {
       Thread.sleep(PAUSE_MILLIS);
     } catch (InterruptedException e) {

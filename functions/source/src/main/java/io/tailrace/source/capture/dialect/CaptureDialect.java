@@ -1,12 +1,9 @@
-package io.tailrace.source.capture;
+package io.tailrace.source.capture.dialect;
 
-import io.tailrace.config.InvalidSetting;
 import io.tailrace.model.Digest;
 import io.tailrace.model.SourceTable;
 import io.tailrace.source.Database;
-import io.tailrace.source.MySqlFlavor;
 import io.tailrace.source.Selection;
-import io.tailrace.source.capture.OwnTables.Captured;
 import io.tailrace.sql.dialect.Sql;
 import java.sql.SQLException;
 import java.util.List;
@@ -14,7 +11,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The SQL of capture that differs between databases. Scripts are lists of statements. */
-sealed interface SourceSql permits MySqlSource, PostgresSource {
+public interface CaptureDialect {
   String CHANGES = "tailrace_changes";
   String CAPTURED = "tailrace_captured";
 
@@ -28,20 +25,13 @@ sealed interface SourceSql permits MySqlSource, PostgresSource {
     MISSING
   }
 
-  /**
-   * Capture's own tables live in the schema that the URL leads to.
-   *
-   * @throws InvalidSetting if it leads to none
-   */
-  static SourceSql of(Database database) {
-    if (database.currentSchema().isEmpty()) {
-      throw new InvalidSetting(
-          "The source URL names no database or schema that exists. Add one, as in"
-              + " jdbc:mysql://host/shop.");
-    }
-    return database.flavor() instanceof MySqlFlavor flavor
-        ? new MySqlSource(flavor, database.currentSchema())
-        : new PostgresSource(database.flavor(), database.currentSchema());
+  /** One column of a foreign key, and whether a change to its parent changes the child's rows. */
+  record SilentCascade(
+      String parent, String parentColumn, String child, boolean onDelete, boolean onUpdate) {}
+
+  /** A statement as the database's command-line client takes it. */
+  default String forClient(String statement) {
+    return statement + ";\n";
   }
 
   /** Starts every script. It keeps one that waits for a table from holding up its writers. */
@@ -75,11 +65,12 @@ sealed interface SourceSql permits MySqlSource, PostgresSource {
   }
 
   /** The foreign keys whose cascades fire no triggers. */
-  default List<Cascades.ForeignKey> silentCascades(Sql sql) throws SQLException {
+  default List<SilentCascade> silentCascades(Sql sql) throws SQLException {
     return List.of();
   }
 
-  List<String> addTimestamp(Selection table, String column);
+  /** Adds a column to poll, and an index for reading rows in the given order. */
+  List<String> addTimestamp(Selection table, String column, List<String> order);
 
   /** A query that says whether this session now holds the named lock. It does not wait. */
   String tryLock();

@@ -1,4 +1,4 @@
-package io.tailrace.source.capture;
+package io.tailrace.source.postgres;
 
 import io.tailrace.config.InvalidSetting;
 import io.tailrace.model.Position;
@@ -7,7 +7,10 @@ import io.tailrace.source.Database;
 import io.tailrace.source.Flavor;
 import io.tailrace.source.PostgresFlavor;
 import io.tailrace.source.Selection;
-import io.tailrace.source.capture.OwnTables.Captured;
+import io.tailrace.source.capture.dialect.CaptureDialect;
+import io.tailrace.source.capture.dialect.Captured;
+import io.tailrace.source.capture.dialect.OpenWriters;
+import io.tailrace.source.capture.dialect.TableShape;
 import io.tailrace.sql.dialect.Sql;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -16,7 +19,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** Capture in PostgreSQL. */
-record PostgresSource(Flavor flavor, String schema) implements SourceSql {
+public record PostgresCapture(Flavor flavor, String schema) implements CaptureDialect {
   private static final String FUNCTION = "tailrace_capture";
 
   /** Triggers fire by name. This one must see a change before another trigger changes the row. */
@@ -128,7 +131,7 @@ record PostgresSource(Flavor flavor, String schema) implements SourceSql {
           "DROP TRIGGER IF EXISTS %s ON %s".formatted(flavor.quote(trigger), flavor.quote(table)));
     }
     script.addAll(
-        SourceSql.forget(
+        CaptureDialect.forget(
             literal(table.schema()), literal(table.name()), own(CHANGES), own(CAPTURED)));
     script.add("COMMIT");
     return script;
@@ -150,7 +153,7 @@ record PostgresSource(Flavor flavor, String schema) implements SourceSql {
             ROW_TRIGGER,
             FORMER_ROW_TRIGGER,
             TRUNCATE_TRIGGER);
-    return sql.query(query, values, PostgresSource::readFit).get(0);
+    return sql.query(query, values, PostgresCapture::readFit).get(0);
   }
 
   private static Fit readFit(ResultSet row) throws SQLException {
@@ -192,10 +195,10 @@ record PostgresSource(Flavor flavor, String schema) implements SourceSql {
   }
 
   @Override
-  public List<String> addTimestamp(Selection selection, String column) {
+  public List<String> addTimestamp(Selection selection, String column, List<String> order) {
     SourceTable table = selection.table();
     String target = flavor.quote(table);
-    String name = SourceSql.objectName(table, column);
+    String name = CaptureDialect.objectName(table, column);
     String function = flavor.quote(SourceTable.of(table.schema(), name));
     String quoted = flavor.quote(column);
     return List.of(
@@ -209,8 +212,7 @@ record PostgresSource(Flavor flavor, String schema) implements SourceSql {
         "CREATE OR REPLACE TRIGGER %s BEFORE INSERT OR UPDATE ON %s\n  FOR EACH ROW EXECUTE FUNCTION %s()"
             .formatted(name, target, function),
         "COMMIT",
-        "CREATE INDEX %s ON %s (%s)"
-            .formatted(name, target, Sql.list(Poll.order(selection, column), flavor::quote)));
+        "CREATE INDEX %s ON %s (%s)".formatted(name, target, Sql.list(order, flavor::quote)));
   }
 
   @Override
@@ -239,7 +241,7 @@ record PostgresSource(Flavor flavor, String schema) implements SourceSql {
           (SELECT least(%d, %s) FROM pg_stat_activity WHERE datname = current_database()
              AND backend_type NOT IN ('autovacuum worker', 'walsender'))"""
             .formatted(now, micros.formatted("min(xact_start)"));
-    return database.transaction(sql -> sql.query(query, PostgresSource::readWriters)).get(0);
+    return database.transaction(sql -> sql.query(query, PostgresCapture::readWriters)).get(0);
   }
 
   private static OpenWriters readWriters(ResultSet row) throws SQLException {

@@ -1,4 +1,4 @@
-package io.tailrace.source.capture;
+package io.tailrace.source.mysql;
 
 import io.tailrace.model.Column;
 import io.tailrace.model.ColumnType;
@@ -6,10 +6,12 @@ import io.tailrace.model.Digest;
 import io.tailrace.model.Json;
 import io.tailrace.model.SourceTable;
 import io.tailrace.source.Database;
-import io.tailrace.source.MySqlFlavor;
+import io.tailrace.source.Flavor;
 import io.tailrace.source.Selection;
 import io.tailrace.source.SourceFailed;
-import io.tailrace.source.capture.OwnTables.Captured;
+import io.tailrace.source.capture.dialect.CaptureDialect;
+import io.tailrace.source.capture.dialect.Captured;
+import io.tailrace.source.capture.dialect.OpenWriters;
 import io.tailrace.sql.dialect.Sql;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -23,7 +25,7 @@ import java.util.UUID;
 import java.util.stream.Collectors;
 
 /** Capture in MySQL and MariaDB. */
-record MySqlSource(MySqlFlavor flavor, String schema) implements SourceSql {
+public record MySqlCapture(Flavor flavor, String schema) implements CaptureDialect {
   private static final List<String> EVENTS = List.of("insert", "update", "delete");
   private static final String TRIAL = "trial";
   private static final int MOST_LOOKS = 30;
@@ -31,6 +33,14 @@ record MySqlSource(MySqlFlavor flavor, String schema) implements SourceSql {
   /** The clock in UTC. NOW is the statement's start, from before any wait for the row's lock. */
   private static final String CLOCK =
       "utc_timestamp(6) + INTERVAL timestampdiff(MICROSECOND, now(6), sysdate(6)) MICROSECOND";
+
+  /** The client would end a trigger at its first semicolon. */
+  @Override
+  public String forClient(String statement) {
+    return statement.matches("(?s)CREATE TRIGGER .*;.*")
+        ? "DELIMITER //\n" + statement + "//\nDELIMITER ;\n"
+        : CaptureDialect.super.forClient(statement);
+  }
 
   /** A trigger keeps the mode and character set of the session that made it. */
   @Override
@@ -173,7 +183,7 @@ record MySqlSource(MySqlFlavor flavor, String schema) implements SourceSql {
     List<String> script = new ArrayList<>();
     EVENTS.forEach(event -> script.add(dropTrigger(table, event)));
     script.addAll(
-        SourceSql.forget(
+        CaptureDialect.forget(
             literal(table.schema()), literal(table.name()), own(CHANGES), own(CAPTURED)));
     return script;
   }
@@ -183,7 +193,7 @@ record MySqlSource(MySqlFlavor flavor, String schema) implements SourceSql {
   }
 
   private String trigger(SourceTable table, String event) {
-    return flavor.quote(SourceTable.of(table.schema(), SourceSql.objectName(table, event)));
+    return flavor.quote(SourceTable.of(table.schema(), CaptureDialect.objectName(table, event)));
   }
 
   @Override
@@ -195,7 +205,8 @@ record MySqlSource(MySqlFlavor flavor, String schema) implements SourceSql {
                 + " WHERE event_object_schema = ? AND event_object_table = ?",
             List.of(table.schema(), table.name()),
             row -> row.getString(1));
-    if (!EVENTS.stream().allMatch(event -> present.contains(SourceSql.objectName(table, event)))) {
+    if (!EVENTS.stream()
+        .allMatch(event -> present.contains(CaptureDialect.objectName(table, event)))) {
       return Fit.MISSING;
     }
     return layout(selection).equals(captured.layout()) && !leftColumnsOut(sql, selection, captured)
@@ -204,7 +215,7 @@ record MySqlSource(MySqlFlavor flavor, String schema) implements SourceSql {
   }
 
   @Override
-  public List<Cascades.ForeignKey> silentCascades(Sql sql) throws SQLException {
+  public List<SilentCascade> silentCascades(Sql sql) throws SQLException {
     return sql.query(
         """
         SELECT concat(k.referenced_table_schema, '.', k.referenced_table_name),
@@ -217,7 +228,7 @@ record MySqlSource(MySqlFlavor flavor, String schema) implements SourceSql {
           AND (r.delete_rule IN ('CASCADE', 'SET NULL') OR r.update_rule IN ('CASCADE', 'SET NULL'))"""
             .formatted(own(CAPTURED)),
         row ->
-            new Cascades.ForeignKey(
+            new SilentCascade(
                 row.getString(1),
                 row.getString(2),
                 row.getString(3),
@@ -240,7 +251,7 @@ record MySqlSource(MySqlFlavor flavor, String schema) implements SourceSql {
 
   /** An InnoDB index ends with the primary key in any case. */
   @Override
-  public List<String> addTimestamp(Selection table, String column) {
+  public List<String> addTimestamp(Selection table, String column, List<String> order) {
     return List.of(
         """
         ALTER TABLE %s
