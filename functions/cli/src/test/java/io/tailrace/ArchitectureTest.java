@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import io.tailrace.sql.Dialects;
 import io.tailrace.testing.Repository;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,6 +20,9 @@ class ArchitectureTest {
   private static final List<String> MODULES =
       List.of("core", "sql", "source", "aws", "reports", "lambda", "cli");
   private static final JavaClasses ALL = classesOf(MODULES);
+
+  /** {@link Dialects}, and the classes that continue it in modules that it cannot see. */
+  private static final String REGISTRIES = ".*Dialects(\\$.*)?";
 
   private static JavaClasses classesOf(List<String> modules) {
     return new ClassFileImporter()
@@ -59,6 +63,33 @@ class ArchitectureTest {
         .dependOnClassesThat()
         .resideInAnyPackage("org.postgresql..", "com.mysql..")
         .check(ALL);
+  }
+
+  @Test
+  void onlyTheRegistriesNameADatabasesPackage() {
+    for (String database : List.of("io.tailrace..mysql..", "io.tailrace..postgres..")) {
+      noClasses()
+          .that()
+          .resideOutsideOfPackage(database)
+          .and()
+          .haveNameNotMatching(REGISTRIES)
+          .should()
+          .dependOnClassesThat()
+          .resideInAPackage(database)
+          .check(ALL);
+    }
+  }
+
+  @Test
+  void onlyTheRegistriesAskWhichDatabaseItIs() {
+    for (Dialects database : Dialects.values()) {
+      noClasses()
+          .that()
+          .haveNameNotMatching(REGISTRIES)
+          .should()
+          .accessField(Dialects.class, database.name())
+          .check(ALL);
+    }
   }
 
   @Test

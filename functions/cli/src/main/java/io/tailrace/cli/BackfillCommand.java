@@ -19,7 +19,7 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "backfill",
     description = {
-      "Queues the objects that are already in a bucket, for the S3 function to apply.",
+      "Queue the objects that are already in a bucket, for the S3 function to apply.",
       "Running it twice does no harm."
     })
 public final class BackfillCommand implements Callable<Integer> {

@@ -1,5 +1,8 @@
 package io.tailrace.cli;
 
+import io.tailrace.sql.Dialects;
+import io.tailrace.sql.connect.Connector;
+import io.tailrace.sql.dialect.Console;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -13,8 +16,6 @@ import picocli.CommandLine.Parameters;
 
 @Command(name = "sql", description = "Run SQL on the destination and print the result.")
 final class SqlCommand implements Callable<Integer> {
-  private static final int FETCH_ROWS = 1000;
-
   @Parameters(paramLabel = "STATEMENT", arity = "1..*", description = "Each is committed in turn.")
   private List<String> statements;
 
@@ -24,21 +25,23 @@ final class SqlCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws SQLException {
-    try (CommandDestination destination = options.open();
-        Connection connection = destination.connector().open(asTheServerWritesValues());
-        Statement statement = connection.createStatement()) {
-      boolean postgres = connection.getMetaData().getURL().startsWith("jdbc:postgresql:");
-      statement.execute(postgres ? "SET TIME ZONE 'UTC'" : "SET time_zone = '+00:00'");
+    try (CommandDestination destination = options.open()) {
+      Connector connector = destination.connector();
+      Console console = Dialects.of(connector.url()).console();
+      Properties tuning = console.tuning();
       if (destination.isEmbedded()) {
-        statement.execute("SET search_path = public, " + DemoCommand.SCHEMA);
+        tuning.setProperty("currentSchema", "public," + DemoCommand.SCHEMA);
       }
-      statement.setEscapeProcessing(false);
-      // Connector/J streams a result on this signal, and pgJDBC only inside a transaction.
-      statement.setFetchSize(postgres ? FETCH_ROWS : Integer.MIN_VALUE);
-      for (String sql : statements) {
-        connection.setAutoCommit(!sql.matches("(?is)\\s*(select|with|table)\\b.*"));
-        printResults(statement, sql);
-        connection.setAutoCommit(true);
+      try (Connection connection = connector.open(tuning);
+          Statement statement = connection.createStatement()) {
+        console.prepare(statement);
+        statement.setEscapeProcessing(false);
+        for (String sql : statements) {
+          // A driver may stream a result only inside a transaction.
+          connection.setAutoCommit(!sql.matches("(?is)\\s*(select|with|table)\\b.*"));
+          printResults(statement, sql);
+          connection.setAutoCommit(true);
+        }
       }
     }
     return ExitStatus.OK;
@@ -56,12 +59,5 @@ final class SqlCommand implements Callable<Integer> {
       }
       hasRows = statement.getMoreResults();
     }
-  }
-
-  private static Properties asTheServerWritesValues() {
-    Properties tuning = new Properties();
-    tuning.setProperty("tinyInt1isBit", "false");
-    tuning.setProperty("yearIsDateType", "false");
-    return tuning;
   }
 }

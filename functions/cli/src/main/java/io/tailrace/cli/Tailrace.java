@@ -2,10 +2,6 @@ package io.tailrace.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tailrace.cli.analyze.AnalyzeCommand;
-import io.tailrace.cli.dms.DmsCommand;
-import io.tailrace.cli.generate.GenerateCommand;
-import io.tailrace.cli.spectrum.SpectrumCommand;
 import io.tailrace.config.Settings;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -13,11 +9,14 @@ import java.io.InputStream;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IFactory;
+import picocli.CommandLine.IHelpSectionRenderer;
+import picocli.CommandLine.Model.UsageMessageSpec;
 import picocli.CommandLine.ScopeType;
 
 /** The top-level command. */
@@ -31,24 +30,6 @@ import picocli.CommandLine.ScopeType;
     sortOptions = false,
     usageHelpAutoWidth = true)
 public final class Tailrace {
-  private static final List<Class<?>> COMMANDS =
-      List.of(
-          DemoCommand.class,
-          ApplyCommand.class,
-          ConsumeCommand.class,
-          StatusCommand.class,
-          RejectedCommand.class,
-          ReplayCommand.class,
-          SqlCommand.class,
-          VerifyCommand.class,
-          CaptureCommand.class,
-          InitCommand.class,
-          BackfillCommand.class,
-          GenerateCommand.class,
-          DmsCommand.class,
-          SpectrumCommand.class,
-          AnalyzeCommand.class);
-
   final Map<String, String> environment;
   final InputStream in;
   final Path stateFolder;
@@ -96,11 +77,12 @@ public final class Tailrace {
               }
             });
     commandsFor(arguments).forEach(commandLine::addSubcommand);
-    commandLine
-        .getCommandSpec()
-        .usageMessage()
-        .exitCodeListHeading("Exit status:%n")
-        .exitCodeList(ExitStatus.meanings());
+    UsageMessageSpec usage = commandLine.getCommandSpec().usageMessage();
+    usage.exitCodeListHeading("%nExit status:%n").exitCodeList(ExitStatus.meanings());
+    Map<String, IHelpSectionRenderer> sections = new HashMap<>(usage.sectionMap());
+    sections.remove(UsageMessageSpec.SECTION_KEY_COMMAND_LIST_HEADING);
+    sections.put(UsageMessageSpec.SECTION_KEY_COMMAND_LIST, CommandGroup::render);
+    usage.sectionMap(sections);
     try {
       return commandLine
           .setOut(out)
@@ -119,10 +101,10 @@ public final class Tailrace {
   /** Reading a command's options loads its classes, so only the one that is named is read. */
   private static List<Class<?>> commandsFor(String[] arguments) {
     String first = arguments.length == 0 ? "" : arguments[0];
-    return COMMANDS.stream()
-        .filter(command -> command.getAnnotation(Command.class).name().equals(first))
+    return CommandGroup.allCommands().stream()
+        .filter(command -> CommandGroup.nameOf(command).equals(first))
         .findFirst()
         .map(List::<Class<?>>of)
-        .orElse(COMMANDS);
+        .orElseGet(CommandGroup::allCommands);
   }
 }

@@ -15,6 +15,24 @@ class TailraceTest {
   }
 
   @Test
+  void helpListsEachCommandOnceUnderItsJob() {
+    String help = new Cli(folder).run("--help").out();
+
+    assertThat(help).containsSubsequence("Try it:", "  demo ", "Copy changes:", "  apply ");
+    assertThat(CommandGroup.allCommands())
+        .allSatisfy(
+            command ->
+                assertThat(help).containsOnlyOnce("\n  " + CommandGroup.nameOf(command) + " "));
+  }
+
+  @Test
+  void aCommandsHelpListsOnlyItsOwnSubcommands() {
+    assertThat(new Cli(folder).run("capture", "--help").out())
+        .contains("Commands:", "  install ")
+        .doesNotContain("Try it");
+  }
+
+  @Test
   void aMisplacedUrlIsWrongUsageAndItsPasswordIsNotRepeated() {
     Cli.Result result = new Cli(folder).run("jdbc:mysql://127.0.0.1/shop?password=hunter2");
 

@@ -1,11 +1,11 @@
 package io.tailrace.cli.analyze;
 
 import io.tailrace.cli.ExitStatus;
+import io.tailrace.cli.ReportOutput;
 import io.tailrace.cli.RulesOption;
 import io.tailrace.cli.Terminal;
 import io.tailrace.cli.input.Input;
 import io.tailrace.cli.input.Inputs;
-import io.tailrace.cli.report.ReportOutput;
 import io.tailrace.reports.analyze.Analysis;
 import io.tailrace.reports.analyze.Analyzer;
 import io.tailrace.rules.Rules;

@@ -5,7 +5,6 @@ import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import io.tailrace.aws.PrivateFolder;
-import io.tailrace.cli.CommandFailed;
 import io.tailrace.config.Settings;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -43,7 +42,7 @@ public final class EmbeddedDatabase implements AutoCloseable {
       Files.writeString(stateFolder.resolve(".gitignore"), "*\n");
       return new EmbeddedDatabase(folder, settings);
     } catch (AccessDeniedException e) {
-      throw new CommandFailed(
+      throw new EmbeddedDatabaseFailed(
           ("The embedded database has no permission to use %s. Run the command from a folder of"
                   + " your own, or name a database with --to.")
               .formatted(e.getFile()));

@@ -3,7 +3,6 @@ package io.tailrace.cli.embedded;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tailrace.aws.PrivateFolder;
-import io.tailrace.cli.CommandFailed;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -90,7 +89,7 @@ final class PostgresPrograms {
         refusals.add(String.valueOf(e.getMessage()));
       }
     }
-    throw new CommandFailed(
+    throw new EmbeddedDatabaseFailed(
         "The embedded database cannot run as root here (%s). Run as another user, or use --to."
             .formatted(String.join("; ", refusals)));
   }
@@ -139,7 +138,7 @@ final class PostgresPrograms {
   private static InputStream resource(String name) {
     InputStream content = PostgresPrograms.class.getResourceAsStream(name);
     if (content == null) {
-      throw new CommandFailed(
+      throw new EmbeddedDatabaseFailed(
           "This build has no embedded database for this kind of machine. Build Tailrace here, or"
               + " name a database with --to.");
     }

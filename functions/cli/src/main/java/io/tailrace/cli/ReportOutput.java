@@ -1,6 +1,5 @@
-package io.tailrace.cli.report;
+package io.tailrace.cli;
 
-import io.tailrace.cli.Terminal;
 import io.tailrace.reports.html.Publication;
 import java.io.IOException;
 import java.io.PrintWriter;

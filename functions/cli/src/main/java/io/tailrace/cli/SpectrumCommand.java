@@ -1,8 +1,5 @@
-package io.tailrace.cli.spectrum;
+package io.tailrace.cli;
 
-import io.tailrace.cli.ExitStatus;
-import io.tailrace.cli.Terminal;
-import io.tailrace.cli.report.ReportOutput;
 import io.tailrace.config.InvalidSetting;
 import io.tailrace.reports.redshift.SpectrumServices;
 import io.tailrace.reports.redshift.SpectrumSettings;

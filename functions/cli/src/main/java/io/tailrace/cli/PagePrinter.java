@@ -1,7 +1,5 @@
-package io.tailrace.cli.report;
+package io.tailrace.cli;
 
-import io.tailrace.cli.TerminalText;
-import io.tailrace.cli.TextTable;
 import io.tailrace.reports.html.HtmlTable;
 import io.tailrace.reports.html.Page;
 import java.io.PrintWriter;

@@ -1,12 +1,5 @@
-package io.tailrace.cli.dms;
+package io.tailrace.cli;
 
-import io.tailrace.cli.CommandFailed;
-import io.tailrace.cli.ExitStatus;
-import io.tailrace.cli.Format;
-import io.tailrace.cli.FormatOption;
-import io.tailrace.cli.Terminal;
-import io.tailrace.cli.TerminalText;
-import io.tailrace.cli.TextTable;
 import io.tailrace.reports.watch.DmsWatch;
 import io.tailrace.reports.watch.Risk;
 import io.tailrace.reports.watch.TableHealth;
@@ -25,7 +18,7 @@ import software.amazon.awssdk.core.exception.SdkException;
 @Command(
     name = "status",
     description = {
-      "Shows the health of DMS tasks and their tables, and the settings that lose data.",
+      "Show the health of DMS tasks and their tables, and the settings that lose data.",
       "Exits with 1 when a task has failed or has a table in error."
     })
 public final class DmsStatusCommand implements Callable<Integer> {

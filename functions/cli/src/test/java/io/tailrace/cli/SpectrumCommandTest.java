@@ -1,8 +1,7 @@
-package io.tailrace.cli.spectrum;
+package io.tailrace.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tailrace.cli.Cli;
 import io.tailrace.cli.Cli.Result;
 import io.tailrace.testing.RedshiftStandIn;
 import io.tailrace.testing.Repository;

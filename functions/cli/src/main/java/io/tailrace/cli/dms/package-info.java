@@ -1,2 +1,0 @@
-/** The {@code dms} commands. */
-package io.tailrace.cli.dms;

@@ -1,2 +1,0 @@
-/** Writes a report in the format that was asked for. */
-package io.tailrace.cli.report;

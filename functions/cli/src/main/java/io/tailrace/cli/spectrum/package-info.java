@@ -1,2 +1,0 @@
-/** The {@code spectrum} commands. */
-package io.tailrace.cli.spectrum;
