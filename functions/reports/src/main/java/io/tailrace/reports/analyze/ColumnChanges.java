@@ -30,7 +30,7 @@ final class ColumnChanges {
           "[a-z]At$|(?i:_at$|_ts$|timestamp|heartbeat|keep_?alive|(^|_)ping(_|$)"
               + "|last_?(seen|ping|poll|activ|access|login|touch|update|modif)(?!.*by$))");
 
-  private static final class Tally {
+  private static final class ColumnCounts {
     private long changed;
     private long alone;
     private long replaced;
@@ -42,7 +42,7 @@ final class ColumnChanges {
     }
   }
 
-  private final Map<String, Tally> tallies = new LinkedHashMap<>();
+  private final Map<String, ColumnCounts> countsByColumn = new LinkedHashMap<>();
   private final FrequentItems<List<String>, List<String>> combinations =
       new FrequentItems<>(MOST_COMBINATIONS);
   private long compared;
@@ -81,7 +81,7 @@ final class ColumnChanges {
     }
     if (changed.size() == 1) {
       changingOne++;
-      tally(changed.get(0)).alone++;
+      countsOf(changed.get(0)).alone++;
     }
     combinations.add(changed, () -> changed);
   }
@@ -93,15 +93,15 @@ final class ColumnChanges {
       return;
     }
     changed.add(column.name());
-    Tally tally = tally(column.name());
-    if (tally.changed++ == 0) {
+    ColumnCounts counts = countsOf(column.name());
+    if (counts.changed++ == 0) {
       Kind kind = column.type().kind();
-      tally.clock =
+      counts.clock =
           kind == Kind.DATETIME
               || kind == Kind.INSTANT
               || NAMED_LIKE_A_CLOCK.matcher(column.name()).find();
     }
-    tally.replaced += old != null && now != null ? 1 : 0;
+    counts.replaced += old != null && now != null ? 1 : 0;
   }
 
   private static boolean same(@Nullable Object old, @Nullable Object now) {
@@ -111,8 +111,8 @@ final class ColumnChanges {
             && ValueText.canonical(old).equals(ValueText.canonical(now)));
   }
 
-  private Tally tally(String column) {
-    return tallies.computeIfAbsent(column, name -> new Tally());
+  private ColumnCounts countsOf(String column) {
+    return countsByColumn.computeIfAbsent(column, name -> new ColumnCounts());
   }
 
   long compared() {
@@ -128,7 +128,7 @@ final class ColumnChanges {
   }
 
   List<ColumnSummary> mostChangedFirst() {
-    return tallies.entrySet().stream()
+    return countsByColumn.entrySet().stream()
         .map(
             each ->
                 new ColumnSummary(each.getKey(), each.getValue().changed, each.getValue().alone))
@@ -148,7 +148,8 @@ final class ColumnChanges {
           combination.item().stream()
               .allMatch(
                   name ->
-                      columns.contains(name) || (tally(name).isKeepAlive() && !key.contains(name)));
+                      columns.contains(name)
+                          || (countsOf(name).isKeepAlive() && !key.contains(name)));
       if (onlyKeepAlives && combination.count() >= SHARE_WORTH_A_COLUMN * compared) {
         columns.addAll(combination.item());
       }

@@ -150,7 +150,7 @@ final class Poll {
     return next;
   }
 
-  /** The earliest stamp that a write from this time on can leave in the column. */
+  /** The earliest timestamp that a write from this time on can leave in the column. */
   private long floor(long micros) {
     LocalDateTime local = LocalDateTime.ofInstant(Run.instant(micros), zone);
     ZoneOffsetTransition clocksGoBack = zone.getRules().getTransition(local);
@@ -166,9 +166,11 @@ final class Poll {
   }
 
   private void emit(Row row) {
-    Object stamp = Objects.requireNonNull(row.value(column));
+    Object timestamp = Objects.requireNonNull(row.value(column));
     Instant time =
-        stamp instanceof LocalDateTime local ? local.atZone(zone).toInstant() : (Instant) stamp;
+        timestamp instanceof LocalDateTime local
+            ? local.atZone(zone).toInstant()
+            : (Instant) timestamp;
     Position position = new Position(null, Run.micros(time), 0, 0, Position.UNKNOWN, 0);
     new CapturedRow("a polled row", table(), table.schema(), position, Operation.UPDATE, null, row)
         .emit(run.sink());

@@ -271,7 +271,7 @@ public record MySqlCapture(Flavor flavor, String schema) implements CaptureDiale
   }
 
   /**
-   * A row is stamped with its statement's start, which can lie well before InnoDB's start of the
+   * A row's timestamp is its statement's start, which can lie well before InnoDB's start of the
    * transaction. So running statements bound the time, and transactions are told apart by id.
    */
   @Override

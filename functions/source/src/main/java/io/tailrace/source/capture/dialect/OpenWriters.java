@@ -16,7 +16,7 @@ public record OpenWriters(long time, long oldest, long newest) {
   private static final long PAUSE_MILLIS = 150;
 
   /**
-   * The latest time of these looks before which every row's timestamp is now committed, or 0.
+   * The latest time of these looks before which every row is now committed, or 0.
    *
    * @param looks this look and earlier ones
    */
