@@ -7,8 +7,10 @@ import io.tailrace.engine.Deadline;
 import io.tailrace.engine.Engine;
 import io.tailrace.engine.Secrecy;
 import io.tailrace.rules.Rules;
+import io.tailrace.source.MySqlFlavor;
 import io.tailrace.source.Source;
 import io.tailrace.source.capture.Capture.Outcome;
+import io.tailrace.source.mysql.MySqlCapture;
 import io.tailrace.sql.JdbcDestination;
 import io.tailrace.sql.connect.Connector;
 import io.tailrace.testing.EmbeddedServer;
@@ -125,11 +127,11 @@ class AlteredSourceTest {
 
   @Test
   void aPrintedTriggerHasADelimiterOfItsOwn() {
-    List<String> statements = List.of("UNLOCK TABLES", "CREATE TRIGGER t BEGIN DO 1; END");
+    MySqlCapture dialect = new MySqlCapture(new MySqlFlavor(), "shop");
 
-    assertThat(new Installer.Script(List.of(), statements).text())
-        .isEqualTo(
-            "UNLOCK TABLES;\nDELIMITER //\nCREATE TRIGGER t BEGIN DO 1; END//\nDELIMITER ;\n");
+    assertThat(dialect.forClient("UNLOCK TABLES")).isEqualTo("UNLOCK TABLES;\n");
+    assertThat(dialect.forClient("CREATE TRIGGER t BEGIN DO 1; END"))
+        .isEqualTo("DELIMITER //\nCREATE TRIGGER t BEGIN DO 1; END//\nDELIMITER ;\n");
   }
 
   private static void install(String url) {
