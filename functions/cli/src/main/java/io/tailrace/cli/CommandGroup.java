@@ -1,7 +1,5 @@
 package io.tailrace.cli;
 
-import io.tailrace.cli.analyze.AnalyzeCommand;
-import io.tailrace.cli.generate.GenerateCommand;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -25,7 +25,7 @@ import picocli.CommandLine.Parameters;
 /** {@code tailrace init}. */
 @Command(
     name = "init",
-    description = "Writes rules with the keys, columns and types of a source, for DMS files.")
+    description = "Write rules with the keys, columns and types of a source, for DMS files.")
 public final class InitCommand implements Callable<Integer> {
   @Parameters(
       paramLabel = "TABLE",

@@ -2,6 +2,7 @@ package io.tailrace.cli;
 
 import static java.util.stream.Collectors.joining;
 
+import io.tailrace.cli.kafka.KafkaEvent;
 import io.tailrace.engine.DeliveryFailed;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -28,7 +28,8 @@ final class Retrier {
 
     /** With jitter, so that two writers that have met do not meet again. */
     Duration pause(int failures) {
-      double millis = Math.min(longestMillis, firstMillis * Math.pow(factor, failures - 1));
+      double millis =
+          Math.min((double) longestMillis, firstMillis * Math.pow(factor, failures - 1));
       return Duration.ofMillis((long) (millis * ThreadLocalRandom.current().nextDouble(0.5, 1.5)));
     }
   }

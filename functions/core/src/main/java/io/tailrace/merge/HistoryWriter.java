@@ -30,8 +30,6 @@ import org.jspecify.annotations.Nullable;
 final class HistoryWriter implements TableWriter {
   private final TableStore store;
   private final TableState tableState;
-  private final ReadSet reads;
-
   private final TableCounts counts;
   private final TableLayout layout;
   private final KeyChanges keyChanges;
@@ -45,8 +43,6 @@ final class HistoryWriter implements TableWriter {
   HistoryWriter(TableStore store, TableState tableState, ReadSet reads, TableCounts counts) {
     this.store = store;
     this.tableState = tableState;
-    this.reads = reads;
-
     this.counts = counts;
     layout = store.layout();
     keyChanges = new KeyChanges(store, tableState, reads);

@@ -5,7 +5,6 @@ import io.tailrace.model.OwnColumn;
 import io.tailrace.model.Position;
 import io.tailrace.model.Position.Phase;
 import io.tailrace.rules.TableRule.Mode;
-import io.tailrace.schema.TableLayout;
 import io.tailrace.storage.Locking;
 import io.tailrace.storage.MarkerKind;
 import io.tailrace.storage.RowCounts;
@@ -51,7 +50,6 @@ record RemovedRows(TableStore store, TableState tableState) {
    * nothing can be there twice, and it may take all changes again.
    */
   boolean wasEmptied(List<HashedEdit> repeats, List<HashedEdit> fresh) {
-    TableLayout layout = store.layout();
     // Fails if the table has been dropped, in which case these are not repeats after all.
     boolean empty = store.isEmpty();
     if (tableState.watermark().isEmpty() || store.table().mode() != Mode.MIRROR) {

@@ -26,7 +26,7 @@ import java.util.stream.Collectors;
 final class Copy implements AutoCloseable {
   final TestDatabase database;
   private Engine engine;
-  private Secrecy secrecy = Secrecy.NONE;
+  private Secrecy secrecy = new Secrecy(null, new MemoryVault());
 
   Copy(Server server) {
     database = server.newDatabase();

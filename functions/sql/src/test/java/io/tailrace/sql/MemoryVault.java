@@ -6,7 +6,7 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** A vault that lasts as long as a test. */
-final class MemoryVault implements Vault {
+public final class MemoryVault implements Vault {
   private final Map<String, byte[]> kept = new ConcurrentHashMap<>();
 
   @Override

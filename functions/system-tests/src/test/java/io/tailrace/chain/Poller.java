@@ -3,7 +3,7 @@ package io.tailrace.chain;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.tailrace.broker.Broker;
-import io.tailrace.cli.KafkaEvent;
+import io.tailrace.cli.kafka.KafkaEvent;
 import io.tailrace.lambda.KafkaHandler;
 import io.tailrace.testing.LambdaFunction;
 import io.tailrace.testing.LambdaFunction.Outcome;

@@ -10,7 +10,7 @@ import io.tailrace.benchmark.Workspace;
 import io.tailrace.benchmark.stream.DebeziumSink;
 import io.tailrace.benchmark.stream.Feed;
 import io.tailrace.benchmark.stream.Traffic;
-import io.tailrace.cli.KafkaEvent;
+import io.tailrace.cli.kafka.KafkaEvent;
 import io.tailrace.lambda.KafkaHandler;
 import io.tailrace.testing.LambdaFunction;
 import io.tailrace.testing.TestDatabase;

@@ -1,7 +1,7 @@
 package io.tailrace.benchmark.process;
 
 import io.tailrace.benchmark.stream.DebeziumSink;
-import io.tailrace.cli.KafkaEvent;
+import io.tailrace.cli.kafka.KafkaEvent;
 import java.io.File;
 import java.io.IOException;
 import java.io.ObjectInputStream;

@@ -1,7 +1,7 @@
 package io.tailrace.benchmark.stream;
 
 import io.tailrace.benchmark.Contender.Work;
-import io.tailrace.cli.KafkaEvent;
+import io.tailrace.cli.kafka.KafkaEvent;
 import io.tailrace.config.Settings;
 import io.tailrace.lambda.KafkaHandler;
 import java.io.ByteArrayInputStream;

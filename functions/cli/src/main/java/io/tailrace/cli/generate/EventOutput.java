@@ -1,6 +1,6 @@
 package io.tailrace.cli.generate;
 
-import io.tailrace.cli.KafkaEvent;
+import io.tailrace.cli.kafka.KafkaEvent;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,7 +1,6 @@
 package io.tailrace.cli.input;
 
 import io.tailrace.aws.s3.FileSource;
-import io.tailrace.cli.CommandFailed;
 import io.tailrace.config.Settings;
 import io.tailrace.decode.JsonFile;
 import io.tailrace.decode.JsonLines;
@@ -125,9 +124,9 @@ public final class Inputs implements AutoCloseable {
                 sink);
       }
     } catch (NotAKafkaEvent e) {
-      throw new CommandFailed(name + ": " + e.getMessage());
+      throw new UnreadableInput(name + ": " + e.getMessage());
     } catch (JacksonException e) {
-      throw new CommandFailed(name + " starts like an S3 event, but is not one JSON value.");
+      throw new UnreadableInput(name + " starts like an S3 event, but is not one JSON value.");
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot read " + name, e);
     }

@@ -4,7 +4,6 @@ import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import io.tailrace.cli.CommandFailed;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -62,7 +61,7 @@ final class VerifiedGzip extends InputStream {
     } catch (IOException e) {
       member.truncate(0);
       // Not an IOException, which a parser would take for a fault of one record and read on.
-      throw new CommandFailed(
+      throw new UnreadableInput(
           "Cannot unpack %s: %s If it is cut off or damaged, send a whole copy."
               .formatted(name, Objects.requireNonNullElse(e.getMessage(), "it ends too early.")));
     }

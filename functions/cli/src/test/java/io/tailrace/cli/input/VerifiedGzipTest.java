@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tailrace.cli.CommandFailed;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -27,7 +26,7 @@ class VerifiedGzipTest {
     ByteArrayOutputStream read = new ByteArrayOutputStream();
     try (InputStream unpacked = new VerifiedGzip("the pipe", new ByteArrayInputStream(bytes))) {
       assertThatThrownBy(() -> unpacked.transferTo(read))
-          .isInstanceOf(CommandFailed.class)
+          .isInstanceOf(UnreadableInput.class)
           .hasMessageContaining("the pipe");
     }
     assertThat(read.toString(UTF_8)).isEqualTo("first second");

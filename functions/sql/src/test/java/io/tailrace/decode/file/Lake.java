@@ -11,6 +11,7 @@ import io.tailrace.engine.Secrecy;
 import io.tailrace.model.Gap;
 import io.tailrace.rules.Rules;
 import io.tailrace.sql.JdbcDestination;
+import io.tailrace.sql.MemoryVault;
 import io.tailrace.sql.connect.Connector;
 import io.tailrace.storage.Health;
 import io.tailrace.testing.Server;
@@ -143,7 +144,9 @@ public final class Lake implements AutoCloseable {
   private Engine engine(String... rules) {
     byte[] yaml = ("tables: " + Arrays.toString(rules)).getBytes(UTF_8);
     return new Engine(
-        new JdbcDestination(Connector.of(db.url())), Rules.parse(yaml, "rules"), Secrecy.NONE);
+        new JdbcDestination(Connector.of(db.url())),
+        Rules.parse(yaml, "rules"),
+        new Secrecy(null, new MemoryVault()));
   }
 
   @Override

@@ -1,4 +1,4 @@
-package io.tailrace.cli;
+package io.tailrace.cli.kafka;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

@@ -1,8 +1,10 @@
-package io.tailrace.cli.generate;
+package io.tailrace.cli;
 
-import io.tailrace.cli.ExitStatus;
-import io.tailrace.cli.Terminal;
+import io.tailrace.cli.generate.DebeziumSource;
+import io.tailrace.cli.generate.Generator;
 import io.tailrace.cli.generate.Generator.Format;
+import io.tailrace.cli.generate.Orders;
+import io.tailrace.cli.generate.Workload;
 import io.tailrace.config.InvalidSetting;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -21,7 +23,7 @@ import picocli.CommandLine.TypeConversionException;
 /** {@code tailrace generate}. */
 @Command(
     name = "generate",
-    description = "Writes seeded fake orders as CSV, DMS files or Debezium events.",
+    description = "Write seeded fake orders as CSV, DMS files or Debezium events.",
     showDefaultValues = true)
 public final class GenerateCommand implements Callable<Integer> {
   @Mixin private Terminal terminal;

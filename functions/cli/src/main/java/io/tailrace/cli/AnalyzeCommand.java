@@ -1,9 +1,5 @@
-package io.tailrace.cli.analyze;
+package io.tailrace.cli;
 
-import io.tailrace.cli.ExitStatus;
-import io.tailrace.cli.ReportOutput;
-import io.tailrace.cli.RulesOption;
-import io.tailrace.cli.Terminal;
 import io.tailrace.cli.input.Input;
 import io.tailrace.cli.input.Inputs;
 import io.tailrace.reports.analyze.Analysis;

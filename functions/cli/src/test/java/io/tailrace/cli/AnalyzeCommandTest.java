@@ -1,8 +1,7 @@
-package io.tailrace.cli.analyze;
+package io.tailrace.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tailrace.cli.Cli;
 import io.tailrace.cli.Cli.Result;
 import io.tailrace.testing.Recording;
 import io.tailrace.testing.Repository;

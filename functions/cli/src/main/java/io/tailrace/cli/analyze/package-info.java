@@ -1,2 +1,0 @@
-/** The {@code analyze} command. */
-package io.tailrace.cli.analyze;
