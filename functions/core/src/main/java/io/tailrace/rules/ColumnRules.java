@@ -62,6 +62,22 @@ public record ColumnRules(
     return unstorable.getOrDefault(column, unstorable.get("*"));
   }
 
+  /** The names of exclusions and masks that fit none of these columns. */
+  public List<String> hiddenNamesNotIn(List<String> columns) {
+    return hiddenNames().stream()
+        .filter(name -> columns.stream().noneMatch(c -> hides(name.text(), c) || name.leadsInto(c)))
+        .map(HiddenName::text)
+        .toList();
+  }
+
+  /** The names of columns to keep that fit none of these. */
+  public List<String> includedNamesNotIn(List<String> columns) {
+    return Stream.ofNullable(included)
+        .flatMap(List::stream)
+        .filter(name -> columns.stream().noneMatch(column -> HiddenName.covers(name, column)))
+        .toList();
+  }
+
   /** The exclusions and then the masks, which is their order of precedence. */
   List<HiddenName> hiddenNames() {
     return Stream.concat(excluded.stream(), masks.keySet().stream()).map(HiddenName::new).toList();

@@ -88,13 +88,10 @@ public record Rules(List<TableRule> tables, Duration markerRetention) {
       if (matched.isEmpty()) {
         notes.add("The rule for `%s` has matched no table.".formatted(rule.source()));
       } else if (!columns.isEmpty() && !columns.contains(NestedMasks.DOCUMENT)) {
-        for (HiddenName name : rule.columnRules().hiddenNames()) {
-          if (columns.stream()
-              .noneMatch(c -> rule.columnRules().hides(name.text(), c) || name.leadsInto(c))) {
-            notes.add(
-                "The rule for `%s` hides `%s`, which has matched no column."
-                    .formatted(rule.source(), name.text()));
-          }
+        for (String name : rule.columnRules().hiddenNamesNotIn(columns)) {
+          notes.add(
+              "The rule for `%s` hides `%s`, which has matched no column."
+                  .formatted(rule.source(), name));
         }
       }
     }

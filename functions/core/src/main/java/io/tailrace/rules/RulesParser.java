@@ -82,7 +82,8 @@ final class RulesParser {
         "change_log",
         "ignore_updates_to",
         "documents",
-        "dms");
+        "dms",
+        "indexes");
     if (rule.find("origin").isPresent()
         && rule.find("destination").or(() -> rule.find("routes")).isEmpty()) {
       throw rule.require("origin")
@@ -100,7 +101,27 @@ final class RulesParser {
         rule.find("change_log").map(RulesParser::name).orElse(null),
         rule.find("ignore_updates_to").map(YamlNode::texts).orElse(List.of()),
         rule.find("documents").map(node -> node.choice(Documents.class)).orElse(Documents.DOCUMENT),
-        rule.find("dms").map(DmsOptions::read).orElse(DmsOptions.NONE));
+        rule.find("dms").map(DmsOptions::read).orElse(DmsOptions.NONE),
+        rule.find("indexes").map(RulesParser::indexes).orElse(List.of()));
+  }
+
+  private static List<List<String>> indexes(YamlNode list) {
+    return list.items().stream().map(RulesParser::index).distinct().toList();
+  }
+
+  private static List<String> index(YamlNode node) {
+    if (node.isMapping()) {
+      throw node.error(
+          "an index is a column or a list of columns, as in `indexes: [email, [status, day]]`.");
+    }
+    List<String> columns = node.texts();
+    if (columns.isEmpty()
+        || columns.size() > TableRule.MOST_INDEXED_COLUMNS
+        || columns.stream().distinct().count() < columns.size()) {
+      throw node.error(
+          "an index takes 1 to %d columns, each once.".formatted(TableRule.MOST_INDEXED_COLUMNS));
+    }
+    return columns;
   }
 
   private static ColumnRules columnRules(YamlNode rule) {

@@ -1,6 +1,7 @@
 package io.tailrace.rules;
 
 import io.tailrace.model.ColumnType;
+import io.tailrace.model.OwnColumn;
 import io.tailrace.model.SourceTable;
 import java.util.List;
 import java.util.Locale;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param routes where rows go; the first whose condition holds takes the row
  * @param origin the template of the value that tells merged sources apart
  * @param changeLog the template of a change log's name, kept beside the table
+ * @param indexes the columns of each index that the destination table is to have
  */
 public record TableRule(
     String source,
@@ -31,7 +33,11 @@ public record TableRule(
     @Nullable String changeLog,
     List<String> ignoredUpdates,
     Documents documents,
-    DmsOptions dms) {
+    DmsOptions dms,
+    List<List<String>> indexes) {
+
+  /** MySQL's limit. */
+  public static final int MOST_INDEXED_COLUMNS = 16;
 
   public static final TableRule NONE =
       new TableRule(
@@ -46,7 +52,8 @@ public record TableRule(
           null,
           List.of(),
           Documents.DOCUMENT,
-          DmsOptions.NONE);
+          DmsOptions.NONE,
+          List.of());
 
   /** What a destination table keeps. */
   public enum Mode {
@@ -69,6 +76,31 @@ public record TableRule(
 
   /** A table for the rows that meet a condition. Without a name, it takes the source's own. */
   public record Route(@Nullable String destination, Condition where) {}
+
+  /** The name under which a source column's present value reaches the rule's tables. */
+  public String routedName(String column) {
+    if (column.startsWith(OwnColumn.PREFIX)) {
+      return column;
+    }
+    String name = columnRules.renames().getOrDefault(column, column);
+    return mode == Mode.CHANGE_LOG ? ChangeLogRows.AFTER + name : name;
+  }
+
+  /** Whether {@code indexes} may name a column of this type. */
+  public static boolean canIndex(ColumnType type) {
+    return switch (type.kind()) {
+      case JSON, ARRAY, GEOMETRY -> false;
+      default -> true;
+    };
+  }
+
+  /** The columns that its conditions test. */
+  public List<String> testedColumns() {
+    return routes.stream()
+        .flatMap(route -> route.where().tests().stream())
+        .map(Condition.Test::column)
+        .toList();
+  }
 
   /** The pattern may name the table alone, or with its schema, database or server before it. */
   boolean matches(SourceTable table) {
