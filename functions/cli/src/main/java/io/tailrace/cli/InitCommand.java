@@ -4,7 +4,10 @@ import io.tailrace.config.InvalidSetting;
 import io.tailrace.source.Source;
 import io.tailrace.source.SourceCatalog;
 import io.tailrace.source.SourceCatalog.Table;
+import io.tailrace.source.SourceIndexes;
 import io.tailrace.source.SourceRules;
+import io.tailrace.sql.Audits;
+import io.tailrace.sql.audit.Audit;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
@@ -25,7 +28,7 @@ import picocli.CommandLine.Parameters;
 /** {@code tailrace init}. */
 @Command(
     name = "init",
-    description = "Writes rules with the keys, columns and types of a source, for DMS files.")
+    description = "Writes rules with the keys, columns, types and indexes of a source.")
 public final class InitCommand implements Callable<Integer> {
   @Parameters(
       paramLabel = "TABLE",
@@ -38,13 +41,21 @@ public final class InitCommand implements Callable<Integer> {
       description = "A new file for the rules. Default: standard output.")
   private @Nullable Path output;
 
+  @Option(
+      names = "--indexes-only",
+      description = "Leave out keys, columns and types, which only DMS files lack.")
+  private boolean indexesOnly;
+
   @Mixin private SourceOptions source;
   @Mixin private Terminal terminal;
 
   @Override
   public Integer call() throws IOException, SQLException {
     List<Table> tables = chosenTables();
-    String rules = SourceRules.of(tables);
+    SourceIndexes indexes =
+        new SourceIndexes(Audits.run(source.source().connector(), Audit::indexes));
+    String rules =
+        indexesOnly ? SourceRules.ofIndexes(tables, indexes) : SourceRules.of(tables, indexes);
     if (output == null) {
       terminal.out().print(rules);
     } else {
@@ -56,7 +67,7 @@ public final class InitCommand implements Callable<Integer> {
       terminal.out().printf("Wrote the rules of %,d tables to %s.%n", tables.size(), output);
     }
     tables.stream()
-        .filter(table -> List.of().equals(table.schema().key()))
+        .filter(table -> !indexesOnly && List.of().equals(table.schema().key()))
         .map(table -> TerminalText.line(table.name().toString()))
         .forEach(
             name ->

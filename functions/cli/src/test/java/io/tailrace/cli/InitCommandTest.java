@@ -12,6 +12,7 @@ import io.tailrace.testing.TestDatabase;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -45,6 +46,33 @@ class InitCommandTest {
                   + " seen=timestamptz(3)}");
       assertThat(rules.forTable(SourceTable.of(source.name(), "visits")).key()).isEmpty();
       assertThat(run.err()).contains("visits has no primary key");
+    }
+  }
+
+  @OnEachServer
+  void theRulesHoldTheSourcesIndexesAsPlainOnes(Server server) {
+    try (TestDatabase source = server.newDatabase()) {
+      source.execute(
+          "CREATE TABLE t (id int PRIMARY KEY, email varchar(50) UNIQUE, a int, %s int)"
+              .formatted(source.quote("b, c")),
+          "CREATE INDEX both_columns ON t (a, %s)".formatted(source.quote("b, c")),
+          "CREATE INDEX first_column ON t (a)",
+          "CREATE INDEX second_column ON t (%s)".formatted(source.quote("b, c")),
+          "CREATE INDEX the_key ON t (id)");
+      if (server != Server.MARIADB) {
+        source.execute("CREATE INDEX expression ON t ((a + 1), id)");
+      }
+
+      var all = new Cli(folder).run("init", "--source", source.url(), source.name() + ".t");
+      var bare =
+          new Cli(folder)
+              .run("init", "--source", source.url(), "--indexes-only", source.name() + ".t");
+
+      for (var run : List.of(all, bare)) {
+        assertThat(Rules.parse(run.out().getBytes(UTF_8), "rules").tables().get(0).indexes())
+            .containsExactlyInAnyOrder(List.of("email"), List.of("a", "b, c"), List.of("b, c"));
+      }
+      assertThat(bare.out()).doesNotContain("columns:", "key:");
     }
   }
 
