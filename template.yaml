@@ -29,7 +29,7 @@ Parameters:
     Default: ""
     AllowedPattern: &secret-arn '^$|arn:[^:]+:secretsmanager:.+-[A-Za-z0-9]{6}'
     ConstraintDescription: &whole-arn must be the whole ARN of a secret
-    Description: A secret with username and password. Needed for Kafka, S3 and capture.
+    Description: A secret with username and password. Needed for Kafka, S3, capture and verify.
   SameDestination:
     Type: String
     Default: ""
@@ -161,6 +161,24 @@ Parameters:
     AllowedPattern: ^$|arn:[^:]+:dms:.+:endpoint:.+
     Description: The DMS target endpoint that writes the files, to read their delimiter and null marker from.
 
+  SchemaRegistryUrl:
+    Type: String
+    Default: ""
+    AllowedPattern: ^$|https?://[^@\s]+
+    ConstraintDescription: must be an https:// or http:// URL with no login in it
+    Description: A Confluent-compatible or Apicurio registry, for Avro from Kafka or S3.
+  SchemaRegistrySecretArn:
+    Type: String
+    Default: ""
+    AllowedPattern: *secret-arn
+    ConstraintDescription: *whole-arn
+    Description: A secret with that registry's login, if it needs one.
+  GlueSchemaRegistry:
+    Type: String
+    Default: "false"
+    AllowedValues: ["true", "false"]
+    Description: true lets the Kafka and S3 functions read this account's schemas in the Glue Schema Registry.
+
   CaptureSecretArn:
     Type: String
     Default: ""
@@ -184,6 +202,36 @@ Parameters:
   CaptureSchedule:
     Type: String
     Default: rate(1 minute)
+
+  SourceSecretArn:
+    Type: String
+    Default: ""
+    AllowedPattern: *secret-arn
+    ConstraintDescription: *whole-arn
+    Description: Turns on the verify function, which repairs the copy. A secret with a read-only login to the source.
+  SourceUrl:
+    Type: String
+    Default: ""
+    AllowedPattern: *url-without-password
+    ConstraintDescription: must be a MySQL or PostgreSQL JDBC URL with no password in it
+    Description: JDBC URL of that source without the login. Optional if the secret has engine, host and dbname.
+  SourceName:
+    Type: String
+    Default: ""
+    Description: What the rules call that source, as {server}. The connector's topic.prefix, or CaptureSourceName.
+  VerifySchedule:
+    Type: String
+    Default: rate(15 minutes)
+  VerifyRowsPerSecond:
+    Type: Number
+    Default: 20000
+    MinValue: 1
+    Description: The most rows that the verify function reads from the source in a second.
+  ProofAlarmSeconds:
+    Type: Number
+    Default: 604800
+    MinValue: 1
+    Description: How long a table may go without being proved equal to its source.
 
   RedshiftCluster:
     Type: String
@@ -240,6 +288,7 @@ Rules:
       - !Not [!Equals [!Ref KafkaTopics, ""]]
       - !Not [!Equals [!Ref S3Bucket, ""]]
       - !Not [!Equals [!Ref CaptureSecretArn, ""]]
+      - !Not [!Equals [!Ref SourceSecretArn, ""]]
     Assertions:
       - Assert: !Not [!Equals [!Ref DestinationSecretArn, ""]]
         AssertDescription: Set DestinationSecretArn to a secret with the destination's login.
@@ -258,6 +307,11 @@ Rules:
     Assertions:
       - Assert: !Not [!Equals [!Ref KafkaSecurityGroupId, ""]]
         AssertDescription: Set KafkaSecurityGroupId together with KafkaSubnetIds.
+  RegistryLoginNeedsAUrl:
+    RuleCondition: !Not [!Equals [!Ref SchemaRegistrySecretArn, ""]]
+    Assertions:
+      - Assert: !Not [!Equals [!Ref SchemaRegistryUrl, ""]]
+        AssertDescription: Set SchemaRegistryUrl together with SchemaRegistrySecretArn.
   OneWarehouse:
     RuleCondition: !Not [!Equals [!Ref RedshiftWorkgroup, ""]]
     Assertions:
@@ -273,9 +327,10 @@ Conditions:
   UseKafka: !Not [!Equals [!Ref KafkaTopics, ""]]
   UseS3: !Not [!Equals [!Ref S3Bucket, ""]]
   UseCapture: !Not [!Equals [!Ref CaptureSecretArn, ""]]
+  UseVerify: !Not [!Equals [!Ref SourceSecretArn, ""]]
   UseSpectrum: !Or [!Condition HasRedshiftCluster, !Not [!Equals [!Ref RedshiftWorkgroup, ""]]]
   UseDmsWatch: !Not [!Equals [!Ref DmsTasks, ""]]
-  UseDestination: !Or [!Condition UseKafka, !Condition UseS3, !Condition UseCapture]
+  UseDestination: !Or [!Condition UseKafka, !Condition UseS3, !Condition UseCapture, !Condition UseVerify]
   UseTriggers: !Or [!Condition UseKafka, !Condition UseS3]
 
   InVpc: !And [!Not [!Equals [!Ref SubnetIds, ""]], !Not [!Equals [!Ref SecurityGroupIds, ""]]]
@@ -285,6 +340,8 @@ Conditions:
   HasDestinationSecret: !Not [!Equals [!Ref DestinationSecretArn, ""]]
   HasMaskSecret: !Not [!Equals [!Ref MaskSecretArn, ""]]
   GenerateMaskSecret: !And [!Condition UseDestination, !Not [!Condition HasMaskSecret]]
+  HasRegistrySecret: !Not [!Equals [!Ref SchemaRegistrySecretArn, ""]]
+  ReadsGlueSchemas: !Equals [!Ref GlueSchemaRegistry, "true"]
   HasAlarmEmail: !Not [!Equals [!Ref AlarmEmail, ""]]
 
   IsMsk: !Equals [!Select [0, !Split [":", !Sub "${KafkaCluster}:-"]], arn]
@@ -451,15 +508,27 @@ Resources:
           SecurityGroupIds: !Split [",", !Ref SecurityGroupIds]
         - !Ref AWS::NoValue
       Environment:
-        Variables: &destination-settings
-          TAILRACE_DESTINATION_URL: !Ref DestinationUrl
-          TAILRACE_DESTINATION_SECRET: !Ref DestinationSecretArn
-          TAILRACE_CA_BUNDLE: !Ref CaBundle
-          TAILRACE_RULES: !Ref Rules
-          TAILRACE_MASK_SECRET: *mask-secret
-          TAILRACE_VAULT: !Sub s3://${Vault}/
+        Variables: &record-settings
+          <<: &destination-settings
+            TAILRACE_DESTINATION_URL: !Ref DestinationUrl
+            TAILRACE_DESTINATION_SECRET: !Ref DestinationSecretArn
+            TAILRACE_CA_BUNDLE: !Ref CaBundle
+            TAILRACE_RULES: !Ref Rules
+            TAILRACE_MASK_SECRET: *mask-secret
+            TAILRACE_VAULT: !Sub s3://${Vault}/
+          TAILRACE_SCHEMA_REGISTRY_URL: !Ref SchemaRegistryUrl
+          TAILRACE_SCHEMA_REGISTRY_SECRET: !Ref SchemaRegistrySecretArn
       Policies:
         - !Ref DestinationAccess
+        - !If
+          - HasRegistrySecret
+          - Statement: [&registry-login {Effect: Allow, Action: "secretsmanager:GetSecretValue", Resource: !Ref SchemaRegistrySecretArn}]
+          - !Ref AWS::NoValue
+        # A record names its schema by a bare version id, for which Glue takes no resource.
+        - !If
+          - ReadsGlueSchemas
+          - Statement: [&glue-schemas {Effect: Allow, Action: "glue:GetSchemaVersion", Resource: "*"}]
+          - !Ref AWS::NoValue
         # Lambda's pollers act under the function's role.
         - !If
           - PollersNeedRights
@@ -844,7 +913,7 @@ Resources:
       RecursiveLoop: Allow
       Environment:
         Variables:
-          <<: *destination-settings
+          <<: *record-settings
           TAILRACE_QUEUE_URL: !Ref FileQueue
           TAILRACE_DMS_ENDPOINT_ARN: !Ref DmsEndpointArn
       Policies:
@@ -870,6 +939,8 @@ Resources:
               - HasDmsEndpoint
               - {Effect: Allow, Action: "dms:DescribeEndpoints", Resource: "*"}
               - !Ref AWS::NoValue
+            - !If [HasRegistrySecret, *registry-login, !Ref AWS::NoValue]
+            - !If [ReadsGlueSchemas, *glue-schemas, !Ref AWS::NoValue]
 
   FileTrigger:
     Type: AWS::Lambda::EventSourceMapping
@@ -1059,6 +1130,49 @@ Resources:
         Timer:
           Type: Schedule
           Properties: {Schedule: !Sub "${CaptureSchedule}"}
+
+  # ---- Verify and repair ----
+
+  VerifyLogs:
+    Type: AWS::Logs::LogGroup
+    Condition: UseVerify
+    DeletionPolicy: Delete
+    UpdateReplacePolicy: Delete
+    Properties:
+      LogGroupName: !Sub /aws/lambda/${AWS::StackName}-verify
+      RetentionInDays: 30
+
+  VerifyFunction:
+    Type: AWS::Serverless::Function
+    Condition: UseVerify
+    Metadata: {SkipBuild: true}
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}-verify
+      CodeUri: functions/lambda/target/tailrace-lambda.jar
+      Handler: io.tailrace.lambda.VerifyHandler::handleRequest
+      LoggingConfig: {LogGroup: !Ref VerifyLogs}
+      # Shorter than the default schedule, so that a run never finds the last one still going.
+      Timeout: 600
+      MemorySize: 512
+      # Two at once would double the load on the source.
+      ReservedConcurrentExecutions: 1
+      VpcConfig: *vpc
+      Environment:
+        Variables:
+          <<: *destination-settings
+          TAILRACE_SOURCE_URL: !Ref SourceUrl
+          TAILRACE_SOURCE_SECRET: !Ref SourceSecretArn
+          TAILRACE_SOURCE_NAME: !Ref SourceName
+          TAILRACE_VERIFY_ROWS_PER_SECOND: !Ref VerifyRowsPerSecond
+      Policies:
+        - !Ref DestinationAccess
+        - Statement: [{Effect: Allow, Action: "secretsmanager:GetSecretValue", Resource: !Ref SourceSecretArn}]
+      # The next run carries on from the same place, so a failed or throttled one is not repeated.
+      EventInvokeConfig: {MaximumRetryAttempts: 0, MaximumEventAgeInSeconds: 60}
+      Events:
+        Timer:
+          Type: Schedule
+          Properties: {Schedule: !Sub "${VerifySchedule}"}
 
   # ---- Spectrum cost ----
 
@@ -1472,6 +1586,56 @@ Resources:
       Dimensions: [{Name: Function, Value: !Ref CaptureFunction}]
       Period: 3600
 
+  VerifyErrorsAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Condition: UseVerify
+    Properties:
+      <<: *above-zero
+      AlarmDescription: The verify function failed, so nothing is being repaired.
+      Namespace: AWS/Lambda
+      MetricName: Errors
+      Dimensions: [{Name: FunctionName, Value: !Ref VerifyFunction}]
+      TreatMissingData: ignore
+
+  RepairFailuresAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Condition: UseVerify
+    Properties:
+      <<: *above-zero
+      AlarmDescription: The verify function could not repair a table, or refused to. Read its log.
+      Namespace: Tailrace
+      MetricName: RepairFailures
+      Dimensions: [{Name: Function, Value: !Ref VerifyFunction}]
+      Period: 3600
+      TreatMissingData: ignore
+
+  VerifyNeedsRepairAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Condition: UseVerify
+    Properties:
+      <<: *above-zero
+      AlarmDescription: For three hours, every run of the verify function has left a table that needs repair. Run `tailrace status`.
+      Namespace: Tailrace
+      MetricName: NeedsRepair
+      Dimensions: [{Name: Function, Value: !Ref VerifyFunction}]
+      Statistic: Minimum
+      Period: 3600
+      EvaluationPeriods: 3
+      TreatMissingData: ignore
+
+  OldProofAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Condition: UseVerify
+    Properties:
+      <<: *above-zero
+      AlarmDescription: A table has not been proved equal to its source for a long time.
+      Namespace: Tailrace
+      MetricName: OldestProofSeconds
+      Dimensions: [{Name: Function, Value: !Ref VerifyFunction}]
+      Threshold: !Ref ProofAlarmSeconds
+      Period: 3600
+      TreatMissingData: ignore
+
   SpectrumErrorsAlarm:
     Type: AWS::CloudWatch::Alarm
     Condition: UseSpectrum
@@ -1645,6 +1809,21 @@ Resources:
                 ["Tailrace", "NeedsRepair", "Function", "${CaptureFunction}"]]}}
               , {"type": "metric", "width": 8, "properties": {"title": "Capture: seconds behind", "region": "${AWS::Region}", "stat": "Maximum", "period": 60, "metrics": [
                 ["Tailrace", "LagSeconds", "Function", "${CaptureFunction}"]]}}
+            - ""
+          - !If
+            - UseVerify
+            - !Sub |
+              , {"type": "metric", "width": 8, "properties": {"title": "Verify: tables", "region": "${AWS::Region}", "stat": "Sum", "period": 900, "metrics": [
+                ["Tailrace", "TablesVerified", "Function", "${VerifyFunction}"],
+                ["Tailrace", "TablesRepaired", "Function", "${VerifyFunction}"],
+                ["Tailrace", "RepairFailures", "Function", "${VerifyFunction}"],
+                ["AWS/Lambda", "Errors", "FunctionName", "${VerifyFunction}"]]}}
+              , {"type": "metric", "width": 8, "properties": {"title": "Verify: rows repaired", "region": "${AWS::Region}", "stat": "Sum", "period": 900, "metrics": [
+                ["Tailrace", "RowsRepaired", "Function", "${VerifyFunction}"]]}}
+              , {"type": "metric", "width": 8, "properties": {"title": "Verify: tables that need repair", "region": "${AWS::Region}", "stat": "Maximum", "period": 900, "metrics": [
+                ["Tailrace", "NeedsRepair", "Function", "${VerifyFunction}"]]}}
+              , {"type": "metric", "width": 8, "properties": {"title": "Verify: age of the oldest proof, seconds", "region": "${AWS::Region}", "stat": "Maximum", "period": 900, "metrics": [
+                ["Tailrace", "OldestProofSeconds", "Function", "${VerifyFunction}"]]}}
             - ""
           - !If
             - UseTriggers

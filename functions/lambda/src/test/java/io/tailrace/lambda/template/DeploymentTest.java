@@ -99,6 +99,44 @@ class DeploymentTest {
     assertThat(resources().at("/KafkaFunction/DependsOn").asString()).isEqualTo("TopicOrder");
   }
 
+  @Test
+  void onlyTheSourcesOwnSecretTurnsRepairOn() {
+    parameters.put("CaptureSecretArn", "capture-login");
+    assertThat(resources().toString()).contains("CaptureFunction").doesNotContain("Verify");
+
+    parameters.put("SourceSecretArn", "read-only-login");
+    JsonNode verify = resources().at("/VerifyFunction/Properties");
+    assertThat(verify.get("ReservedConcurrentExecutions").asInt()).isOne();
+    assertThat(verify.findValue("TAILRACE_VERIFY_ROWS_PER_SECOND").asString()).isEqualTo("20000");
+    assertThat(verify.toString()).contains("read-only-login").doesNotContain("capture-login");
+    assertThat(resources().get("KafkaFunction").toString()).doesNotContain("read-only-login");
+  }
+
+  @Test
+  void repairCanBeDeployedAlone() {
+    parameters.clear();
+    parameters.putAll(Map.of("SourceSecretArn", "source", "DestinationSecretArn", "login"));
+
+    assertThat(resources().propertyNames())
+        .contains("VerifyFunction", "DestinationAccess", "Vault", "RepairFailuresAlarm");
+    assertThat(Json.MAPPER.readTree(resources().findValue("DashboardBody").asString()).toString())
+        .contains("OldestProofSeconds");
+  }
+
+  @Test
+  void onlyTheFunctionsThatReadAvroMayUseARegistryAndOnlyWhenAsked() {
+    parameters.putAll(Map.of("S3Bucket", "lake", "CaptureSecretArn", "a", "SourceSecretArn", "b"));
+    assertThat(resources().toString()).doesNotContain("glue:");
+
+    parameters.putAll(Map.of("GlueSchemaRegistry", "true", "SchemaRegistrySecretArn", "registry"));
+    for (String right : List.of("glue:GetSchemaVersion", "\"Resource\":\"registry\"")) {
+      assertThat(resources().properties())
+          .filteredOn(resource -> resource.getValue().toString().contains(right))
+          .map(Map.Entry::getKey)
+          .containsExactly("KafkaFunction", "S3Function");
+    }
+  }
+
   /** With every line of the section in use, also those that are comments. */
   @ParameterizedTest
   @CsvSource({

@@ -72,6 +72,10 @@ final class ReachableCode {
           && call.getName().equals("getEventSourceMapping")) {
         actions.add("lambda:GetEventSourceMapping");
       }
+      if (call.getOwner().getSimpleName().equals("GlueApi")
+          && call.getName().equals("getSchemaVersion")) {
+        actions.add("glue:GetSchemaVersion");
+      }
       Matcher client = CLIENT.matcher(call.getOwner().getName());
       if (client.matches() && !NOT_CALLS.contains(call.getName())) {
         String operation = call.getName().replaceFirst("(Paginator|AsBytes)$", "");
