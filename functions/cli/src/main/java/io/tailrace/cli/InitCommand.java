@@ -28,7 +28,7 @@ import picocli.CommandLine.Parameters;
 /** {@code tailrace init}. */
 @Command(
     name = "init",
-    description = "Writes rules with the keys, columns, types and indexes of a source.")
+    description = "Write rules with the keys, columns, types and indexes of a source.")
 public final class InitCommand implements Callable<Integer> {
   @Parameters(
       paramLabel = "TABLE",

@@ -219,8 +219,12 @@ class DoctorCommandTest {
         };
 
         JsonNode before = new Cli(folder).run(doctor).json();
-        assertThat(summaries(before, source))
-            .contains("error grant t", "error grant " + user, "error destination " + user);
+        assertThat(summaries(before, source)).contains("error grant " + user);
+        // MariaDB opens every database whose name starts with test_ to all.
+        if (server != Server.MARIADB) {
+          assertThat(summaries(before, source))
+              .contains("error grant t", "error destination " + user);
+        }
         runFixes(source, before);
         assertThat(summaries(new Cli(folder).run(doctor).json(), source))
             .noneMatch(finding -> finding.startsWith("error"));

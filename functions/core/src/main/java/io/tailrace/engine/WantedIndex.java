@@ -1,7 +1,7 @@
 package io.tailrace.engine;
 
 import io.tailrace.engine.IndexStatus.State;
-import io.tailrace.rules.Rules;
+import io.tailrace.rules.Router;
 import io.tailrace.rules.TableRule;
 import io.tailrace.schema.Table;
 import io.tailrace.schema.TableColumn;
@@ -15,9 +15,9 @@ import java.util.List;
  */
 public record WantedIndex(String table, List<String> names, List<TableColumn> columns) {
   /** The longest come first, since an index also serves those that it starts with. */
-  public static List<WantedIndex> of(Table table, Rules rules) {
+  public static List<WantedIndex> of(Table table, Router router) {
     return table.sources().stream()
-        .map(rules::forTable)
+        .map(router::ruleFor)
         // A change log that is kept beside a table does not share its indexes.
         .filter(rule -> !rule.excluded() && rule.mode() == table.mode())
         .flatMap(rule -> rule.indexes().stream().map(names -> of(table, rule, names)))

@@ -40,7 +40,8 @@ record RenamedRule(Map<String, String> renames) {
         rule.changeLog(),
         rule.ignoredUpdates().stream().map(this::moved).toList(),
         rule.documents(),
-        rule.dms());
+        rule.dms(),
+        rule.indexes().stream().map(index -> index.stream().map(this::moved).toList()).toList());
   }
 
   /** The rule, with the columns that it hides hidden under their other names too. */

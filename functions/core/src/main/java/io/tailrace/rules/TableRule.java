@@ -153,7 +153,8 @@ public record TableRule(
         changeLog,
         ignoredUpdates,
         documents,
-        dms);
+        dms,
+        indexes);
   }
 
   TableRule asExcluded() {
@@ -169,7 +170,8 @@ public record TableRule(
         changeLog,
         ignoredUpdates,
         documents,
-        dms);
+        dms,
+        indexes);
   }
 
   /** The last two parts of {@code source}. */

@@ -8,17 +8,14 @@ import io.tailrace.engine.IndexStatus;
 import io.tailrace.engine.IndexStatus.State;
 import io.tailrace.engine.WantedIndex;
 import io.tailrace.model.OwnColumn;
+import io.tailrace.rules.Router;
 import io.tailrace.rules.Rules;
 import io.tailrace.rules.TableRule;
-import io.tailrace.schema.SchemaPlan;
 import io.tailrace.schema.Table;
-import io.tailrace.schema.TableColumn;
-import io.tailrace.sql.catalog.DefinitionStore;
+import io.tailrace.sql.catalog.TableIndexes;
 import io.tailrace.sql.connect.Connector;
 import io.tailrace.sql.dialect.Field;
 import io.tailrace.sql.dialect.IndexDdl;
-import io.tailrace.sql.mysql.MySqlIndexDdl;
-import io.tailrace.sql.postgres.PostgresIndexDdl;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -47,50 +44,20 @@ public record JdbcIndexBuilder(Connector connector) implements IndexBuilder {
     }
   }
 
-  /**
-   * Clears the way for a change of a table, and returns the plan. The change would otherwise wait
-   * for a running build, and an index could refuse a column's new type or its longer values.
-   */
-  SchemaPlan makeWayFor(SchemaPlan plan, Session session) throws SQLException {
-    String table = plan.after().name();
-    if (!plan.before().exists() || session.dialect().ddl().statements(plan).isEmpty()) {
-      return plan;
-    }
-    IndexDdl ddl = ddl(session);
-    ddl.stopBuilder(table);
-    List<Field> planned =
-        plan.after().columns().stream().map(column -> plannedField(column, plan)).toList();
-    for (String index : TableIndexes.read(ddl, table).outdated(planned)) {
-      run(session, table, ddl.drop(table, index));
-    }
-    return plan;
-  }
-
-  private static Field plannedField(TableColumn column, SchemaPlan plan) {
-    return plan.widened().stream().anyMatch(change -> change.to().name().equals(column.name()))
-        ? new Field(column.name(), column.type())
-        : Field.of(column);
-  }
-
-  private IndexDdl ddl(Session session) throws SQLException {
-    return switch (Dialects.of(connector.url())) {
-      case MYSQL -> new MySqlIndexDdl(session.sql());
-      case POSTGRES -> new PostgresIndexDdl(session.sql());
-    };
-  }
-
-  private List<IndexStatus> buildAll(Session session, Rules rules) throws SQLException {
+  private static List<IndexStatus> buildAll(Session session, Rules rules) throws SQLException {
     session.sql().connection().setAutoCommit(true);
-    IndexDdl ddl = ddl(session);
+    IndexDdl ddl = session.dialect().indexes();
     ddl.prepareToBuild();
+    Router router = new Router(rules, null);
+    router.follow(session.catalog().links());
     List<IndexStatus> statuses = new ArrayList<>();
     for (Table table : session.catalog().definitions()) {
-      List<WantedIndex> wanted = WantedIndex.of(table, rules);
+      List<WantedIndex> wanted = WantedIndex.of(table, router);
       if (wanted.isEmpty()) {
         continue;
       }
       if (ddl.tryLock(table.name())) {
-        statuses.addAll(buildTable(session, ddl, table.name(), rules));
+        statuses.addAll(buildTable(session, ddl, table.name(), router));
         ddl.unlock(table.name());
       } else {
         wanted.forEach(
@@ -102,13 +69,13 @@ public record JdbcIndexBuilder(Connector connector) implements IndexBuilder {
 
   /** The table is read again under the lock, since building the ones before it takes time. */
   private static List<IndexStatus> buildTable(
-      Session session, IndexDdl ddl, String name, Rules rules) throws SQLException {
+      Session session, IndexDdl ddl, String name, Router router) throws SQLException {
     Table table = asItIs(session, name).orElse(null);
     if (table == null) {
       return List.of();
     }
     List<IndexStatus> statuses = new ArrayList<>();
-    for (WantedIndex index : WantedIndex.of(table, rules)) {
+    for (WantedIndex index : WantedIndex.of(table, router)) {
       IndexStatus status = buildIndex(session, ddl, table, index);
       if (status.state() == State.FAILED) {
         noteOnce(session, status);
@@ -163,19 +130,15 @@ public record JdbcIndexBuilder(Connector connector) implements IndexBuilder {
   private static void noteOnce(Session session, IndexStatus failed) throws SQLException {
     String start =
         "-- The index on %s is not built yet, and is tried again: ".formatted(failed.columns());
-    if (history(session).changes(failed.table()).stream()
+    if (session.catalog().definitionStore().changes(failed.table()).stream()
         .noneMatch(change -> change.statement().startsWith(start))) {
       log(session, failed.table(), start + failed.reason());
     }
   }
 
   private static void log(Session session, String table, String change) throws SQLException {
-    history(session).log(table, List.of(change));
+    session.catalog().definitionStore().log(table, List.of(change));
     session.statements().flush();
     session.sql().await();
-  }
-
-  private static DefinitionStore history(Session session) {
-    return new DefinitionStore(session.sql(), session.statements());
   }
 }

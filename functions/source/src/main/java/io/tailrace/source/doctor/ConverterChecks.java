@@ -59,14 +59,7 @@ record ConverterChecks(ConnectorSettings connector, CopyScope scope) {
               "true",
               "true",
               "Dates and times lose their types and are stored as numbers."));
-      checks.add(
-          mustNotBe(
-                  "field.name.adjustment.mode",
-                  "none",
-                  "avro",
-                  "none",
-                  "A column whose name Avro forbids stops the connector.")
-              .harming((table, column) -> !column.name().matches("[A-Za-z_]\\w*")));
+      checkAvroNames(findings);
     }
     if (connector.get("key.converter").orElse("").endsWith("ProtobufConverter")) {
       findings.add(
@@ -81,6 +74,27 @@ record ConverterChecks(ConnectorSettings connector, CopyScope scope) {
         .forEach(prefix -> checkFlattening(prefix, checks, findings));
     checks.forEach(check -> check.run(connector, scope).ifPresent(findings::add));
     return findings;
+  }
+
+  private void checkAvroNames(List<Finding> findings) {
+    String setting = "field.name.adjustment.mode";
+    String mode = connector.get(setting).orElse("none");
+    // Unlike the other mode, this one also spells out underscores.
+    String kept = mode.equalsIgnoreCase("avro_unicode") ? "[A-Za-z][A-Za-z0-9]*" : "[A-Za-z_]\\w*";
+    for (String column : scope.columnsWhere((table, it) -> !it.name().matches(kept))) {
+      findings.add(
+          mode.equalsIgnoreCase("none")
+              ? Finding.error(
+                  "connector",
+                  column,
+                  "Avro forbids this name, so the connector stops.",
+                  "Rename the column, or set %s=avro".formatted(setting))
+              : Finding.warning(
+                  "connector",
+                  column,
+                  "It arrives under another name, because of %s.".formatted(setting),
+                  "Use that name in the rules, and `rename` it back."));
+    }
   }
 
   private void checkFlattening(String prefix, List<SettingCheck> checks, List<Finding> findings) {

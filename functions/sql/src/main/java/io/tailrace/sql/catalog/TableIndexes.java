@@ -1,13 +1,20 @@
-package io.tailrace.sql;
+package io.tailrace.sql.catalog;
 
+import io.tailrace.model.ColumnType;
 import io.tailrace.model.Digest;
 import io.tailrace.rules.TableRule;
+import io.tailrace.schema.SchemaPlan;
+import io.tailrace.schema.Table;
+import io.tailrace.schema.TableColumn;
 import io.tailrace.sql.dialect.Field;
 import io.tailrace.sql.dialect.IndexDdl;
 import io.tailrace.sql.dialect.IndexDdl.Existing;
 import io.tailrace.sql.dialect.IndexDdl.Layout;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 
 /**
@@ -15,15 +22,44 @@ import java.util.UUID;
  * rules brought about holds a digest of its form, which shows when a retyped column has outgrown
  * it.
  */
-record TableIndexes(IndexDdl ddl, List<Existing> existing) {
+public record TableIndexes(IndexDdl ddl, List<Existing> existing) {
   private static final String PREFIX = "tailrace_ix_";
 
-  static TableIndexes read(IndexDdl ddl, String table) throws SQLException {
+  public static TableIndexes read(IndexDdl ddl, String table) throws SQLException {
     return new TableIndexes(ddl, ddl.existing(table));
   }
 
+  /**
+   * Readies a table for a change, which would otherwise wait for a running build. An index could
+   * also refuse a column's new type or its longer values, so it goes now and is built again later.
+   *
+   * @param retyped the new types, by the columns' present names
+   * @return the statements to run before the change
+   */
+  public static List<String> makeWay(IndexDdl ddl, Table table, Map<String, ColumnType> retyped)
+      throws SQLException {
+    ddl.stopBuilder(table.name());
+    if (retyped.isEmpty()) {
+      return List.of();
+    }
+    List<Field> planned = new ArrayList<>();
+    for (TableColumn column : table.columns()) {
+      ColumnType type = retyped.get(column.name());
+      planned.add(type == null ? Field.of(column) : new Field(column.name(), type));
+    }
+    return read(ddl, table.name()).outdated(planned).stream()
+        .map(index -> ddl.drop(table.name(), index))
+        .toList();
+  }
+
+  static List<String> makeWay(IndexDdl ddl, SchemaPlan plan) throws SQLException {
+    Map<String, ColumnType> widened = new HashMap<>();
+    plan.widened().forEach(change -> widened.put(change.from().name(), change.to().type()));
+    return makeWay(ddl, plan.before(), widened);
+  }
+
   /** PostgreSQL wants it unique in the schema, where a renamed table keeps its indexes' names. */
-  static String newName(Layout layout) {
+  public static String newName(Layout layout) {
     return stem(layout) + UUID.randomUUID().toString().substring(24);
   }
 
@@ -32,7 +68,7 @@ record TableIndexes(IndexDdl ddl, List<Existing> existing) {
   }
 
   /** What must be built for lookups by these columns. */
-  List<Layout> missing(List<Field> columns) {
+  public List<Layout> missing(List<Field> columns) {
     return isServed(columns)
         ? List.of()
         : ddl.layouts(columns).stream().filter(layout -> !isServed(layout.columns())).toList();
@@ -46,7 +82,7 @@ record TableIndexes(IndexDdl ddl, List<Existing> existing) {
   }
 
   /** Our own indexes that were left unfinished, or do not suit these columns of the table. */
-  List<String> outdated(List<Field> table) {
+  public List<String> outdated(List<Field> table) {
     return existing.stream()
         .filter(index -> index.name().startsWith(PREFIX) && !suits(index, table))
         .map(Existing::name)

@@ -5,6 +5,7 @@ import static io.tailrace.sql.mysql.MySqlServer.quote;
 import io.tailrace.model.ColumnType.Kind;
 import io.tailrace.sql.dialect.Field;
 import io.tailrace.sql.dialect.IndexDdl;
+import io.tailrace.sql.dialect.IndexDdl.Existing;
 import io.tailrace.sql.dialect.Sql;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -12,9 +13,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
 
 /** MySQL's and MariaDB's online index builds. */
-public record MySqlIndexDdl(Sql sql) implements IndexDdl {
+record MySqlIndexDdl(Sql sql) implements IndexDdl {
   private static final int KEY_BYTES = 3072;
   private static final int FIXED_BYTES = 32;
   private static final int LONGEST_PREFIX = 255;

@@ -5,6 +5,7 @@ import static io.tailrace.sql.postgres.PostgresNames.quote;
 import io.tailrace.model.ColumnType;
 import io.tailrace.sql.dialect.Field;
 import io.tailrace.sql.dialect.IndexDdl;
+import io.tailrace.sql.dialect.IndexDdl.Existing;
 import io.tailrace.sql.dialect.Sql;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -14,7 +15,7 @@ import java.util.List;
 import java.util.Set;
 
 /** PostgreSQL's concurrent index builds. */
-public final class PostgresIndexDdl implements IndexDdl {
+record PostgresIndexDdl(Sql sql, PostgresNames names) implements IndexDdl {
   /** A B-tree refuses the row when its entry passes 2,704 bytes. */
   private static final int ENTRY_BYTES = 2600;
 
@@ -41,14 +42,6 @@ public final class PostgresIndexDdl implements IndexDdl {
         AND l.classid = hashtext('tailrace.indexes')::oid AND l.objid = hashtext(?)::oid
         AND a.datname = current_database() AND a.usename = current_user
       """;
-
-  private final Sql sql;
-  private final PostgresNames names;
-
-  public PostgresIndexDdl(Sql sql) throws SQLException {
-    this.sql = sql;
-    names = new PostgresNames(sql.query("SELECT current_schema()", row -> row.getString(1)).get(0));
-  }
 
   @Override
   public List<Existing> existing(String table) throws SQLException {
