@@ -16,19 +16,23 @@ import tools.jackson.databind.node.ObjectNode;
  */
 public record SourceIndexes(Map<SourceTable, List<List<String>>> byTable) {
   /** Leaves out an index that the key or a longer index starts with. */
-  void addTo(ObjectNode rule, Table table) {
+  List<List<String>> of(Table table) {
     List<String> key = Objects.requireNonNullElse(table.schema().key(), List.of());
     List<List<String>> all =
         byTable.getOrDefault(table.name(), List.of()).stream()
             .map(index -> indexablePart(index, table.schema()))
             .distinct()
             .toList();
-    for (List<String> index : all) {
-      if (!startsWith(key, index)
-          && all.stream().noneMatch(other -> !other.equals(index) && startsWith(other, index))) {
-        ArrayNode columns = rule.withArrayProperty("indexes").addArray();
-        index.forEach(columns::add);
-      }
+    return all.stream()
+        .filter(index -> !startsWith(key, index))
+        .filter(index -> all.stream().noneMatch(it -> !it.equals(index) && startsWith(it, index)))
+        .toList();
+  }
+
+  void addTo(ObjectNode rule, Table table) {
+    for (List<String> index : of(table)) {
+      ArrayNode all = rule.withArrayProperty("indexes");
+      index.forEach((index.size() == 1 ? all : all.addArray())::add);
     }
   }
 

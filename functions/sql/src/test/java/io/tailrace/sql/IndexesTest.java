@@ -122,6 +122,22 @@ class IndexesTest {
     }
   }
 
+  @OnEachServer
+  void anIndexOfSeveralLongTextsFitsAndAChangeLogGetsItsOwn(Server server) {
+    t.columns("id:int32", "a:string", "b:string", "c:string", "d:string", "e:bytes");
+    String rule = "{source: t, mode: change_log, indexes: [[a, b, c, d, e, id], _tailrace_time]}";
+    try (Copy copy = new Copy(server).withRules(rule)) {
+      copy.apply(t.insert(1, "a", "b", "c", "d", new byte[] {1}));
+      assertThat(String.join(",", indexes(copy)).split(","))
+          .containsExactlyInAnyOrder(
+              "_tailrace_time", "after_a", "after_b", "after_c", "after_d", "after_e", "after_id");
+
+      String text = longText();
+      copy.apply(t.insert(2, text, text, text, text, HexFormat.of().parseHex(text)));
+      assertThat(copy.rows("SELECT after_id FROM t")).containsExactly("1", "2");
+    }
+  }
+
   @Test
   void aMalformedIndexIsRefusedWithItsLine() {
     for (String indexes : List.of("[[]]", "[[a, a]]", "[{columns: [a], unique: true}]")) {

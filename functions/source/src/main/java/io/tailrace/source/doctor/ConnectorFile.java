@@ -37,11 +37,10 @@ public final class ConnectorFile {
   public static ConnectorSettings read(Path file) throws IOException {
     String text = text(file);
     List<Map<String, String>> found;
-    if (text.lines().map(String::strip).anyMatch(line -> line.matches("[{\\[].*"))
-        && !isYaml(file)) {
-      found = connectorsIn(JSON, text, file);
-    } else if (isYaml(file)) {
+    if (isYaml(file)) {
       found = connectorsIn(new YAMLMapper(), text, file);
+    } else if (startsLikeJson(text)) {
+      found = connectorsIn(JSON, text, file);
     } else {
       found = connectorsInProperties(text, file);
     }
@@ -53,6 +52,14 @@ public final class ConnectorFile {
               : "%s holds %d connectors. Give a file with one.".formatted(file, found.size()));
     }
     return new ConnectorSettings(found.get(0));
+  }
+
+  private static boolean startsLikeJson(String text) {
+    return text.lines()
+        .map(String::strip)
+        .filter(line -> !line.isEmpty() && !line.startsWith("#") && !line.startsWith("//"))
+        .limit(1)
+        .anyMatch(line -> line.matches("(\\{|/\\*|\\[(?!\\w)).*"));
   }
 
   private static boolean isYaml(Path file) {

@@ -44,8 +44,7 @@ record ConverterChecks(ConnectorSettings connector, CopyScope scope) {
       checks.add(keepsNull(VALUE + ".ignore.default.for.nullables", "true", "false"));
     } else if (converter.isEmpty()) {
       findings.add(
-          losesNull(
-                  "The worker's converter is used, and the connector's own settings for it are ignored. By default: ")
+          losesNull("The worker's converter is used, and is taken to have its default settings. ")
               .finding(USE_JSON, scope));
     } else {
       findings.add(

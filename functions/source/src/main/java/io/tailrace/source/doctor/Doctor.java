@@ -140,7 +140,10 @@ public final class Doctor {
     } catch (SQLException | DeliveryFailed | InvalidSetting e) {
       findings.add(
           Finding.error(
-              "destination", "destination", "It cannot be used.", String.valueOf(e.getMessage())));
+              "destination",
+              "destination",
+              String.valueOf(e.getMessage()),
+              "Give the same destination, login and mask key as the functions have."));
     }
     findings.addAll(Rehearsal.run(tables, rules, null));
     return findings;

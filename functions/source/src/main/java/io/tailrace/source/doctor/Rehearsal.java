@@ -8,9 +8,11 @@ import io.tailrace.model.RawRecord;
 import io.tailrace.model.Refusal;
 import io.tailrace.model.Rejection;
 import io.tailrace.model.SourceSchemas;
+import io.tailrace.model.SourceTable;
 import io.tailrace.rules.Router;
 import io.tailrace.rules.Rules;
 import io.tailrace.source.Selection;
+import io.tailrace.source.Source;
 import io.tailrace.sql.audit.Finding;
 import java.util.ArrayList;
 import java.util.List;
@@ -45,7 +47,7 @@ final class Rehearsal {
     List<Finding> findings = new ArrayList<>();
     for (Selection table : tables) {
       Change definition =
-          new Change.Definition(ORIGIN, table.table(), Position.NONE, table.schema());
+          new Change.Definition(ORIGIN, withServer(table.table()), Position.NONE, table.schema());
       try {
         // To the table itself, its columns must look new, as they will in its first record.
         router.checkMasks(
@@ -66,9 +68,23 @@ final class Rehearsal {
     return findings;
   }
 
-  /** A rejection's message already says what to do. */
+  /** Only files' tables lack a server, and their names are doubted more than a connector's. */
+  private static SourceTable withServer(SourceTable table) {
+    return table.server().isEmpty() ? Source.renamed(table, "connector") : table;
+  }
+
+  /** A rejection says where, why and then what to do. There is nothing to replay yet. */
   private static Finding setAside(String check, Change definition, Rejection rejection) {
+    String[] parts =
+        rejection
+            .message()
+            .replaceFirst("^Cannot .*?: ", "")
+            .replaceFirst("[,.] [Tt]hen run `tailrace replay`", "")
+            .split("(?<=\\.) ", 2);
     return Finding.error(
-        check, definition.table(), "Its records would be set aside.", rejection.message());
+        check,
+        definition.table(),
+        "Its records would be set aside: " + parts[0],
+        parts.length > 1 ? parts[1] : "Correct its rule, or its table in the destination.");
   }
 }
