@@ -84,7 +84,7 @@ public final class Doctor {
     if (copy == null) {
       notChecked.add("The destination. Give it with --to.");
     }
-    findings.addAll(rehearse(readable(database, scope)));
+    findings.addAll(checkCopy(readable(database, scope)));
     findings.sort(Comparator.comparing(Finding::severity));
     long copied = scope.tables().stream().filter(table -> scope.copies(table.name())).count();
     return new Diagnosis(copied, findings, notChecked);
@@ -128,13 +128,13 @@ public final class Doctor {
     return wanted.isEmpty() ? List.of() : source.tables(database, List.of("?*"), wanted::contains);
   }
 
-  private List<Finding> rehearse(List<Selection> tables) {
+  private List<Finding> checkCopy(List<Selection> tables) {
     List<Finding> findings = new ArrayList<>();
     try {
       if (copy != null) {
         findings.addAll(Audits.run(copy.connector(), Audit::asDestination));
         if (findings.isEmpty()) {
-          return Rehearsal.run(tables, rules, copy.engine().get());
+          return SetAsideChecks.run(tables, rules, copy.engine().get());
         }
       }
     } catch (SQLException | DeliveryFailed | InvalidSetting e) {
@@ -145,7 +145,7 @@ public final class Doctor {
               String.valueOf(e.getMessage()),
               "Give the same destination, login and mask key as the functions have."));
     }
-    findings.addAll(Rehearsal.run(tables, rules, null));
+    findings.addAll(SetAsideChecks.run(tables, rules, null));
     return findings;
   }
 }

@@ -19,7 +19,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Takes each table's columns the way that its records will go, to see what would be set aside. */
-final class Rehearsal {
+final class SetAsideChecks {
   /** No row is routed, so nothing is hashed with it. */
   private static final byte[] ANY_KEY = {0};
 
@@ -36,7 +36,7 @@ final class Rehearsal {
         }
       };
 
-  private Rehearsal() {}
+  private SetAsideChecks() {}
 
   /** Without an engine, only the rules are tried. */
   static List<Finding> run(List<Selection> tables, Rules rules, @Nullable Engine engine) {
