@@ -58,6 +58,11 @@ public final class CommandDestination implements AutoCloseable {
     return engine;
   }
 
+  /** Whether an option or a setting names it. */
+  boolean isGiven() {
+    return embedded == null && new Connectors(new Settings(environment)).hasDestination();
+  }
+
   boolean isEmbedded() {
     return embedded != null;
   }

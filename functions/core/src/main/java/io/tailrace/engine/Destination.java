@@ -53,6 +53,11 @@ public interface Destination extends AutoCloseable {
   /** Removes some of these tables' markers that are older than this. */
   void expireMarkers(List<Table> tables, Duration retention);
 
+  /** Unlike the rest, it is used from another thread and outside any unit of work. */
+  default IndexBuilder indexBuilder() {
+    return IndexBuilder.NONE;
+  }
+
   /** Gives up the connection. The next {@link #begin} makes a new one. */
   @Override
   void close();

@@ -32,6 +32,7 @@ public final class Engine implements AutoCloseable {
   private final Retrier retrier;
   private final Repairs repairs;
   private final RejectedPages pages;
+  private final IndexKeeper indexes;
 
   public Engine(Destination destination, Rules rules, Secrecy secrecy) {
     this(destination, rules, secrecy, BatchLimits.USUAL);
@@ -52,6 +53,7 @@ public final class Engine implements AutoCloseable {
             rules.markerRetention(),
             limits);
     retrier = deliverer.retrier();
+    indexes = new IndexKeeper(destination.indexBuilder(), rules);
     pages = new RejectedPages(destination, retrier);
     repairs = new Repairs(router, destination, deliverer.tables(), retrier);
   }
@@ -87,7 +89,9 @@ public final class Engine implements AutoCloseable {
    * @throws DeliveryFailed if the destination fails or the time runs out
    */
   public synchronized Report deliver(Deadline deadline, Consumer<DecodeContext> decoder) {
-    return deliverer.deliver(deadline, withMaskKey(decoder));
+    Report report = deliverer.deliver(deadline, withMaskKey(decoder));
+    indexes.afterDelivery(report, deadline);
+    return report;
   }
 
   /** Counts a delivery and plans its DDL, as if the earlier dry runs had been real. */
@@ -176,6 +180,7 @@ public final class Engine implements AutoCloseable {
   @Override
   public synchronized void close() {
     destination.close();
+    indexes.close();
     deliverer.tables().forget();
   }
 }

@@ -20,7 +20,7 @@ public final class SourceRules {
 
   private SourceRules() {}
 
-  public static String of(List<Table> tables) {
+  public static String of(List<Table> tables, SourceIndexes indexes) {
     ObjectNode root = YAML.createObjectNode();
     ArrayNode rules = root.putArray("tables");
     for (Table table : tables) {
@@ -29,6 +29,19 @@ public final class SourceRules {
       ObjectNode columns = rule.putObject("columns");
       for (Column column : table.schema().columns()) {
         columns.put(column.name(), asDmsWritesIt(column.type()).toString());
+      }
+      indexes.addTo(rule, table);
+    }
+    return YAML.writeValueAsString(root);
+  }
+
+  /** For records that carry their own keys and types. */
+  public static String ofIndexes(List<Table> tables, SourceIndexes indexes) {
+    ObjectNode root = YAML.createObjectNode();
+    ArrayNode rules = root.putArray("tables");
+    for (Table table : tables) {
+      if (!indexes.of(table).isEmpty()) {
+        indexes.addTo(rules.addObject().put("source", table.name().toString()), table);
       }
     }
     return YAML.writeValueAsString(root);

@@ -6,6 +6,7 @@ import io.tailrace.engine.Deadline;
 import io.tailrace.engine.Destination;
 import io.tailrace.engine.DestinationException;
 import io.tailrace.engine.DestinationException.Fault;
+import io.tailrace.engine.IndexBuilder;
 import io.tailrace.engine.SchemaEditor;
 import io.tailrace.engine.Transaction;
 import io.tailrace.schema.SchemaPlan;
@@ -126,6 +127,11 @@ public final class JdbcDestination implements Destination {
   @Override
   public void expireMarkers(List<Table> tables, Duration retention) {
     session().dialect().run(() -> expiry.runIfDue(session().catalog(), tables, retention));
+  }
+
+  @Override
+  public IndexBuilder indexBuilder() {
+    return new JdbcIndexBuilder(connector);
   }
 
   @Override

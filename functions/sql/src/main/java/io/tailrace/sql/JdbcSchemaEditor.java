@@ -37,6 +37,7 @@ record JdbcSchemaEditor(Session session) implements SchemaEditor {
     }
     String rename =
         "ALTER TABLE %s RENAME TO %s".formatted(quote(before.name()), quote(after.name()));
+    session.dialect().run(() -> session.dialect().indexes().stopBuilder(before.name()));
     List<String> ran = run(after, before.exists() ? List.of(rename) : List.of());
     session.dialect().run(() -> definitions().handOver(before.name(), after.name()));
     return ran;
@@ -64,6 +65,7 @@ record JdbcSchemaEditor(Session session) implements SchemaEditor {
             () -> {
               session.statements().flush();
               for (String statement : statements) {
+                session.dialect().indexes().stopBuilder(after.name());
                 session.sql().execute(statement);
               }
               definitions().save(after);

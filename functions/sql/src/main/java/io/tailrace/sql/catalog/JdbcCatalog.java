@@ -107,6 +107,9 @@ public final class JdbcCatalog implements Catalog {
       dialect.statements().flush();
     }
     List<String> changes = new ArrayList<>(dialect.ddl().statements(plan));
+    if (!changes.isEmpty() && plan.before().exists()) {
+      changes.addAll(0, TableIndexes.makeWay(dialect.indexes(), plan));
+    }
     for (String statement : changes) {
       sql.execute(statement);
     }

@@ -15,6 +15,8 @@ public interface Dialect {
 
   Ddl ddl();
 
+  IndexDdl indexes();
+
   Statements statements();
 
   /** What an error says about the next try. */

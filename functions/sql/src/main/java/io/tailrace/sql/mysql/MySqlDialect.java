@@ -6,6 +6,7 @@ import io.tailrace.schema.Capabilities;
 import io.tailrace.schema.Naming;
 import io.tailrace.sql.dialect.Ddl;
 import io.tailrace.sql.dialect.Dialect;
+import io.tailrace.sql.dialect.IndexDdl;
 import io.tailrace.sql.dialect.Sql;
 import io.tailrace.sql.dialect.Statements;
 import java.sql.SQLException;
@@ -118,6 +119,11 @@ public record MySqlDialect(
               + (place.find() ? place.group() : "");
     }
     return "%s (error %d)".formatted(text, code);
+  }
+
+  @Override
+  public IndexDdl indexes() {
+    return new MySqlIndexDdl(sql);
   }
 
   @Override

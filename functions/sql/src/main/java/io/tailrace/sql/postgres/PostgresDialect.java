@@ -6,6 +6,7 @@ import io.tailrace.schema.Capabilities;
 import io.tailrace.schema.Naming;
 import io.tailrace.sql.dialect.Ddl;
 import io.tailrace.sql.dialect.Dialect;
+import io.tailrace.sql.dialect.IndexDdl;
 import io.tailrace.sql.dialect.Sql;
 import io.tailrace.sql.dialect.Statements;
 import java.sql.SQLException;
@@ -106,6 +107,11 @@ public record PostgresDialect(
       text = server == null ? error.getMessage() : server.getMessage();
     }
     return "%s (SQLSTATE %s)".formatted(text, state);
+  }
+
+  @Override
+  public IndexDdl indexes() {
+    return new PostgresIndexDdl(sql, (PostgresNames) naming);
   }
 
   @Override
