@@ -10,7 +10,7 @@ import picocli.CommandLine.Help;
 /** Every command, by the job that it is for and in the order in which help lists them. */
 enum CommandGroup {
   TRY("Try it", DemoCommand.class, GenerateCommand.class),
-  PREPARE("Prepare a source", InitCommand.class, AnalyzeCommand.class),
+  PREPARE("Prepare a source", DoctorCommand.class, InitCommand.class, AnalyzeCommand.class),
   COPY(
       "Copy changes",
       ApplyCommand.class,
@@ -18,7 +18,7 @@ enum CommandGroup {
       CaptureCommand.class,
       BackfillCommand.class),
   LOOK("Look at the copy", StatusCommand.class, SqlCommand.class),
-  MEND("Put the copy right", RejectedCommand.class, ReplayCommand.class, VerifyCommand.class),
+  MEND("Put the copy right", RejectedCommand.class, ReplayCommand.class, VerifyCommand.class, IndexCommand.class),
   WATCH("Watch AWS services", DmsCommand.class, SpectrumCommand.class);
 
   private final String heading;

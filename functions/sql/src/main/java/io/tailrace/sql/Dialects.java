@@ -34,7 +34,14 @@ public enum Dialects {
     };
   }
 
-  public Console console() {
+  Audit audit(Sql sql) {
+ return switch (this) {
+ case MYSQL -> new MySqlAudit(sql);
+ case POSTGRES -> new PostgresAudit(sql);
+ };
+ }
+
+ public Console console() {
     return switch (this) {
       case MYSQL -> new MySqlConsole();
       case POSTGRES -> new PostgresConsole();
