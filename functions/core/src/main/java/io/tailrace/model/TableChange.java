@@ -41,9 +41,9 @@ public record TableChange(
     return Objects.requireNonNull(other);
   }
 
-  /** Whether it happened after a change or another statement. */
+  /** Whether it happened after a change, a stored row or another statement. */
   public boolean follows(Position earlier) {
-    return Precedence.compare(earlier, position) < 0;
+    return earlier.equals(Position.NONE) || Precedence.compare(earlier, position) < 0;
   }
 
   public TableChange as(Kind otherKind) {

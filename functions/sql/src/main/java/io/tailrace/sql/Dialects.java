@@ -1,5 +1,9 @@
 package io.tailrace.sql;
 
+import io.tailrace.sql.audit.Audit;
+import io.tailrace.sql.mysql.MySqlAudit;
+import io.tailrace.sql.postgres.PostgresAudit;
+
 import io.tailrace.sql.connect.JdbcUrl;
 import io.tailrace.sql.dialect.Console;
 import io.tailrace.sql.dialect.Dialect;

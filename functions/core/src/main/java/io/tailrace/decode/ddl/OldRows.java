@@ -1,4 +1,6 @@
 package io.tailrace.decode.ddl;
+import com.alibaba.druid.sql.ast.expr.SQLUnaryExpr;
+import com.alibaba.druid.sql.ast.expr.SQLUnaryOperator;
 
 import com.alibaba.druid.sql.ast.SQLExpr;
 import com.alibaba.druid.sql.ast.expr.SQLBooleanExpr;
@@ -56,6 +58,8 @@ final class OldRows {
       return flag.getBooleanValue() ? "1" : "0";
     } else if (stated instanceof SQLNumericLiteralExpr number) {
       return new BigDecimal(number.getNumber().toString()).toPlainString();
+    } else if (stated instanceof SQLUnaryExpr signed && signed.getOperator() == SQLUnaryOperator.Negative) {
+      return "-" + literal(signed.getExpr());
     }
     throw unproven();
   }
