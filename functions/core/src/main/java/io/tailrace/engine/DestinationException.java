@@ -8,8 +8,14 @@ public final class DestinationException extends RuntimeException {
     CONFLICT,
     /** Like a conflict, but a table may also have changed since it was described. */
     TABLE_IN_DOUBT,
-    /** A deadlock, a lock that was not granted, or a table that changed. Try again soon. */
+    /** A deadlock, or a table that changed. Try again soon. */
     CONTENTION,
+    /** A lock was not granted in time. Let others have the table for a while, and try again. */
+    BUSY,
+    /** The server is copying a large table to widen it. Wait for as long as that takes. */
+    REBUILDING,
+    /** The error does not say whose fault it is, so only trying can tell. */
+    UNKNOWN,
     /** The database is down, full or read-only. It may be back in a moment. */
     UNAVAILABLE,
     /** The login or the address is wrong, or time has run out. Trying again will not help. */
@@ -20,6 +26,11 @@ public final class DestinationException extends RuntimeException {
      * A check, a foreign key or a trigger refuses this row. No race between writers causes that.
      */
     CONSTRAINT;
+
+    /** Whether one table has to wait, while the others can be written. */
+    public boolean isWait() {
+      return this == BUSY || this == REBUILDING;
+    }
 
     public boolean isRefusal() {
       return this == REFUSED || this == CONSTRAINT;

@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /** Runs units of work on a destination, and is the one place that tries them again. */
@@ -21,7 +22,9 @@ final class Retrier {
       return switch (fault) {
         case CONFLICT, TABLE_IN_DOUBT -> new Backoff(200, 0, 1, 0);
         case CONTENTION -> new Backoff(30, 5, 2, LONGEST_PAUSE.toMillis() / 4);
-        case UNAVAILABLE -> new Backoff(4, 25, 4, LONGEST_PAUSE.toMillis());
+        case BUSY -> new Backoff(Integer.MAX_VALUE, 700, 2, LONGEST_PAUSE.toMillis() * 2 / 3);
+        case REBUILDING -> new Backoff(Integer.MAX_VALUE, 200, 2, LONGEST_PAUSE.toMillis() / 2);
+        case UNAVAILABLE, UNKNOWN -> new Backoff(4, 25, 4, LONGEST_PAUSE.toMillis());
         case PERMANENT, REFUSED, CONSTRAINT -> new Backoff(0, 0, 1, 0);
       };
     }
@@ -49,12 +52,25 @@ final class Retrier {
    * @throws DeliveryFailed when the tries or the time are used up
    */
   <T> T call(Deadline deadline, Supplier<T> work) {
+    return call(deadline, work, fault -> false);
+  }
+
+  /** Like {@link #call}, but a fault that {@link Fault#isWait is a wait} is thrown as it is. */
+  <T> T callUnlessBusy(Deadline deadline, Supplier<T> work) {
+    return call(deadline, work, Fault::isWait);
+  }
+
+  private <T> T call(Deadline deadline, Supplier<T> work, Predicate<Fault> isLeftToCaller) {
+    Deadline patience = Deadline.after(LONGEST_CONTENTION);
     Map<Fault, Integer> failures = new EnumMap<>(Fault.class);
     RetryPolicy<T> policy =
         RetryPolicy.<T>builder()
             .handleIf(
                 error ->
                     error instanceof DestinationException e
+                        && !isLeftToCaller.test(e.fault())
+                        && (failures.containsKey(Fault.REBUILDING)
+                            || !patience.remaining().isNegative())
                         && mayRetry(e.fault(), failures, deadline))
             .withDelayFnOn(
                 last -> {
@@ -63,11 +79,13 @@ final class Retrier {
                 },
                 DestinationException.class)
             .withMaxRetries(-1)
-            .withMaxDuration(LONGEST_CONTENTION)
             .build();
     try {
       return Failsafe.with(policy).get(() -> attempt(deadline, work, failures));
     } catch (DestinationException failure) {
+      if (isLeftToCaller.test(failure.fault())) {
+        throw failure;
+      }
       throw new DeliveryFailed(
           (deadline.remaining().isNegative()
                   ? "Time ran out while waiting for the destination: "
@@ -115,7 +133,7 @@ final class Retrier {
   }
 
   private void recover(Fault fault) {
-    if (fault == Fault.UNAVAILABLE || fault == Fault.PERMANENT) {
+    if (fault == Fault.UNAVAILABLE || fault == Fault.UNKNOWN || fault == Fault.PERMANENT) {
       // A read-only server is often a former primary, and only a new connection finds the new one.
       destination.close();
     } else {

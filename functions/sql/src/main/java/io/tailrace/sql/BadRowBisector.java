@@ -1,12 +1,17 @@
 package io.tailrace.sql;
 
+import io.tailrace.engine.CachedTable;
 import io.tailrace.engine.DeadLetter;
 import io.tailrace.engine.DestinationException;
 import io.tailrace.engine.DestinationException.Fault;
 import io.tailrace.engine.Report;
 import io.tailrace.engine.TableEdit;
+import io.tailrace.merge.TableCounts;
+import io.tailrace.model.Change.Operation;
+import io.tailrace.model.OwnColumn;
 import io.tailrace.model.Refusal;
 import io.tailrace.model.Rejection.Reason;
+import io.tailrace.schema.Table;
 import io.tailrace.sql.dialect.Sender;
 import io.tailrace.sql.dialect.Sender.Receipt;
 import java.util.ArrayList;
@@ -63,15 +68,59 @@ final class BadRowBisector {
       from += piece.edits();
     }
     bisect(edits.subList(from, edits.size()), suspects);
+    boolean inDoubt = checkTablesOfUnknownErrors();
     // A child that came before its parent, or a value that a later row gave up, may pass now.
-    int before = edits.size();
+    // An unknown error may also have passed by itself, so it has to come a second time.
+    int before = inDoubt ? Integer.MAX_VALUE : edits.size();
     while (!refused.isEmpty() && refused.size() < before) {
       before = refused.size();
       List<TableEdit> again = List.copyOf(refused.keySet());
       refused.clear();
       bisect(again, 0);
+      checkTablesOfUnknownErrors();
     }
     return refused.entrySet().stream().map(e -> setAside(e.getKey(), e.getValue())).toList();
+  }
+
+  /**
+   * An unknown error is a row's fault only if its table takes other writes. Otherwise it is an
+   * outage, and ends the transaction.
+   *
+   * @return whether there is any such error
+   */
+  private boolean checkTablesOfUnknownErrors() {
+    Map<CachedTable, DestinationException> suspects = new LinkedHashMap<>();
+    refused.forEach(
+        (edit, error) -> {
+          if (error.fault() == Fault.UNKNOWN) {
+            suspects.put(edit.table(), error);
+          }
+        });
+    suspects.forEach(
+        (table, error) -> {
+          if (!tookRows(table.table()) && !takesTrialWrite(table.table())) {
+            throw error;
+          }
+        });
+    return !suspects.isEmpty();
+  }
+
+  private boolean tookRows(Table table) {
+    TableCounts counts = report.tables().get(table.name());
+    return counts != null
+        && counts.changes(Operation.INSERT) + counts.changes(Operation.UPDATE) > counts.stale();
+  }
+
+  /** Writes a stored row as it is, and undoes that. A refusal too shows that the table works. */
+  private boolean takesTrialWrite(Table table) {
+    return failureOf(
+            () -> {
+              session.statements().rewriteAnyRow(table.name(), OwnColumn.POSITION.columnName());
+              queue("ROLLBACK TO SAVEPOINT piece");
+              session.statements().flush();
+            })
+        .map(error -> error.fault().isRefusal())
+        .orElse(true);
   }
 
   /**
@@ -137,6 +186,10 @@ final class BadRowBisector {
       }
       session.statements().clear();
       queue("ROLLBACK TO SAVEPOINT piece");
+      if (e.fault() == Fault.UNKNOWN) {
+        // This fails if the error took the connection or the whole transaction with it.
+        session.dialect().run(session.statements()::flush);
+      }
       return Optional.of(e);
     }
   }

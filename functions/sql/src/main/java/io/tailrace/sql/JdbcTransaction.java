@@ -96,7 +96,8 @@ public final class JdbcTransaction implements Transaction {
             case UNEXPECTED, REPORTED -> null;
             case BISECT_CONSTRAINTS ->
                 new BadRowBisector(session, tables, report, fault -> fault == Fault.CONSTRAINT);
-            case BISECT_ALL -> new BadRowBisector(session, tables, report, Fault::isRefusal);
+            case BISECT_ALL ->
+                new BadRowBisector(session, tables, report, StrategySelector::mayBeRowsFault);
           };
     }
   }
@@ -118,6 +119,7 @@ public final class JdbcTransaction implements Transaction {
   @Override
   public void lock(CachedTable table) {
     repairs = true;
+    session.dialect().run(session::allowLongPauses);
     // A repair has no second try, so it needs the server's own reason for refusing a row.
     session.statements().allowBulkLoader(false);
     learning(() -> tables.lock(table));

@@ -1,9 +1,12 @@
 package io.tailrace.sql;
 
 import io.tailrace.engine.Deadline;
+import io.tailrace.engine.DestinationException;
+import io.tailrace.engine.DestinationException.Fault;
 import io.tailrace.sql.catalog.JdbcCatalog;
 import io.tailrace.sql.connect.Connector;
 import io.tailrace.sql.dialect.Dialect;
+import io.tailrace.sql.dialect.SocketWatch;
 import io.tailrace.sql.dialect.Sql;
 import io.tailrace.sql.dialect.Statements;
 import java.sql.Connection;
@@ -20,35 +23,42 @@ final class Session {
 
   private static final int CHECK_SECONDS = 2;
 
+  /** After this the server takes a connection for lost, and gives up its locks. */
+  private static final Duration LONGEST_SILENCE = Duration.ofSeconds(30);
+
+  private static final Duration LONGEST_REPAIR_PAUSE = Duration.ofMinutes(5);
+  private static final Duration LONGEST_GOODBYE = Duration.ofMillis(300);
+
   private final Connection connection;
   private final Sql sql;
   private final Dialect dialect;
   private final JdbcCatalog catalog;
+  private final SocketWatch watch;
+  private final Rebuilds rebuilds;
   private long lockWaitSeconds;
   private long lastUsedMillis = System.currentTimeMillis();
 
-  private Session(Connection connection, Sql sql, Dialect dialect) {
-    this.connection = connection;
-    this.sql = sql;
-    this.dialect = dialect;
-    catalog = new JdbcCatalog(sql, dialect);
-  }
-
-  static Session open(Connector connector, Supplier<Deadline> deadline) throws SQLException {
+  private Session(Connector connector, Supplier<Deadline> deadline) throws SQLException {
     Dialects database = Dialects.of(connector.url());
-    Connection connection = connector.open(database.tuning());
+    watch = new SocketWatch(deadline);
+    connection = watch.watching(() -> connector.open(database.tuning()));
+    sql = new Sql(connection, () -> deadline.get().remaining().toMillis());
     try {
-      Sql sql = new Sql(connection, () -> deadline.get().remaining().toMillis());
-      Dialect dialect = database.start(sql);
+      dialect = database.start(sql);
       // Each read must see what others have committed, and lock no gaps between rows.
       connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
       connection.setAutoCommit(false);
       sql.commit();
-      return new Session(connection, sql, dialect);
     } catch (SQLException | RuntimeException e) {
-      connection.close();
+      close();
       throw e;
     }
+    catalog = new JdbcCatalog(sql, dialect);
+    rebuilds = new Rebuilds(this, connector, deadline);
+  }
+
+  static Session open(Connector connector, Supplier<Deadline> deadline) throws SQLException {
+    return new Session(connector, deadline);
   }
 
   boolean isUsable() throws SQLException {
@@ -63,14 +73,45 @@ final class Session {
     long seconds =
         Math.max(1, Math.min(LONGEST_LOCK_WAIT.toSeconds(), deadline.remaining().toSeconds() / 2));
     if (seconds != lockWaitSeconds && !sql.isInTransaction()) {
-      dialect.limitLockWaits(Duration.ofSeconds(seconds));
+      dialect.limitWaits(Duration.ofSeconds(seconds), LONGEST_SILENCE);
       commit();
       lockWaitSeconds = seconds;
     }
   }
 
-  /** Runs and commits work while no other Tailrace connection changes tables. */
+  /** Lets this unit of work hold its locks while it waits for a source. */
+  void allowLongPauses() throws SQLException {
+    dialect.limitWaits(Duration.ofSeconds(Math.max(1, lockWaitSeconds)), LONGEST_REPAIR_PAUSE);
+    lockWaitSeconds = 0;
+  }
+
+  /**
+   * Runs and commits work while no other Tailrace connection changes tables. Its statements give
+   * way to readers: one that cannot have its table at once fails as {@link Fault#BUSY}. An unknown
+   * error is a refusal if it comes again after the database has taken another write.
+   */
   <T> T withDdlLock(Sql.Call<T> work) throws SQLException {
+    try {
+      return tryWithDdlLock(work);
+    } catch (SQLException e) {
+      if (dialect.classify(e) != Fault.UNKNOWN || !catalog.isCurrent()) {
+        throw e;
+      }
+    }
+    statements().rewriteAnyRow("tailrace_checkpoints", "value");
+    statements().flush();
+    rollback();
+    try {
+      return tryWithDdlLock(work);
+    } catch (SQLException e) {
+      if (dialect.classify(e) != Fault.UNKNOWN) {
+        throw e;
+      }
+      throw new DestinationException(Fault.REFUSED, dialect.explain(e));
+    }
+  }
+
+  private <T> T tryWithDdlLock(Sql.Call<T> work) throws SQLException {
     dialect.ddl().lock();
     try {
       T result = work.run();
@@ -101,6 +142,7 @@ final class Session {
   }
 
   void close() {
+    watch.endWithin(LONGEST_GOODBYE);
     try {
       connection.close();
     } catch (SQLException alreadyGone) {
@@ -118,6 +160,10 @@ final class Session {
 
   Statements statements() {
     return dialect.statements();
+  }
+
+  Rebuilds rebuilds() {
+    return rebuilds;
   }
 
   JdbcCatalog catalog() {

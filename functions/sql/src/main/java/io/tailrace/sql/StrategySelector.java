@@ -73,7 +73,7 @@ final class StrategySelector {
     if (error.fault() == Fault.CONTENTION) {
       lockTablesUntil = batch + MEMORY;
     }
-    if (!error.fault().isRefusal() || used.equals(WriteStrategy.THOROUGH)) {
+    if (!mayBeRowsFault(error.fault()) || used.equals(WriteStrategy.THOROUGH)) {
       return error;
     } else if (error.fault() == Fault.CONSTRAINT && used.badRows() != BadRows.BISECT_CONSTRAINTS) {
       return retryWith(new WriteStrategy(used.lockMode(), BadRows.BISECT_CONSTRAINTS), error);
@@ -82,6 +82,10 @@ final class StrategySelector {
       lockRowsUntil = batch + MEMORY;
     }
     return retryWith(WriteStrategy.THOROUGH, error);
+  }
+
+  static boolean mayBeRowsFault(Fault fault) {
+    return fault.isRefusal() || fault == Fault.UNKNOWN;
   }
 
   /** No record is blamed for a table that has changed behind our back. */

@@ -4,6 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import io.tailrace.config.InvalidSetting;
+import io.tailrace.sql.dialect.JdbcDriver;
+import io.tailrace.sql.mysql.MySqlDriver;
+import io.tailrace.sql.postgres.PostgresDriver;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.util.Arrays;
@@ -25,7 +28,14 @@ public record JdbcUrl(
   /** The drivers, named as in a URL. */
   public enum Driver {
     MYSQL,
-    POSTGRESQL
+    POSTGRESQL;
+
+    JdbcDriver jdbc() {
+      return switch (this) {
+        case MYSQL -> new MySqlDriver();
+        case POSTGRESQL -> new PostgresDriver();
+      };
+    }
   }
 
   private static final String HOST = "(?:[\\w.-]+|\\[[\\p{XDigit}:.]+])(?::\\d{1,5})?";
@@ -90,6 +100,11 @@ public record JdbcUrl(
         : parameters.entrySet().stream()
             .map(entry -> entry.getKey() + "=" + URLEncoder.encode(entry.getValue(), UTF_8))
             .collect(joining("&", address() + "?", ""));
+  }
+
+  /** The driver properties that protect the connection, to add to the URL's own. */
+  Map<String, String> tls(Trust trust) {
+    return driver.jdbc().tls(parameters, isLoopback(), () -> trust.propertiesFor(driver));
   }
 
   /** Judged by spelling alone: a name that resolves to this machine today may not tomorrow. */

@@ -4,6 +4,7 @@ import io.tailrace.config.InvalidSetting;
 import io.tailrace.model.Json;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Arrays;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Properties;
@@ -80,13 +81,13 @@ public final class SecretConnector implements Connector {
 
   private static JdbcUrl.Driver driver(JsonNode fields) {
     String engine = required(fields, "engine").toLowerCase(Locale.ROOT);
-    if (engine.contains("postgres")) {
-      return JdbcUrl.Driver.POSTGRESQL;
-    }
-    if (engine.matches(".*(mysql|mariadb|aurora)")) {
-      return JdbcUrl.Driver.MYSQL;
-    }
-    throw new InvalidSetting("The engine in the database's secret is not mysql or postgres.");
+    return Arrays.stream(JdbcUrl.Driver.values())
+        .filter(driver -> driver.jdbc().serves(engine))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new InvalidSetting(
+                    "The engine in the database's secret is not mysql or postgres."));
   }
 
   private static String host(JsonNode fields) {

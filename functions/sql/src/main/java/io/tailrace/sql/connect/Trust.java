@@ -1,11 +1,9 @@
 package io.tailrace.sql.connect;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.tailrace.config.InvalidSetting;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,7 +13,6 @@ import java.security.cert.Certificate;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
 import java.util.ArrayList;
-import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -29,9 +26,6 @@ import org.apache.commons.io.input.BOMInputStream;
  */
 public final class Trust {
   private static final Trust PUBLIC_ROOTS = new Trust(List.of());
-
-  /** A key store must have one, though it holds nothing secret. */
-  private static final String STORE_PASSWORD = "public";
 
   private final List<Certificate> bundle;
   private final Map<JdbcUrl.Driver, Map<String, String>> written = new ConcurrentHashMap<>();
@@ -72,47 +66,12 @@ public final class Trust {
     try {
       Path file = Files.createTempFile("tailrace-trust", null);
       file.toFile().deleteOnExit();
-      try (OutputStream out = Files.newOutputStream(file)) {
-        return switch (driver) {
-          case POSTGRESQL -> {
-            writePem(out);
-            yield Map.of("sslrootcert", file.toString());
-          }
-          case MYSQL -> {
-            writeKeyStore(out);
-            yield Map.of(
-                "trustCertificateKeyStoreUrl",
-                file.toUri().toString(),
-                "trustCertificateKeyStoreType",
-                "JKS",
-                "trustCertificateKeyStorePassword",
-                STORE_PASSWORD);
-          }
-        };
-      }
+      return driver.jdbc().trust(authorities(), file);
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot write the trusted certificates to a file", e);
     } catch (GeneralSecurityException e) {
       throw new IllegalStateException("Cannot read the JVM's trusted certificates", e);
     }
-  }
-
-  private void writePem(OutputStream out) throws IOException, GeneralSecurityException {
-    for (Certificate authority : authorities()) {
-      out.write(
-          "-----BEGIN CERTIFICATE-----\n%s\n-----END CERTIFICATE-----\n"
-              .formatted(Base64.getMimeEncoder().encodeToString(authority.getEncoded()))
-              .getBytes(US_ASCII));
-    }
-  }
-
-  private void writeKeyStore(OutputStream out) throws IOException, GeneralSecurityException {
-    KeyStore store = KeyStore.getInstance("JKS");
-    store.load(null, null);
-    for (Certificate authority : authorities()) {
-      store.setCertificateEntry("authority" + store.size(), authority);
-    }
-    store.store(out, STORE_PASSWORD.toCharArray());
   }
 
   private List<Certificate> authorities() throws GeneralSecurityException {

@@ -1,6 +1,7 @@
 package io.tailrace.sql.connect;
 
-import com.mysql.cj.jdbc.NonRegisteringDriver;
+import io.tailrace.sql.dialect.JdbcDriver;
+import io.tailrace.sql.dialect.SocketWatch;
 import java.net.UnknownHostException;
 import java.security.cert.CertificateException;
 import java.sql.Connection;
@@ -11,10 +12,8 @@ import java.util.Properties;
 
 /** Connects with the login that the URL carries. */
 public final class UrlConnector implements Connector {
-  private static final int PLUGIN_NOT_LOADED = 1524;
-  private static final String LOGIN_REFUSED = "28000";
 
-  private static final int CONNECT_TIMEOUT_MILLIS = 10_000;
+  private static final String LOGIN_REFUSED = "28000";
 
   private final JdbcUrl url;
   private final Trust trust;
@@ -32,20 +31,15 @@ public final class UrlConnector implements Connector {
   @Override
   public Connection open(Properties tuning) throws SQLException {
     Properties properties = new Properties();
-    if (url.driver() == JdbcUrl.Driver.MYSQL) {
-      // Connector/J alone would wait without end.
-      properties.setProperty("connectTimeout", String.valueOf(CONNECT_TIMEOUT_MILLIS));
-    }
+    JdbcDriver driver = url.driver().jdbc();
+    properties.putAll(driver.defaults());
     properties.putAll(url.parameters());
-    properties.putAll(TlsSettings.of(url, trust));
+    properties.putAll(url.tls(trust));
     // Exact values depend on the tuning, so a URL copied from elsewhere cannot undo it.
     properties.putAll(tuning);
     try {
       // Asking DriverManager would load both drivers on every cold start.
-      return switch (url.driver()) {
-        case MYSQL -> new NonRegisteringDriver().connect(url.address(), properties);
-        case POSTGRESQL -> new org.postgresql.Driver().connect(url.address(), properties);
-      };
+      return SocketWatch.loggingIn(() -> driver.connect(url.address(), properties));
     } catch (SQLException e) {
       throw explained(e);
     }
@@ -68,10 +62,9 @@ public final class UrlConnector implements Connector {
                 .orElse("")
                 .replaceAll("\\.$", "");
     String message = "Cannot connect to %s: %s.".formatted(url, reason);
-    if (failure.getErrorCode() == PLUGIN_NOT_LOADED) {
-      // MySQL 8.4 hides an unknown user behind a random login plugin, which may be switched off.
+    if (url.driver().jdbc().hidesUnknownUser(failure)) {
       String advice = " The user %s may not exist.".formatted(url.parameters().get("user"));
-      return new SQLException(message + advice, LOGIN_REFUSED, PLUGIN_NOT_LOADED);
+      return new SQLException(message + advice, LOGIN_REFUSED, failure.getErrorCode());
     }
     if (distrusted) {
       return new SQLNonTransientConnectionException(message + tlsAdvice(), failure.getSQLState());
@@ -89,7 +82,7 @@ public final class UrlConnector implements Connector {
   private String tlsAdvice() {
     return " The server must prove its name by TLS. Set TAILRACE_CA_BUNDLE to its authority's PEM"
         + " file (for RDS, global-bundle.pem). On a network you trust, add "
-        + (url.driver() == JdbcUrl.Driver.MYSQL ? "sslMode=PREFERRED" : "sslmode=prefer")
+        + url.driver().jdbc().unverifiedTls()
         + " to the URL instead.";
   }
 }

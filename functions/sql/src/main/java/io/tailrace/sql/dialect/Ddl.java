@@ -18,7 +18,27 @@ public interface Ddl {
   /** The statements that rename columns, which are given in an order in which each name is free. */
   List<String> renameColumns(String table, Map<String, String> names);
 
-  /** Keeps other Tailrace connections from changing tables, until {@link #unlock}. */
+  /**
+   * The statements that widen a table which is too large to be rewritten while a batch waits, or
+   * none if {@link #statements} will do. They let readers go on, and need no client once sent.
+   */
+  List<String> rebuild(SchemaPlan plan) throws SQLException;
+
+  /** Whether some connection has {@link #claim}ed the table. */
+  boolean isClaimed(String table) throws SQLException;
+
+  /**
+   * Marks a table as being rebuilt until this connection ends, and fits the connection for that.
+   */
+  void claim(String table) throws SQLException;
+
+  /** Has the server's own upkeep let go of a table, which a short wait for a lock would not. */
+  default void interruptUpkeep(String table) throws SQLException {}
+
+  /**
+   * Keeps other Tailrace connections from changing tables, until {@link #unlock}. Meanwhile no
+   * statement waits over a second for a table, because its readers would queue behind it.
+   */
   void lock() throws SQLException;
 
   void unlock() throws SQLException;

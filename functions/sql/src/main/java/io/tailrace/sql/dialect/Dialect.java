@@ -42,8 +42,13 @@ public interface Dialect {
         });
   }
 
-  /** Makes the server give up on a lock after this long. */
-  void limitLockWaits(Duration limit) throws SQLException;
+  /**
+   * Sets when the server gives up.
+   *
+   * @param lockWait on a lock that it cannot get
+   * @param silence on a client that says nothing in the middle of a transaction
+   */
+  void limitWaits(Duration lockWait, Duration silence) throws SQLException;
 
   /** Makes deferred constraints fail at their statement, for the rest of the transaction. */
   default void checkConstraintsAtOnce() throws SQLException {}

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 
 /** Plain JDBC calls on one connection, none of which waits longer than the time that is left. */
@@ -28,6 +29,7 @@ public final class Sql {
   private final Sender sender = new Sender();
   private boolean used;
   private long waits;
+  private UnaryOperator<String> spelling = UnaryOperator.identity();
 
   public Sql(Connection connection, LongSupplier millisLeft) {
     this.connection = connection;
@@ -110,10 +112,19 @@ public final class Sql {
     }
   }
 
+  /**
+   * Has text parameters, which name things in Tailrace's own tables, spelled as those store them.
+   */
+  public void spellParameters(UnaryOperator<String> stored) {
+    spelling = stored;
+  }
+
   public PreparedStatement prepare(String sql, List<?> parameters) throws SQLException {
     PreparedStatement statement = connection().prepareStatement(sql);
     for (int i = 0; i < parameters.size(); i++) {
-      statement.setObject(i + 1, parameters.get(i));
+      Object parameter = parameters.get(i);
+      statement.setObject(
+          i + 1, parameter instanceof String text ? spelling.apply(text) : parameter);
     }
     return statement;
   }

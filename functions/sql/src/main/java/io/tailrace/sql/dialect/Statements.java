@@ -24,6 +24,12 @@ public interface Statements {
 
   void delete(Relation table, List<@Nullable Object[]> keys) throws SQLException;
 
+  /** Queues an update that sets a column to itself in one row, if there is any. */
+  void rewriteAnyRow(String table, String column) throws SQLException;
+
+  /** How many bytes one binary value may have, to be sure to fit into a statement. */
+  int largestValue();
+
   /**
    * Queues SQL of our own, with numbers, text and bytes as parameters.
    *

@@ -27,6 +27,12 @@ record MySqlDdl(Sql sql, MySqlServer server, MySqlTypes types) implements Ddl {
   private static final String LOCK_NAME = "concat('tailrace.', left(database(), 50))";
   private static final int LOCK_TIMEOUT = 1205;
   private static final int PRIVILEGE_NEEDED = 1227;
+  private static final String CLAIM_NAME =
+      "concat('tailrace.widening.', left(sha2(concat(database(), '.', ?), 256), 40))";
+
+  /** Up to here, the server copies a table in about a second. */
+  private static final int MOST_ROWS_TO_AWAIT = 50_000;
+
   private static final String SPARE_COLUMN = OwnColumn.PREFIX + "widening";
 
   private static final String COLUMNS =
@@ -84,25 +90,15 @@ record MySqlDdl(Sql sql, MySqlServer server, MySqlTypes types) implements Ddl {
   @Override
   public List<String> statements(SchemaPlan plan) throws SQLException {
     Table table = plan.after();
-    String alter = "ALTER TABLE " + quote(table.name()) + " ";
+    String alter = alter(table);
     String add = plan.before().exists() ? "ADD " : "";
     List<String> statements = new ArrayList<>();
     List<String> parts = new ArrayList<>();
-    if (table.columns().stream()
-        .anyMatch(c -> c.name().equals(SPARE_COLUMN) && c.stored() != null)) {
-      statements.add(alter + "DROP COLUMN " + SPARE_COLUMN);
-    }
+    dropSpareColumn(table, statements);
     for (TableColumn column : plan.added()) {
       parts.add((add.isEmpty() ? "" : "ADD COLUMN ") + definition(table, column));
     }
-    for (SchemaPlan.Widened change : plan.widened()) {
-      Optional<String> text = asText(change);
-      if (text.isPresent()) {
-        statements.addAll(rewrite(alter, table, change.to(), text.get()));
-      } else if (types.mustAlter(change.from(), change.to().type())) {
-        parts.add(modify(table, change.to(), types.ddl(change.to().type())));
-      }
-    }
+    widen(plan, statements, parts);
     if (plan.before().isKeyless() && !table.isKeyless()) {
       // A column that joins the key needs the key's collation, even if its type stays.
       table.rowKey().stream()
@@ -135,6 +131,62 @@ record MySqlDdl(Sql sql, MySqlServer server, MySqlTypes types) implements Ddl {
               : alter + String.join(", ", parts));
     }
     return statements;
+  }
+
+  private static String alter(Table table) {
+    return "ALTER TABLE " + quote(table.name()) + " ";
+  }
+
+  private static void dropSpareColumn(Table table, List<String> statements) {
+    if (table.columns().stream()
+        .anyMatch(c -> c.name().equals(SPARE_COLUMN) && c.stored() != null)) {
+      statements.add(alter(table) + "DROP COLUMN " + SPARE_COLUMN);
+    }
+  }
+
+  /** Adds whole statements, and parts of the ALTER TABLE that follows them. */
+  private void widen(SchemaPlan plan, List<String> statements, List<String> parts)
+      throws SQLException {
+    Table table = plan.after();
+    for (SchemaPlan.Widened change : plan.widened()) {
+      Optional<String> text = asText(change);
+      if (text.isPresent()) {
+        statements.addAll(rewrite(alter(table), table, change.to(), text.get()));
+      } else if (types.mustAlter(change.from(), change.to().type())) {
+        parts.add(modify(table, change.to(), types.ddl(change.to().type())));
+      }
+    }
+  }
+
+  /** The server's own copy lets readers go on, and does not notice that its client has left. */
+  @Override
+  public List<String> rebuild(SchemaPlan plan) throws SQLException {
+    Table table = plan.after();
+    List<String> statements = new ArrayList<>();
+    List<String> parts = new ArrayList<>();
+    dropSpareColumn(table, statements);
+    widen(plan, statements, parts);
+    if (!parts.isEmpty()) {
+      statements.add(alter(table) + String.join(", ", parts));
+    }
+    String beyond =
+        "SELECT 1 FROM %s LIMIT 1 OFFSET %d".formatted(quote(table.name()), MOST_ROWS_TO_AWAIT);
+    return statements.isEmpty() || sql.query(beyond, row -> "").isEmpty() ? List.of() : statements;
+  }
+
+  @Override
+  public boolean isClaimed(String table) throws SQLException {
+    return sql.query(
+            "SELECT NOT is_free_lock(" + CLAIM_NAME + ")", List.of(table), row -> row.getBoolean(1))
+        .get(0);
+  }
+
+  @Override
+  public void claim(String table) throws SQLException {
+    sql.query("SELECT get_lock(" + CLAIM_NAME + ", 0)", List.of(table), row -> "");
+    // A frozen function cannot close the connection when the work is done.
+    sql.execute("SET SESSION wait_timeout = 5");
+    prepareForDdl();
   }
 
   private String definition(Table table, TableColumn column) {
@@ -233,6 +285,11 @@ record MySqlDdl(Sql sql, MySqlServer server, MySqlTypes types) implements Ddl {
     if (!sql.query(query, row -> row.getBoolean(1)).get(0)) {
       throw new SQLException("Another function is still changing a table", "HY000", LOCK_TIMEOUT);
     }
+    prepareForDdl();
+  }
+
+  private void prepareForDdl() throws SQLException {
+    sql.execute("SET SESSION lock_wait_timeout = 1");
     try {
       // In strict mode InnoDB refuses a table of about 200 text columns for the longest row that
       // it could ever get. Without, it refuses only a row that really is too long.
@@ -246,6 +303,9 @@ record MySqlDdl(Sql sql, MySqlServer server, MySqlTypes types) implements Ddl {
 
   @Override
   public void unlock() throws SQLException {
-    sql.execute("DO release_lock(" + LOCK_NAME + ")");
+    sql.execute(
+        "SET SESSION lock_wait_timeout = @@innodb_lock_wait_timeout; DO release_lock("
+            + LOCK_NAME
+            + ")");
   }
 }

@@ -32,13 +32,23 @@ public record MySqlDialect(
           1048, 1059, 1060, 1063, 1067, 1069, 1070, 1071, 1074, 1075, 1101, 1117, 1118, 1166, 1170,
           1171, 1242, 1264, 1347, 1364, 1406, 1451, 1452, 1471, 1503, 1832, 1833, 3780, 3819, 4025);
 
-  /** Deadlocks, lock timeouts, and tables, columns or indexes that came or went. */
+  /** Deadlocks, and tables, columns or indexes that came or went. */
   private static final Set<Integer> CONTENTION =
-      Set.of(1020, 1050, 1054, 1146, 1176, 1205, 1213, 1412, 3058);
+      Set.of(1020, 1050, 1054, 1146, 1176, 1213, 1412, 3058);
 
   /** Foreign keys, a trigger's signal, and the checks of MySQL and MariaDB. */
   private static final Set<Integer> CONSTRAINTS = Set.of(1451, 1452, 1644, 3819, 4025);
 
+  /**
+   * A server or table that is full, read-only, denied, damaged, short of memory or shutting down.
+   */
+  private static final Set<Integer> OUTAGES =
+      Set.of(
+          3, 1021, 1026, 1030, 1034, 1036, 1037, 1040, 1041, 1044, 1045, 1047, 1049, 1053, 1114,
+          1142, 1143, 1180, 1194, 1195, 1197, 1206, 1223, 1226, 1227, 1290, 1317, 1598, 1637, 1792,
+          1836, 1874, 1878, 1927, 1969, 3024, 3100, 4031);
+
+  private static final int LOCK_TIMEOUT = 1205;
   private static final int DUPLICATE_ENTRY = 1062;
   private static final int SYNTAX_ERROR = 1064;
   private static final Pattern NAMED_PLACE =
@@ -92,10 +102,16 @@ public record MySqlDialect(
       return Fault.CONTENTION;
     } else if (CONSTRAINTS.contains(error.getErrorCode())) {
       return Fault.CONSTRAINT;
+    } else if (error.getErrorCode() == LOCK_TIMEOUT) {
+      return Fault.BUSY;
+    } else if (mayQuoteValues(error) || REFUSED_SHAPES.contains(error.getErrorCode())) {
+      return Fault.REFUSED;
     }
-    return mayQuoteValues(error) || REFUSED_SHAPES.contains(error.getErrorCode())
-        ? Fault.REFUSED
-        : Fault.UNAVAILABLE;
+    boolean isOutage =
+        error.getErrorCode() <= 0
+            || String.valueOf(error.getSQLState()).startsWith("08")
+            || OUTAGES.contains(error.getErrorCode());
+    return isOutage ? Fault.UNAVAILABLE : Fault.UNKNOWN;
   }
 
   private static boolean mayQuoteValues(SQLException error) {
@@ -117,6 +133,9 @@ public record MySqlDialect(
       text =
           (code == DUPLICATE_ENTRY ? "another row has the same value" : "a value is not accepted")
               + (place.find() ? place.group() : "");
+    } else if (classify(error) == Fault.UNKNOWN) {
+      // Its message may quote a value.
+      text = "the server reported an error, which `perror %d` explains".formatted(code);
     }
     return "%s (error %d)".formatted(text, code);
   }
@@ -127,9 +146,11 @@ public record MySqlDialect(
   }
 
   @Override
-  public void limitLockWaits(Duration limit) throws SQLException {
-    long seconds = Math.max(1, limit.toSeconds());
+  public void limitWaits(Duration lockWait, Duration silence) throws SQLException {
+    // MySQL has no limit for transactions alone, so an idle connection is closed too.
     sql.execute(
-        "SET SESSION innodb_lock_wait_timeout = " + seconds + ", lock_wait_timeout = " + seconds);
+        ("SET SESSION innodb_lock_wait_timeout = %d, lock_wait_timeout = %1$d,"
+                + " wait_timeout = %2$d, net_read_timeout = %2$d, net_write_timeout = %2$d")
+            .formatted(lockWait.toSeconds(), silence.toSeconds()));
   }
 }

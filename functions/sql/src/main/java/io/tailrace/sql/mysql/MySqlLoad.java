@@ -140,7 +140,10 @@ final class MySqlLoad {
         }
       } finally {
         allowed.setValue(false);
-        driver.setLocalInfileInputStream(null);
+        // The driver closes its statements when it loses the connection.
+        if (!load.isClosed()) {
+          driver.setLocalInfileInputStream(null);
+        }
       }
     }
   }

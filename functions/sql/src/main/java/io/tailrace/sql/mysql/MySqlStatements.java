@@ -126,6 +126,17 @@ final class MySqlStatements implements Statements {
     return endStatement("");
   }
 
+  @Override
+  public void rewriteAnyRow(String table, String column) throws SQLException {
+    queue("UPDATE %s SET %s = %2$s LIMIT 1".formatted(quote(table), quote(column)));
+  }
+
+  /** Hex doubles it, and the rest of its row needs room too. */
+  @Override
+  public int largestValue() {
+    return (int) (server.packetBytes() / 3);
+  }
+
   /** Queues rows in as many statements as the server's packet size calls for. */
   private void queueRows(
       String start, List<Field> fields, List<@Nullable Object[]> rows, String end)

@@ -12,12 +12,16 @@ import io.tailrace.sql.dialect.Ddl;
 import io.tailrace.sql.dialect.Sql;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 
 /** PostgreSQL's catalog and DDL. */
 record PostgresDdl(Sql sql, PostgresNames names) implements Ddl {
+  static final String GIVE_WAY = "SET LOCAL lock_timeout = '400ms'";
+
   /** A domain is described by its base type, whose size a cast to the domain would cut to. */
   private static final String COLUMNS =
       """
@@ -77,7 +81,7 @@ record PostgresDdl(Sql sql, PostgresNames names) implements Ddl {
   }
 
   @Override
-  public List<String> statements(SchemaPlan plan) {
+  public List<String> statements(SchemaPlan plan) throws SQLException {
     String table = names.table(plan.after().name());
     List<String> statements = new ArrayList<>();
     List<String> parts = new ArrayList<>();
@@ -99,7 +103,92 @@ record PostgresDdl(Sql sql, PostgresNames names) implements Ddl {
       String form = creates ? "CREATE TABLE %s (%s)" : "ALTER TABLE %s %s";
       statements.add(0, form.formatted(table, String.join(", ", parts)));
     }
-    return statements;
+    if (plan.before().exists() && !plan.addedIndexes().isEmpty() && lacksReplicaIdentity(table)) {
+      statements.add("ALTER TABLE " + table + " REPLICA IDENTITY FULL");
+    }
+    List<String> retyped = retyped(plan).stream().map(change -> change.from().name()).toList();
+    return retyped.isEmpty()
+        ? statements
+        : PostgresDependents.ofColumns(table, retyped).around(statements, sql);
+  }
+
+  /** The server refuses to update a published table whose rows it cannot name to subscribers. */
+  private boolean lacksReplicaIdentity(String table) throws SQLException {
+    return !sql.query(
+            """
+            SELECT FROM pg_class c
+            WHERE c.oid = to_regclass(?) AND c.relreplident = 'd'
+              AND NOT EXISTS (SELECT FROM pg_index WHERE indrelid = c.oid AND indisprimary)
+              AND EXISTS (SELECT FROM pg_publication_tables WHERE schemaname = ? AND tablename = c.relname)
+            """,
+            List.of(table, names.schema()),
+            row -> "")
+        .isEmpty();
+  }
+
+  private static List<SchemaPlan.Widened> retyped(SchemaPlan plan) {
+    return plan.widened().stream().filter(change -> !widen(change).isEmpty()).toList();
+  }
+
+  @Override
+  public List<String> rebuild(SchemaPlan plan) throws SQLException {
+    List<SchemaPlan.Widened> changes = retyped(plan);
+    PostgresRebuild rebuild = new PostgresRebuild(sql, names, plan.before());
+    if (changes.stream().allMatch(PostgresDdl::keepsStoredBytes) || !rebuild.isLarge()) {
+      return List.of();
+    }
+    Map<String, String> values = new HashMap<>();
+    changes.forEach(change -> values.put(change.from().name(), converted(change)));
+    return List.of(
+        rebuild.rehearsedScript(
+            changes.stream().flatMap(change -> widen(change).stream()).toList(), values));
+  }
+
+  /** The server then changes only its catalog, however large the table is. */
+  private static boolean keepsStoredBytes(SchemaPlan.Widened change) {
+    ColumnType from = change.from().type();
+    ColumnType to = change.to().type();
+    String stored = Objects.requireNonNull(change.from().stored()).sqlType();
+    return from.kind() == to.kind()
+        && (stored.matches("character varying|time[\\w ]*")
+            || (stored.equals("numeric") && (to.precision() == 0 || to.scale() == from.scale())));
+  }
+
+  @Override
+  public boolean isClaimed(String table) throws SQLException {
+    String query =
+        "SELECT CASE WHEN pg_try_advisory_lock(%s) THEN NOT pg_advisory_unlock(%1$s) ELSE true END";
+    return sql.query(query.formatted(claimKey(table)), row -> row.getBoolean(1)).get(0);
+  }
+
+  @Override
+  public void claim(String table) throws SQLException {
+    // The work must outlast its client, and a frozen function cannot close the connection after it.
+    sql.execute(
+        "SELECT pg_advisory_lock("
+            + claimKey(table)
+            + ");"
+            + " SET client_connection_check_interval = 0; SET client_min_messages = error;"
+            + " SET statement_timeout = 0; SET idle_session_timeout = '5s';"
+            + " RESET enable_seqscan; RESET enable_hashjoin; RESET enable_mergejoin");
+  }
+
+  private String claimKey(String table) {
+    return "hashtext('tailrace widening'), hashtext("
+        + PostgresNames.literal(names.table(table))
+        + ")";
+  }
+
+  /** Autovacuum yields only after {@code deadlock_timeout}. No reader queues behind this lock. */
+  @Override
+  public void interruptUpkeep(String table) throws SQLException {
+    String vacuums =
+        "SELECT FROM pg_locks WHERE relation = to_regclass(?) AND mode = 'ShareUpdateExclusiveLock'";
+    if (!sql.query(vacuums, List.of(names.table(table)), row -> "").isEmpty()) {
+      sql.execute(
+          "SET LOCAL lock_timeout = '3s'; LOCK TABLE %s IN SHARE UPDATE EXCLUSIVE MODE; %s"
+              .formatted(names.table(table), GIVE_WAY));
+    }
   }
 
   private static String definition(TableColumn column) {
@@ -114,7 +203,7 @@ record PostgresDdl(Sql sql, PostgresNames names) implements Ddl {
     return column
         .fillValue()
         .map(value -> PostgresTypes.text(value, PostgresTypes.ddl(column.type())))
-        .map(text -> "'" + text.replace("'", "''") + "'");
+        .map(PostgresNames::literal);
   }
 
   private static List<String> widen(SchemaPlan.Widened change) {
@@ -125,7 +214,11 @@ record PostgresDdl(Sql sql, PostgresNames names) implements Ddl {
     }
     String name = quote(change.to().name());
     String alter = "ALTER COLUMN " + name;
-    String retype = alter + " TYPE " + PostgresTypes.ddl(to) + using(name, from, to);
+    String retype =
+        alter
+            + " TYPE "
+            + PostgresTypes.ddl(to)
+            + (converted(change).equals(name) ? "" : " USING " + converted(change));
     // The old default may have no cast to the new type.
     return fill(change.to())
         .map(value -> List.of(alter + " DROP DEFAULT", retype, alter + " SET DEFAULT " + value))
@@ -133,9 +226,12 @@ record PostgresDdl(Sql sql, PostgresNames names) implements Ddl {
   }
 
   /** Converts stored values as {@code Conversion} does arriving ones. */
-  private static String using(String column, ColumnType from, ColumnType to) {
+  private static String converted(SchemaPlan.Widened change) {
+    String column = quote(change.to().name());
+    ColumnType from = change.from().type();
+    ColumnType to = change.to().type();
     if (from.kind() == to.kind() && to.kind() != Kind.ARRAY) {
-      return "";
+      return column;
     }
     String value = column;
     if (from.kind() == Kind.ARRAY && to.kind() != Kind.ARRAY) {
@@ -145,8 +241,8 @@ record PostgresDdl(Sql sql, PostgresNames names) implements Ddl {
     }
     // Through text, a float keeps the digits that it shows; a direct cast cuts them to 15.
     return to.kind() == Kind.BYTES
-        ? " USING convert_to(" + value + "::text, 'UTF8')"
-        : " USING " + value + "::text::" + PostgresTypes.castType(to);
+        ? "convert_to(" + value + "::text, 'UTF8')"
+        : value + "::text::" + PostgresTypes.castType(to);
   }
 
   @Override
@@ -165,6 +261,7 @@ record PostgresDdl(Sql sql, PostgresNames names) implements Ddl {
         "SELECT pg_advisory_xact_lock(hashtext('tailrace'), hashtext(?))",
         List.of(names.schema()),
         row -> "");
+    sql.execute(GIVE_WAY);
   }
 
   @Override

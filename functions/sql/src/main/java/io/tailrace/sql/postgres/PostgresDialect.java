@@ -17,6 +17,7 @@ import java.util.Properties;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.util.PSQLException;
 import org.postgresql.util.ServerErrorMessage;
 
@@ -25,13 +26,21 @@ public record PostgresDialect(
     Sql sql, Capabilities capabilities, Naming naming, Ddl ddl, Statements statements)
     implements Dialect {
 
+  /** Lost connections, a read-only server, lack of resources or rights, shutdowns, broken disks. */
+  private static final List<String> OUTAGES =
+      List.of("08", "25", "28", "3D", "3F", "42501", "53", "57", "58", "XX001", "XX002");
+
+  private static final String LOCK_NOT_AVAILABLE = "55P03";
+
   /** Bad data, constraints, triggers, program limits, and dependants that block DDL. */
   private static final List<String> REFUSED =
-      List.of("22", "23", "27", "44", "P0", "54", "0A", "2BP01", "428", "42P16", "42611", "21000");
+      List.of(
+          "22", "23", "27", "44", "P0", "54", "0A", "2BP01", "428", "42P16", "42611", "21000",
+          "55000");
 
-  /** Deadlocks, lock timeouts, and tables or columns that came or went. */
+  /** Deadlocks, and tables or columns that came or went. */
   private static final Set<String> CONTENTION =
-      Set.of("40001", "40P01", "55P03", "42P01", "42703", "42P07", "42701", "42P10");
+      Set.of("40001", "40P01", "42P01", "42703", "42P07", "42701", "42P10");
 
   /** Foreign keys, checks, and a trigger's exception. */
   private static final Set<String> CONSTRAINTS = Set.of("23503", "23514", "P0001");
@@ -61,19 +70,22 @@ public record PostgresDialect(
             + " SET standard_conforming_strings = on; SET extra_float_digits = 3; SET jit = off;"
             + " SET enable_seqscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off;"
             + " SET enable_bitmapscan = off; SET plan_cache_mode = force_generic_plan;"
-            + " SET idle_in_transaction_session_timeout = '5min'");
+            + " SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3");
     // Without this, the statement of a killed function runs on and keeps its locks.
     sql.execute(
         "SELECT set_config('client_connection_check_interval', '1s', false)"
             + " WHERE version() LIKE '%linux%'");
-    String schema =
-        sql.query("SELECT coalesce(current_schema(), '')", row -> row.getString(1)).get(0);
-    if (schema.isEmpty()) {
+    PostgresNames names =
+        sql.query(
+                "SELECT coalesce(current_schema(), ''), current_setting('server_encoding')",
+                row -> new PostgresNames(row.getString(1), PostgresNames.charset(row.getString(2))))
+            .get(0);
+    if (names.schema().isEmpty()) {
       throw new InvalidSetting(
           "The destination URL names no schema that exists and that the login may use. Create it,"
               + " or set currentSchema in the URL.");
     }
-    PostgresNames names = new PostgresNames(schema);
+    sql.spellParameters(names::escape);
     return new PostgresDialect(
         sql,
         new PostgresTypes(),
@@ -89,20 +101,37 @@ public record PostgresDialect(
       return Fault.CONTENTION;
     } else if (CONSTRAINTS.contains(state)) {
       return Fault.CONSTRAINT;
+    } else if (state.equals(LOCK_NOT_AVAILABLE)) {
+      return Fault.BUSY;
+    } else if (REFUSED.stream().anyMatch(state::startsWith) || breaksRowPolicy(error)) {
+      return Fault.REFUSED;
     }
-    return REFUSED.stream().anyMatch(state::startsWith) ? Fault.REFUSED : Fault.UNAVAILABLE;
+    boolean isOutage = serverMessage(error) == null || OUTAGES.stream().anyMatch(state::startsWith);
+    return isOutage ? Fault.UNAVAILABLE : Fault.UNKNOWN;
+  }
+
+  /** Its SQLSTATE is that of a missing privilege. */
+  private static boolean breaksRowPolicy(SQLException error) {
+    ServerErrorMessage server = serverMessage(error);
+    return server != null && "ExecWithCheckOptions".equals(server.getRoutine());
+  }
+
+  private static @Nullable ServerErrorMessage serverMessage(SQLException error) {
+    return error instanceof PSQLException postgres ? postgres.getServerErrorMessage() : null;
   }
 
   @Override
   public String explain(SQLException error) {
     String state = Objects.requireNonNullElse(error.getSQLState(), "");
-    ServerErrorMessage server =
-        error instanceof PSQLException postgres ? postgres.getServerErrorMessage() : null;
+    ServerErrorMessage server = serverMessage(error);
     boolean mayQuoteValues = state.startsWith("22") || state.startsWith("P0");
     String text;
     if (mayQuoteValues) {
       text =
           state.startsWith("22") ? "a value is not valid for its column" : "a trigger refused it";
+    } else if (classify(error) == Fault.UNKNOWN && !state.matches("42(?!601).*")) {
+      // Any message may quote a value, but for those about the names in a statement.
+      text = "the server reported an error, which its own log has in full";
     } else {
       text = server == null ? error.getMessage() : server.getMessage();
     }
@@ -115,8 +144,10 @@ public record PostgresDialect(
   }
 
   @Override
-  public void limitLockWaits(Duration limit) throws SQLException {
-    sql.execute("SET lock_timeout = " + limit.toMillis());
+  public void limitWaits(Duration lockWait, Duration silence) throws SQLException {
+    sql.execute(
+        "SET lock_timeout = %d; SET idle_in_transaction_session_timeout = %d"
+            .formatted(lockWait.toMillis(), silence.toMillis()));
   }
 
   @Override

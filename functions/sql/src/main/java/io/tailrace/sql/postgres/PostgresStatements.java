@@ -29,8 +29,13 @@ final class PostgresStatements implements Statements {
   /** From about here on, COPY saves more than its own round trips cost. */
   private static final int FEWEST_ROWS_TO_COPY = 400;
 
+  private static final String OWN_TABLES = "tailrace_";
+
   /** The protocol counts a statement's parameters in 16 bits. */
   private static final int MOST_PARAMETERS = 30_000;
+
+  /** A value holds up to 1 GB, and is read back in hex. */
+  private static final int LARGEST_VALUE = 256 << 20;
 
   private final Sql sql;
   private final PostgresNames names;
@@ -72,7 +77,7 @@ final class PostgresStatements implements Statements {
       PostgresCopy copy = new PostgresCopy(fields, rows);
       sql.sendAhead(() -> copy.send(sql, names.table(table.name()), columns(fields)));
     } else {
-      queueRows(insertSql(table, fields), fields, rows);
+      queueRows(insertSql(table, fields), fields, storable(table, rows));
     }
   }
 
@@ -88,7 +93,7 @@ final class PostgresStatements implements Statements {
             + ") DO UPDATE SET "
             + updates,
         fields,
-        rows);
+        storable(table, rows));
   }
 
   @Override
@@ -105,6 +110,18 @@ final class PostgresStatements implements Statements {
     script.text.add(statement);
     script.parameters.addAll(List.of(values));
     return script.counts.next();
+  }
+
+  @Override
+  public void rewriteAnyRow(String table, String column) throws SQLException {
+    queue(
+        "UPDATE %s SET %s = %2$s WHERE ctid = (SELECT ctid FROM %1$s LIMIT 1)"
+            .formatted(names.table(table), quote(column)));
+  }
+
+  @Override
+  public int largestValue() {
+    return LARGEST_VALUE;
   }
 
   @Override
@@ -186,6 +203,21 @@ final class PostgresStatements implements Statements {
             .formatted(selectSql(table, fields), where, columns, limit),
         bounds,
         row -> read(row, fields));
+  }
+
+  /** Our own tables must take any name or message. A user's value is never respelled. */
+  private List<@Nullable Object[]> storable(Relation table, List<@Nullable Object[]> rows) {
+    if (names.holdsAllText() || !table.name().startsWith(OWN_TABLES)) {
+      return rows;
+    }
+    List<@Nullable Object[]> escaped = new ArrayList<>();
+    for (@Nullable Object[] row : rows) {
+      escaped.add(
+          Arrays.stream(row)
+              .map(cell -> cell instanceof String text ? names.escape(text) : cell)
+              .toArray());
+    }
+    return escaped;
   }
 
   private void queueRows(String statement, List<Field> fields, List<@Nullable Object[]> rows)

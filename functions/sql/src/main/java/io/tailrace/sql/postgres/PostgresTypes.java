@@ -3,16 +3,21 @@ package io.tailrace.sql.postgres;
 import io.tailrace.model.ColumnType;
 import io.tailrace.model.ColumnType.Kind;
 import io.tailrace.model.InvalidValue;
+import io.tailrace.model.Json;
 import io.tailrace.model.TypeNames;
 import io.tailrace.model.ValueText;
 import io.tailrace.schema.Capabilities;
 import io.tailrace.sql.dialect.Field;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
 import java.util.UUID;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
 
 /** How PostgreSQL declares and spells each type, and what it cannot hold. */
 final class PostgresTypes implements Capabilities {
@@ -70,7 +75,7 @@ final class PostgresTypes implements Capabilities {
   /** The text that PostgreSQL reads as this value. */
   static String text(Object value, String sqlType) {
     if (value instanceof String text) {
-      return text;
+      return isHstore(sqlType) && text.startsWith("{") ? hstore(text) : text;
     } else if (value instanceof byte[]) {
       return (sqlType.startsWith("bytea") ? "\\x" : "") + ValueText.of(value);
     } else if (sqlType.endsWith("]") && value instanceof List<?> items) {
@@ -79,6 +84,30 @@ final class PostgresTypes implements Capabilities {
           .collect(Collectors.joining(",", "{", "}"));
     }
     return ValueText.of(value);
+  }
+
+  private static boolean isHstore(String sqlType) {
+    return sqlType.equals("hstore") || sqlType.endsWith(".hstore");
+  }
+
+  /** Debezium sends an hstore as a JSON object. Anything else is left for the server to judge. */
+  private static String hstore(String json) {
+    try {
+      StringJoiner pairs = new StringJoiner(", ");
+      for (Map.Entry<String, JsonNode> pair : Json.MAPPER.readTree(json).properties()) {
+        JsonNode value = pair.getValue();
+        if (!value.isNull() && !value.isString()) {
+          return json;
+        }
+        pairs.add(
+            quoteItem(pair.getKey())
+                + "=>"
+                + (value.isNull() ? "NULL" : quoteItem(value.stringValue())));
+      }
+      return pairs.toString();
+    } catch (JacksonException notJson) {
+      return json;
+    }
   }
 
   private static String quoteItem(String text) {

@@ -61,13 +61,13 @@ class JdbcUrlTest {
         "jdbc:postgresql://db.example/d?sslmode=require require"
       })
   void verifiesEveryHostButLoopbackUnlessTheUrlSaysOtherwise(String url, String mode) {
-    assertThat(TlsSettings.of(JdbcUrl.parse(url), Trust.publicRoots())).containsValue(mode);
+    assertThat(JdbcUrl.parse(url).tls(Trust.publicRoots())).containsValue(mode);
   }
 
   @Test
   void leavesTheUrlsOwnAuthoritiesInPlace() {
     JdbcUrl url = JdbcUrl.parse("jdbc:postgresql://db.example/d?sslrootcert=mine.pem");
 
-    assertThat(TlsSettings.of(url, Trust.publicRoots())).containsOnlyKeys("sslmode");
+    assertThat(url.tls(Trust.publicRoots())).containsOnlyKeys("sslmode");
   }
 }

@@ -1,0 +1,168 @@
+package io.tailrace.sql;
+
+import io.tailrace.engine.Deadline;
+import io.tailrace.engine.DestinationException;
+import io.tailrace.engine.DestinationException.Fault;
+import io.tailrace.schema.SchemaPlan;
+import io.tailrace.schema.Table;
+import io.tailrace.schema.TableColumn;
+import io.tailrace.schema.TableDescription;
+import io.tailrace.sql.catalog.DefinitionStore;
+import io.tailrace.sql.connect.Connector;
+import io.tailrace.sql.dialect.Ddl;
+import io.tailrace.sql.dialect.UpdateCounts;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
+
+/**
+ * Leaves the widening of a large table to the server, on a connection of its own. The server goes
+ * on when the invocation ends, and a later one finds the table either claimed or widened.
+ */
+final class Rebuilds {
+  /** A table is not copied again at once for a change that the server has just refused. */
+  private static final Duration REFUSAL_STANDS = Duration.ofMinutes(5);
+
+  private record Failure(List<String> statements, SQLException error, Deadline forgotten) {}
+
+  private final Session session;
+  private final Connector connector;
+  private final Supplier<Deadline> deadline;
+  private final Map<String, Failure> failures = new ConcurrentHashMap<>();
+
+  Rebuilds(Session session, Connector connector, Supplier<Deadline> deadline) {
+    this.session = session;
+    this.connector = connector;
+    this.deadline = deadline;
+  }
+
+  /**
+   * Returns a plan that is quick to carry out. The caller holds the DDL lock.
+   *
+   * @throws DestinationException if the table must be rebuilt first, which is then under way
+   */
+  SchemaPlan quick(SchemaPlan plan) throws SQLException {
+    Table table = plan.before();
+    if (!table.exists()) {
+      return plan;
+    }
+    Ddl ddl = session.dialect().ddl();
+    if (ddl.isClaimed(table.name())) {
+      throw underWay(table);
+    }
+    ddl.interruptUpkeep(table.name());
+    if (plan.widened().isEmpty()) {
+      return plan;
+    }
+    checkUnchanged(plan);
+    List<String> statements = ddl.rebuild(plan);
+    if (statements.isEmpty()) {
+      return plan;
+    }
+    Failure last = failures.remove(table.name());
+    if (last != null
+        && last.statements().equals(statements)
+        && !last.forgotten().remaining().isNegative()) {
+      failures.put(table.name(), last);
+      throw last.error();
+    }
+    record(plan);
+    start(table.name(), statements);
+    throw underWay(table);
+  }
+
+  /** A rebuild may have ended since the plan was made, and no value may be converted twice. */
+  private void checkUnchanged(SchemaPlan plan) throws SQLException {
+    Optional<TableDescription> now = session.dialect().ddl().describe(plan.before().name());
+    for (SchemaPlan.Widened change : plan.widened()) {
+      TableDescription.Column planned = Objects.requireNonNull(change.from().stored());
+      if (now.flatMap(table -> table.column(planned.name()))
+          .filter(column -> column.type().equals(planned.type()))
+          .isEmpty()) {
+        throw new DestinationException(Fault.CONTENTION, "a column's type kept changing");
+      }
+    }
+  }
+
+  /**
+   * Commits the new types ahead, since no one may be there to do it afterwards. Until the table has
+   * them, it is read as it is, like any table that differs from its definition.
+   */
+  private void record(SchemaPlan plan) throws SQLException {
+    Table table = plan.before();
+    if (table.isSaved()) {
+      List<TableColumn> columns = new ArrayList<>(table.columns());
+      plan.widened().forEach(change -> Collections.replaceAll(columns, change.from(), change.to()));
+      DefinitionStore definitions = new DefinitionStore(session.sql(), session.statements());
+      definitions.save(
+          new Table(
+              table.id(),
+              table.version(),
+              table.name(),
+              table.mode(),
+              table.adopted(),
+              table.owner(),
+              table.sources(),
+              columns,
+              table.key(),
+              table.indexes()));
+      definitions.log(
+          table.name(),
+          plan.widened().stream()
+              .map(
+                  change ->
+                      "-- %s: began a copy that widens %s to %s"
+                          .formatted(table.name(), change.to().name(), change.to().type()))
+              .toList());
+    }
+    session.commit();
+  }
+
+  private void start(String table, List<String> statements) throws SQLException {
+    AtomicBoolean started = new AtomicBoolean();
+    Session own = Session.open(connector, () -> started.get() ? Deadline.NONE : deadline.get());
+    try {
+      own.sql().connection().setAutoCommit(true);
+      own.dialect().ddl().claim(table);
+    } catch (SQLException e) {
+      own.close();
+      throw e;
+    }
+    started.set(true);
+    Thread thread = new Thread(() -> run(own, table, statements), "tailrace-rebuild");
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  private void run(Session own, String table, List<String> statements) {
+    try (Statement script = own.sql().plainStatement()) {
+      UpdateCounts results = new UpdateCounts();
+      statements.forEach(statement -> results.next());
+      script.execute(String.join("; ", statements));
+      results.collect(script);
+    } catch (SQLException e) {
+      // After any other failure, the next batch that needs the wider type starts again.
+      if (StrategySelector.mayBeRowsFault(own.dialect().classify(e))) {
+        failures.put(table, new Failure(statements, e, Deadline.after(REFUSAL_STANDS)));
+      }
+    } finally {
+      own.close();
+    }
+  }
+
+  private static DestinationException underWay(Table table) {
+    return new DestinationException(
+        Fault.REBUILDING,
+        "the server is copying %s to widen a column, and goes on with that by itself"
+            .formatted(table.name()));
+  }
+}
