@@ -80,6 +80,7 @@ final class CsvLines implements Lines {
     private final char[] nullMarker;
     private final char @Nullable [] unsentMarker;
     private @Nullable Object[] values = new Object[64];
+    private final LineSize size = new LineSize();
     private int count;
     private long line;
     private RecordType type = RecordType.DATA;
@@ -92,6 +93,7 @@ final class CsvLines implements Lines {
     @Override
     protected void beginRecord(long startingLine) {
       line = startingLine;
+      size.start(line);
       count = 0;
       type = RecordType.DATA;
     }
@@ -112,6 +114,7 @@ final class CsvLines implements Lines {
       } else if (!quoted && is(unsentMarker, text, offset, length)) {
         values[count++] = Row.UNSENT;
       } else {
+        size.add(length);
         values[count++] = new String(text, offset, length);
       }
     }

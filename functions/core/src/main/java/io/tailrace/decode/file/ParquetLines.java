@@ -15,16 +15,13 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import org.apache.parquet.column.ColumnDescriptor;
-import org.apache.parquet.column.ColumnReader;
-import org.apache.parquet.column.impl.ColumnReaderImpl;
 import org.apache.parquet.format.converter.ParquetMetadataConverter;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.hadoop.metadata.ParquetMetadata;
-import org.apache.parquet.io.api.PrimitiveConverter;
 import org.jspecify.annotations.Nullable;
 
-/** The rows of a Parquet file, read by ranges, with a page of each column in memory. */
+/** The rows of a Parquet file, read by ranges, with at most a page of each column in memory. */
 final class ParquetLines implements Lines {
   static final String MAGIC = "PAR1";
 
@@ -32,19 +29,22 @@ final class ParquetLines implements Lines {
   private static final int TRAILER_SIZE = Integer.BYTES + MAGIC.length();
   private static final int BUFFERS_SIZE = 16 << 20;
   private static final int SMALLEST_BUFFER = 16 << 10;
-  // Values are taken from the readers, which still ask for a converter.
-  private static final PrimitiveConverter UNUSED = new PrimitiveConverter() {};
+  private static final long PAGES_SIZE = Runtime.getRuntime().maxMemory() / 3;
 
   private final DataFile file;
   private final List<ColumnDescriptor> descriptors;
   private final List<ParquetField> fields = new ArrayList<>();
   private final List<Column> columns = new ArrayList<>();
   private final Deque<BlockMetaData> groups;
-  private final ColumnReader[] readers;
+  private final ParquetColumn[] readers;
+  private final LineSize size = new LineSize();
+  private final long pagesSize;
   private long row;
   private long leftInGroup;
 
-  private ParquetLines(DataFile file, ParquetMetadata footer, ColumnType utcTimestamps) {
+  private ParquetLines(
+      DataFile file, ParquetMetadata footer, ColumnType utcTimestamps, long pagesSize) {
+    this.pagesSize = pagesSize;
     this.file = file;
     descriptors = footer.getFileMetaData().getSchema().getColumns();
     for (ColumnDescriptor column : descriptors) {
@@ -60,12 +60,17 @@ final class ParquetLines implements Lines {
     }
     groups = new ArrayDeque<>(footer.getBlocks());
     groups.removeIf(group -> group.getRowCount() <= 0);
-    readers = new ColumnReader[descriptors.size()];
+    readers = new ParquetColumn[descriptors.size()];
   }
 
   static ParquetLines open(DataFile file, ColumnType utcTimestamps) {
+    return open(file, utcTimestamps, PAGES_SIZE);
+  }
+
+  /** Keeps the pages of all columns within this many bytes. */
+  static ParquetLines open(DataFile file, ColumnType utcTimestamps, long pagesSize) {
     try {
-      return new ParquetLines(file, footer(file), utcTimestamps);
+      return new ParquetLines(file, footer(file), utcTimestamps, pagesSize);
     } catch (IOException | RuntimeException e) {
       throw Faults.explain(e, BROKEN);
     }
@@ -103,12 +108,9 @@ final class ParquetLines implements Lines {
         startGroup(groups.remove());
       }
       @Nullable Object[] values = new Object[readers.length];
+      size.start(row + 1);
       for (int i = 0; i < readers.length; i++) {
-        ColumnReader reader = readers[i];
-        if (reader.getCurrentDefinitionLevel() == reader.getDescriptor().getMaxDefinitionLevel()) {
-          values[i] = fields.get(i).value().apply(reader);
-        }
-        reader.consume();
+        values[i] = readers[i].next(size);
       }
       leftInGroup--;
       return new Line(++row, values);
@@ -139,6 +141,7 @@ final class ParquetLines implements Lines {
     if (start < 0 || end > file.size()) {
       throw new UnreadableFile(Reason.UNREADABLE, BROKEN);
     }
+    ParquetColumn.Budget budget = new ParquetColumn.Budget(pagesSize, readers.length);
     byte[] whole = end - start <= BUFFERS_SIZE ? file.read(start, (int) (end - start)) : null;
     for (int i = 0; i < readers.length; i++) {
       ColumnChunkMetaData chunk = chunks.get(i);
@@ -148,8 +151,13 @@ final class ParquetLines implements Lines {
           whole == null
               ? new RangeInput(file, from, end(chunk), (int) share)
               : new ByteArrayInputStream(whole, (int) (from - start), (int) chunk.getTotalSize());
-      readers[i] =
-          new ColumnReaderImpl(descriptors.get(i), new ParquetPages(chunk, bytes), UNUSED, null);
+      ParquetPages pages =
+          new ParquetPages(
+              chunk,
+              bytes,
+              offset ->
+                  new RangeInput(file, from + offset, end(chunk), ParquetPages.REFETCH_BYTES));
+      readers[i] = new ParquetColumn(descriptors.get(i), fields.get(i), pages, budget);
     }
     leftInGroup = group.getRowCount();
   }

@@ -11,10 +11,13 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
+import java.util.function.LongFunction;
 import java.util.zip.CRC32;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.ZipException;
 import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.function.Uncheck;
+import org.apache.commons.io.input.BoundedInputStream;
 import org.apache.parquet.bytes.BytesInput;
 import org.apache.parquet.column.Encoding;
 import org.apache.parquet.column.page.DataPage;
@@ -29,6 +32,7 @@ import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.PageType;
 import org.apache.parquet.format.Util;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
+import org.apache.parquet.io.api.Binary;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,21 +40,87 @@ import org.jspecify.annotations.Nullable;
  * whole row group, which can be larger than a function's memory.
  */
 final class ParquetPages implements PageReader {
-  private static final int LARGEST_PAGE = 64 << 20;
+  private static final long LARGEST_PAGE = Math.min(64 << 20, Runtime.getRuntime().maxMemory() / 3);
+
+  /** What the library's dictionary spends on an entry, beside its bytes. */
+  private static final int BYTES_PER_ENTRY = 48;
+
+  static final int REFETCH_BYTES = 1 << 20;
+
   private static final String WRONG_SIZE = "A page has another size than its header says";
 
   private final ColumnChunkMetaData chunk;
-  private final InputStream bytes;
+  private final LongFunction<InputStream> again;
+  private BoundedInputStream bytes;
   private @Nullable PageHeader waiting;
 
-  ParquetPages(ColumnChunkMetaData chunk, InputStream bytes) {
+  /** Where in the chunk the last data page starts, and how many values come before and with it. */
+  private long pageStart;
+
+  private long valuesBefore;
+  private long valuesRead;
+
+  private long streamStart;
+  private long headerStart;
+  private long firstValue;
+  private long dictionaryBytes;
+  private long pageBytes;
+  private long bufferBytes;
+  private boolean released;
+
+  /**
+   * Reads a chunk from its start.
+   *
+   * @param again gives its bytes from an offset on, with a buffer of {@link #REFETCH_BYTES}
+   */
+  ParquetPages(ColumnChunkMetaData chunk, InputStream bytes, LongFunction<InputStream> again) {
     this.chunk = chunk;
-    this.bytes = bytes;
+    this.bytes = counted(bytes);
+    this.again = again;
+  }
+
+  private static BoundedInputStream counted(InputStream bytes) {
+    return Uncheck.get(() -> BoundedInputStream.builder().setInputStream(bytes).get());
+  }
+
+  long valuesInChunk() {
+    return chunk.getValueCount();
+  }
+
+  /** Roughly what a reader of these pages now keeps in memory. */
+  long bytesHeld() {
+    return dictionaryBytes + pageBytes + bufferBytes;
+  }
+
+  /** Drops what was fetched. */
+  void release() {
+    bytes = counted(InputStream.nullInputStream());
+    released = true;
+  }
+
+  /**
+   * Gets ready for a new reader, which is given the dictionary and then the last page again.
+   *
+   * @return how many values come before that page
+   */
+  long restartPage() {
+    if (released) {
+      seek(dictionaryBytes > 0 ? 0 : pageStart);
+      firstValue = valuesBefore;
+      valuesRead = valuesBefore;
+      bufferBytes = REFETCH_BYTES;
+    }
+    return firstValue;
+  }
+
+  private void seek(long offset) {
+    bytes = counted(again.apply(offset));
+    streamStart = offset;
   }
 
   @Override
   public long getTotalValueCount() {
-    return chunk.getValueCount();
+    return chunk.getValueCount() - firstValue;
   }
 
   @Override
@@ -62,8 +132,14 @@ final class ParquetPages implements PageReader {
         return null;
       }
       DictionaryPageHeader header = page.dictionary_page_header;
-      return new DictionaryPage(
-          body(page, stored(page), 0), header.num_values, encoding(header.encoding));
+      BytesInput entries = body(page, stored(page), 0);
+      boolean binary = chunk.getPrimitiveType().getPrimitiveTypeName().javaType == Binary.class;
+      dictionaryBytes =
+          1 + entries.size() + (binary ? (long) BYTES_PER_ENTRY * header.num_values : 0);
+      if (pageStart > streamStart + bytes.getCount()) {
+        seek(pageStart);
+      }
+      return new DictionaryPage(entries, header.num_values, encoding(header.encoding));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -73,7 +149,13 @@ final class ParquetPages implements PageReader {
   public DataPage readPage() {
     try {
       PageHeader page = nextHeader();
-      return page.type == PageType.DATA_PAGE_V2 ? readSecondVersion(page) : readFirstVersion(page);
+      DataPage data =
+          page.type == PageType.DATA_PAGE_V2 ? readSecondVersion(page) : readFirstVersion(page);
+      pageStart = headerStart;
+      pageBytes = page.uncompressed_page_size;
+      valuesBefore = valuesRead;
+      valuesRead += data.getValueCount();
+      return data;
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -113,6 +195,7 @@ final class ParquetPages implements PageReader {
   }
 
   private PageHeader nextHeader() throws IOException {
+    headerStart = waiting == null ? streamStart + bytes.getCount() : headerStart;
     PageHeader page = waiting == null ? Util.readPageHeader(bytes) : waiting;
     waiting = null;
     if (Math.max(page.compressed_page_size, page.uncompressed_page_size) > LARGEST_PAGE) {
