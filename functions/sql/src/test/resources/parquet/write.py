@@ -43,3 +43,12 @@ for codec, version in [("gzip", "1.0"), ("snappy", "2.0"), ("zstd", "2.0"), ("lz
         row_group_size=250, data_page_size=256, write_batch_size=50)
 
 write("nested.parquet", {"id": (pa.int32(), [1]), "tags": (pa.list_(pa.string()), [["a"]])})
+
+# Small on disk, but a page of every column does not fit into 256 MB.
+for name, count, kind, values in [
+    ("numbers", 300, pa.int64(), [0] * 130_000),
+    ("texts", 250, pa.string(), ["the same short text"] * 45_000),
+    ("huge", 6, pa.string(), ["x" * 50_000_000]),
+]:
+    write(f"{name}.parquet", {f"c{n}": (kind, pa.array(values, kind)) for n in range(count)},
+        compression="zstd", use_dictionary=False, max_rows_per_page=1 << 20)

@@ -12,7 +12,7 @@ public final class DestinationException extends RuntimeException {
     CONTENTION,
     /** A lock was not granted in time. Let others have the table for a while, and try again. */
     BUSY,
-    /** The server is copying a large table to widen it. Wait for as long as that takes. */
+    /** The server is widening or indexing a large table. Wait for as long as that takes. */
     REBUILDING,
     /** The error does not say whose fault it is, so only trying can tell. */
     UNKNOWN,

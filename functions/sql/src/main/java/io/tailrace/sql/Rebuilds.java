@@ -23,16 +23,18 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
- * Leaves the widening of a large table to the server, on a connection of its own. The server goes
- * on when the invocation ends, and a later one finds the table either claimed or widened.
+ * Leaves the widening or indexing of a large table to the server, on a connection of its own. The
+ * server goes on when the invocation ends, and a later one finds the table either claimed or
+ * widened.
  */
 final class Rebuilds {
   /** A table is not copied again at once for a change that the server has just refused. */
   private static final Duration REFUSAL_STANDS = Duration.ofMinutes(5);
 
-  private record Failure(List<String> statements, SQLException error, Deadline forgotten) {}
+  private record Failure(List<String> aims, SQLException error, Deadline forgotten) {}
 
   private final Session session;
   private final Connector connector;
@@ -60,7 +62,7 @@ final class Rebuilds {
       throw underWay(table);
     }
     ddl.interruptUpkeep(table.name());
-    if (plan.widened().isEmpty()) {
+    if (plan.widened().isEmpty() && plan.addedIndexes().isEmpty()) {
       return plan;
     }
     checkUnchanged(plan);
@@ -70,14 +72,22 @@ final class Rebuilds {
     }
     Failure last = failures.remove(table.name());
     if (last != null
-        && last.statements().equals(statements)
+        && last.aims().equals(aims(plan))
         && !last.forgotten().remaining().isNegative()) {
       failures.put(table.name(), last);
       throw last.error();
     }
     record(plan);
-    start(table.name(), statements);
+    start(plan, statements);
     throw underWay(table);
+  }
+
+  /** What tells one change from another. Its statements hold names that differ from try to try. */
+  private static List<String> aims(SchemaPlan plan) {
+    return Stream.concat(
+            plan.widened().stream().map(change -> change.to().name() + " " + change.to().type()),
+            plan.addedIndexes().stream().map(index -> index.columns().toString()))
+        .toList();
   }
 
   /** A rebuild may have ended since the plan was made, and no value may be converted twice. */
@@ -99,22 +109,11 @@ final class Rebuilds {
    */
   private void record(SchemaPlan plan) throws SQLException {
     Table table = plan.before();
-    if (table.isSaved()) {
+    if (table.isSaved() && !plan.widened().isEmpty()) {
       List<TableColumn> columns = new ArrayList<>(table.columns());
       plan.widened().forEach(change -> Collections.replaceAll(columns, change.from(), change.to()));
-      DefinitionStore definitions = new DefinitionStore(session.sql(), session.statements());
-      definitions.save(
-          new Table(
-              table.id(),
-              table.version(),
-              table.name(),
-              table.mode(),
-              table.adopted(),
-              table.owner(),
-              table.sources(),
-              columns,
-              table.key(),
-              table.indexes()));
+      DefinitionStore definitions = session.catalog().definitionStore();
+      definitions.save(table.withColumns(columns));
       definitions.log(
           table.name(),
           plan.widened().stream()
@@ -127,23 +126,23 @@ final class Rebuilds {
     session.commit();
   }
 
-  private void start(String table, List<String> statements) throws SQLException {
+  private void start(SchemaPlan plan, List<String> statements) throws SQLException {
     AtomicBoolean started = new AtomicBoolean();
     Session own = Session.open(connector, () -> started.get() ? Deadline.NONE : deadline.get());
     try {
       own.sql().connection().setAutoCommit(true);
-      own.dialect().ddl().claim(table);
+      own.dialect().ddl().claim(plan.before().name());
     } catch (SQLException e) {
       own.close();
       throw e;
     }
     started.set(true);
-    Thread thread = new Thread(() -> run(own, table, statements), "tailrace-rebuild");
+    Thread thread = new Thread(() -> run(own, plan, statements), "tailrace-rebuild");
     thread.setDaemon(true);
     thread.start();
   }
 
-  private void run(Session own, String table, List<String> statements) {
+  private void run(Session own, SchemaPlan plan, List<String> statements) {
     try (Statement script = own.sql().plainStatement()) {
       UpdateCounts results = new UpdateCounts();
       statements.forEach(statement -> results.next());
@@ -152,7 +151,8 @@ final class Rebuilds {
     } catch (SQLException e) {
       // After any other failure, the next batch that needs the wider type starts again.
       if (StrategySelector.mayBeRowsFault(own.dialect().classify(e))) {
-        failures.put(table, new Failure(statements, e, Deadline.after(REFUSAL_STANDS)));
+        failures.put(
+            plan.before().name(), new Failure(aims(plan), e, Deadline.after(REFUSAL_STANDS)));
       }
     } finally {
       own.close();
@@ -162,7 +162,7 @@ final class Rebuilds {
   private static DestinationException underWay(Table table) {
     return new DestinationException(
         Fault.REBUILDING,
-        "the server is copying %s to widen a column, and goes on with that by itself"
+        "the server is widening or indexing %s, and goes on with that by itself"
             .formatted(table.name()));
   }
 }

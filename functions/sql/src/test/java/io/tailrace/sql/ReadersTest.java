@@ -190,4 +190,23 @@ class ReadersTest {
       throw new UncheckedIOException(e);
     }
   }
+
+  @OnEachServer
+  void aLargeTableIsIndexedWhenItIsAdopted(Server server) {
+    Topic t = Topic.keyed("t", "v:string");
+    try (Copy copy = new Copy(server).withRules("{source: t, destination: t}")) {
+      copy.database.execute(
+          "CREATE TABLE t (id int, v varchar(900))", "INSERT INTO t VALUES (1, repeat('a', 900))");
+      for (int have = 1; have < 16_000; have *= 2) {
+        copy.database.execute("INSERT INTO t SELECT id + %d, v FROM t".formatted(have));
+      }
+      copy.database.execute("UPDATE t SET id = 1 WHERE id = 2");
+      copy.apply(t.update(7, "b"));
+      assertThat(copy.rejected()).hasSize(1);
+
+      copy.database.execute("DELETE FROM t WHERE id = 1");
+      copy.withRules("{source: t, destination: t}").replay();
+      assertThat(copy.rows("SELECT v FROM t WHERE id = 7")).containsExactly("b");
+    }
+  }
 }

@@ -1,6 +1,5 @@
 package io.tailrace.sql.connect;
 
-
 import io.tailrace.config.InvalidSetting;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;

@@ -19,8 +19,8 @@ public interface Ddl {
   List<String> renameColumns(String table, Map<String, String> names);
 
   /**
-   * The statements that widen a table which is too large to be rewritten while a batch waits, or
-   * none if {@link #statements} will do. They let readers go on, and need no client once sent.
+   * The statements that widen or index a table which is too large for a batch to wait for, or none
+   * if {@link #statements} will do. They let readers go on, and need no client once sent.
    */
   List<String> rebuild(SchemaPlan plan) throws SQLException;
 

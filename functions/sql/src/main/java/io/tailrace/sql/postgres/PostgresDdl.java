@@ -94,22 +94,29 @@ record PostgresDdl(Sql sql, PostgresNames names) implements Ddl {
       if (index.primary()) {
         parts.add((creates ? "" : "ADD ") + "PRIMARY KEY (" + columns + ")");
       } else {
-        statements.add(
-            "CREATE %sINDEX %s ON %s (%s)"
-                .formatted(index.unique() ? "UNIQUE " : "", quote(index.name()), table, columns));
+        statements.add(createIndex(table, index));
       }
     }
     if (!parts.isEmpty()) {
       String form = creates ? "CREATE TABLE %s (%s)" : "ALTER TABLE %s %s";
       statements.add(0, form.formatted(table, String.join(", ", parts)));
     }
-    if (plan.before().exists() && !plan.addedIndexes().isEmpty() && lacksReplicaIdentity(table)) {
+    if (plan.before().adopted() && !statements.isEmpty() && lacksReplicaIdentity(table)) {
       statements.add("ALTER TABLE " + table + " REPLICA IDENTITY FULL");
     }
     List<String> retyped = retyped(plan).stream().map(change -> change.from().name()).toList();
     return retyped.isEmpty()
         ? statements
         : PostgresDependents.ofColumns(table, retyped).around(statements, sql);
+  }
+
+  private static String createIndex(String table, TableDescription.Index index) {
+    return "CREATE %sINDEX %s ON %s (%s)"
+        .formatted(
+            index.unique() ? "UNIQUE " : "",
+            quote(index.name()),
+            table,
+            Sql.list(index.columns(), PostgresNames::quote));
   }
 
   /** The server refuses to update a published table whose rows it cannot name to subscribers. */
@@ -134,8 +141,16 @@ record PostgresDdl(Sql sql, PostgresNames names) implements Ddl {
   public List<String> rebuild(SchemaPlan plan) throws SQLException {
     List<SchemaPlan.Widened> changes = retyped(plan);
     PostgresRebuild rebuild = new PostgresRebuild(sql, names, plan.before());
-    if (changes.stream().allMatch(PostgresDdl::keepsStoredBytes) || !rebuild.isLarge()) {
+    if (!rebuild.isLarge()) {
       return List.of();
+    } else if (changes.stream().allMatch(PostgresDdl::keepsStoredBytes)) {
+      // By itself an index build lets readers go on, but not after an ALTER in its transaction.
+      TableDescription stored = plan.before().description().orElseThrow();
+      return plan.addedIndexes().stream()
+          .filter(
+              index -> index.columns().stream().allMatch(name -> stored.column(name).isPresent()))
+          .map(index -> createIndex(names.table(plan.before().name()), index))
+          .toList();
     }
     Map<String, String> values = new HashMap<>();
     changes.forEach(change -> values.put(change.from().name(), converted(change)));
