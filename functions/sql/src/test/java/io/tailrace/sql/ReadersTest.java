@@ -158,7 +158,7 @@ class ReadersTest {
 
       KafkaRecord wide = t.columns("id:int64", "v:int64").insert(WIDE, WIDE);
       int failed = 0;
-      while (!invoke(copy, wide)) {
+      while (!invoke(copy, wide, Duration.ofSeconds(Math.min(2 + failed, 10)))) {
         assertThat(copy.rows("SELECT v FROM t WHERE id = 1")).containsExactly("1");
         assertThat(++failed).isLessThan(2000);
       }
@@ -176,12 +176,12 @@ class ReadersTest {
   }
 
   /** Ends as a killed function does, with all of its connections closed. */
-  private static boolean invoke(Copy copy, KafkaRecord record) {
+  private static boolean invoke(Copy copy, KafkaRecord record, Duration time) {
     try (SilentProxy proxy = new SilentProxy(copy.database.url());
         Engine engine =
             new Engine(new JdbcDestination(Connector.of(proxy.url())), Rules.NONE, Secrecy.NONE)) {
       try {
-        Copy.apply(engine, Deadline.after(Duration.ofSeconds(2)), List.of(record));
+        Copy.apply(engine, Deadline.after(time), List.of(record));
         return true;
       } catch (DeliveryFailed stillCopying) {
         return false;

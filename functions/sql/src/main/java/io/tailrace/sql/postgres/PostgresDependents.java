@@ -20,7 +20,7 @@ record PostgresDependents(String relations) {
   private static final String RELATIONS =
       """
       WITH RECURSIVE dependent(oid, depth) AS (
-        SELECT %s::regclass::oid, 0
+        SELECT to_regclass(%s)::oid, 0
         UNION
         SELECT r.ev_class, v.depth + 1 FROM dependent v
         JOIN pg_depend d ON d.refclassid = 'pg_class'::regclass AND d.refobjid = v.oid
