@@ -17,6 +17,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** What one transaction commits. Its size is bounded, which is what keeps memory flat. */
@@ -36,7 +37,7 @@ final class Batch {
   private final Map<String, @Nullable String> checkpoints = new LinkedHashMap<>();
   private final Map<SourceTable, KnownSource> sources = new HashMap<>();
   private final List<GapNote> gaps = new ArrayList<>();
-  private final EagerMapper mapper;
+  private EagerMapper mapper;
   private long bytes;
 
   Batch(TableCache tables) {
@@ -71,6 +72,23 @@ final class Batch {
     bytes += size * (changes.size() - before);
     mapper.catchUp();
     return true;
+  }
+
+  /** Moves the changes into one batch for each source table, unless there is only one. */
+  Collection<Batch> takeChangesBySource(TableCache tables) {
+    Map<SourceTable, Batch> parts = new LinkedHashMap<>();
+    for (Change change : originals) {
+      parts.computeIfAbsent(change.table(), first -> new Batch(tables)).originals.add(change);
+    }
+    if (parts.size() < 2) {
+      return List.of();
+    }
+    changes.forEach(
+        routed -> Objects.requireNonNull(parts.get(routed.original().table())).changes.add(routed));
+    originals.clear();
+    changes.clear();
+    mapper = new EagerMapper(tables, changes);
+    return parts.values();
   }
 
   void skip(Outcome outcome) {

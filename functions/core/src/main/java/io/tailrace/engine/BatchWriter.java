@@ -82,7 +82,9 @@ final class BatchWriter {
     // First, so that edits pipelined for a table that is no longer trusted are dropped too.
     tables.forgetIfOld();
     Iterator<Transaction> begun = takePipelined(batch).stream().iterator();
-    List<Table> written = retrier.call(deadline, () -> attempt(batch, begun, report));
+    List<Table> written =
+        new BusyTables(retrier, tables, deadline)
+            .commit(batch, part -> attempt(part, begun, report));
     retrier.run(deadline, () -> destination.expireMarkers(written, markerRetention));
   }
 

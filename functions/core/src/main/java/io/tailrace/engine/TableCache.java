@@ -228,6 +228,7 @@ final class TableCache {
     }
     tables.remove(table.name());
     names.remove(target);
+    mappings.values().removeIf(mapped -> mapped.table().table().name().equals(table.name()));
     try {
       // Another function may have made the same change while this one waited for the lock.
       destination.evolve(() -> planAfresh(target, requirements)).forEach(report::schemaChange);

@@ -100,7 +100,9 @@ public final class JdbcDestination implements Destination {
   @Override
   public List<String> evolve(Supplier<SchemaPlan> plan) {
     Session open = session();
-    return open.dialect().call(() -> open.withDdlLock(() -> open.catalog().evolve(plan.get())));
+    return open.dialect()
+        .call(
+            () -> open.withDdlLock(() -> open.catalog().evolve(open.rebuilds().quick(plan.get()))));
   }
 
   @Override

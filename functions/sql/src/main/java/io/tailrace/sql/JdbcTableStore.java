@@ -129,7 +129,7 @@ final class JdbcTableStore implements TableStore {
     List<RowImage> images = new ArrayList<>(rows.size());
     for (@Nullable Object[] row : rows) {
       @Nullable Object[] cells = layout.spread(row, places);
-      RowVersion version = RowVersion.decode(cells[layout.position()]);
+      RowVersion version = StoredVersions.decode(cells[layout.position()]);
       cells[layout.position()] = Cells.UNTOUCHED;
       images.add(new RowImage(cells, version));
     }

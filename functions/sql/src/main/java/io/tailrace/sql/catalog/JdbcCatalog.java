@@ -85,6 +85,7 @@ public final class JdbcCatalog implements Catalog {
             TableStateStore.TABLE,
             MarkerStore.TABLE,
             RejectedStore.TABLE,
+            ContentParts.TABLE,
             SourceStore.TABLE,
             CheckpointStore.TABLE)) {
       table.install(dialect, sql);

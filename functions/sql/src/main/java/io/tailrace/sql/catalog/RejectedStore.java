@@ -70,7 +70,7 @@ public record RejectedStore(Sql sql, Dialect dialect, BooleanSupplier isInstalle
             record.rejection().reason().name(),
             OwnTable.storable(record.rejection().message(), 1 << 16),
             record.format(),
-            addition.content(),
+            parts().split(record.id(), addition.content()),
             time,
             micros(time),
             ThreadLocalRandom.current().nextLong()
@@ -145,7 +145,8 @@ public record RejectedStore(Sql sql, Dialect dialect, BooleanSupplier isInstalle
     Map<String, byte[]> contents = new HashMap<>();
     for (@Nullable Object[] row : dialect.call(() -> read(ids, CONTENT))) {
       if (row[1] instanceof byte[] content) {
-        contents.put((String) row[0], content);
+        String id = (String) row[0];
+        contents.put(id, dialect.call(() -> parts().join(id, content, dialect.ddl())));
       }
     }
     return contents;
@@ -167,6 +168,7 @@ public record RejectedStore(Sql sql, Dialect dialect, BooleanSupplier isInstalle
                     "DELETE FROM tailrace_rejected WHERE id = ? AND attempt = ?",
                     entry.record().id(),
                     entry.attempt()));
+    dialect.run(() -> parts().removeOrphans(entry.record().id()));
   }
 
   /** How many records of one source table are set aside, and since when. */
@@ -179,6 +181,10 @@ public record RejectedStore(Sql sql, Dialect dialect, BooleanSupplier isInstalle
             row -> Map.entry(row.getString(1), new Backlog(row.getLong(2), time(row.getLong(3)))))
         .forEach(entry -> backlogs.put(entry.getKey(), entry.getValue()));
     return backlogs;
+  }
+
+  private ContentParts parts() {
+    return new ContentParts(sql, dialect.statements());
   }
 
   private static Instant time(long micros) {
