@@ -1,5 +1,7 @@
 package io.tailrace.engine;
 
+import io.tailrace.schema.SourceHistory;
+
 import io.tailrace.merge.ColumnRewrite;
 import io.tailrace.model.Column;
 import io.tailrace.model.ColumnType;
@@ -64,7 +66,7 @@ final class ColumnMigration {
   private Map<String, String> transfers() {
     Map<String, String> transfers = new LinkedHashMap<>(moves.renames());
     List<TableChange> earlier =
-        migration.catalog().history(migration.target().source()).before(migration.step());
+        history().before(migration.step());
     for (String name : moves.taken()) {
       boolean wasDropped =
           moves.dropped().contains(name)
@@ -211,9 +213,20 @@ final class ColumnMigration {
 
   private boolean readsAlready(Column added) {
     TableColumn column = table.columns().get(table.indexOf(added.name()));
-    return added.fill() == null
-        ? column.fill() == null
-        : migration.pass().renamed() && column.fill() != null;
+    if (migration.pass().renamed()) {
+      return (added.fill() == null) == (column.fill() == null);
+    }
+    return added.fill() == null && column.fill() == null && !mayHaveOldValues(added.name());
+  }
+
+  private boolean mayHaveOldValues(String name) {
+    return migration.found().state().shapes().isSent(migration.source(), name, migration.step()::follows)
+        || history().before(migration.step()).stream()
+            .anyMatch(step -> step.kind() != TableChange.Kind.DESCRIBED && step.kind() != TableChange.Kind.CREATED && (step.other() != null || ColumnMoves.of(step, migration.target()).names().contains(name)));
+  }
+
+  private SourceHistory history() {
+    return migration.catalog().history(migration.target().source());
   }
 
   /** The key, and the columns that the old rows' values go to. */
@@ -236,9 +249,9 @@ final class ColumnMigration {
 
   /** Whether another source, or a later column of this one, may have values under the name. */
   private boolean isStillInUse(String name) {
-    List<TableChange> steps = migration.catalog().history(migration.target().source()).steps();
+    List<TableChange> steps = history().steps();
     return !migration.isSoleCopy()
-        || migration.found().state().shapes().isSentAfter(migration.source(), migration.step(), name)
+        || migration.found().state().shapes().isSent(migration.source(), name, position -> !migration.step().follows(position))
         || steps.stream().dropWhile(step -> step.id() != moves.id()).anyMatch(step -> ColumnMoves.of(step, migration.target()).taken().contains(name));
   }
 

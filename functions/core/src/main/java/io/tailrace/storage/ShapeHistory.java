@@ -1,5 +1,7 @@
 package io.tailrace.storage;
 
+import java.util.function.Predicate;
+
 import io.tailrace.model.Change;
 import io.tailrace.model.Column;
 import io.tailrace.model.Gap;
@@ -69,8 +71,9 @@ public final class ShapeHistory {
     return unknownPast || (of != null && of.earliest != null && step.follows(of.earliest));
   }
 
-  public boolean isSentAfter(int source, TableChange step, String column) {
-    return sources.containsKey(source) && of(source).shapes.stream().anyMatch(shape -> !step.follows(shape.position()) && shape.names().contains(column));
+  /** Whether rows at some of these positions have had the column. */
+  public boolean isSent(int source, String column, Predicate<Position> when) {
+    return sources.containsKey(source) && of(source).shapes.stream().anyMatch(shape -> when.test(shape.position()) && shape.names().contains(column));
   }
 
   /** Whether the source may have rows here with no shape to hold a new one against. */
