@@ -2,19 +2,24 @@ package io.tailrace.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.tailrace.config.InvalidSetting;
 import io.tailrace.engine.Engine;
 import io.tailrace.engine.RejectedFilter;
+import io.tailrace.engine.RejectedKeys;
 import io.tailrace.engine.RejectedRecord;
 import io.tailrace.model.RawRecord;
 import io.tailrace.model.Rejection.Reason;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -33,15 +38,22 @@ final class RejectedCommand implements Callable<Integer> {
 
   /** A record, in the shape that {@code --format json} prints. */
   record Entry(
-      String id, Instant time, String table, Reason reason, String origin, String message) {
-    static Entry of(RejectedRecord record) {
+      String id,
+      Instant time,
+      String table,
+      Reason reason,
+      String origin,
+      String message,
+      @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, String> key) {
+    static Entry of(RejectedRecord record, Map<String, String> key) {
       return new Entry(
           record.id(),
           record.time(),
           record.table(),
           record.rejection().reason(),
           record.origin(),
-          record.rejection().message());
+          record.rejection().message(),
+          key);
     }
   }
 
@@ -50,7 +62,7 @@ final class RejectedCommand implements Callable<Integer> {
 
   private record Group(String table, Reason reason) {}
 
-  private record Tally(long records, String firstMessage) {}
+  private record GroupSummary(long records, String firstMessage) {}
 
   @Parameters(
       index = "0",
@@ -68,6 +80,12 @@ final class RejectedCommand implements Callable<Integer> {
 
   @Mixin private RejectedOptions chosen;
 
+  @Option(
+      names = "--key",
+      paramLabel = "COLUMN=VALUE",
+      description = "Only records of this row. Give it once for each column.")
+  private List<String> key = List.of();
+
   @Option(names = "--all", description = "Lets discard remove every record.")
   private boolean all;
 
@@ -81,8 +99,9 @@ final class RejectedCommand implements Callable<Integer> {
     if (action == Action.SHOW && id == null) {
       throw new InvalidSetting("Name the record to show. `tailrace rejected` lists the ids.");
     }
-    if (action == Action.DISCARD && filter.equals(RejectedFilter.ALL) && !all) {
-      throw new InvalidSetting("Discarding is final. Give an id, --table, --reason or --all.");
+    if (action == Action.DISCARD && filter.equals(RejectedFilter.ALL) && key.isEmpty() && !all) {
+      throw new InvalidSetting(
+          "Discarding is final. Give an id, --table, --reason, --key or --all.");
     }
     try (CommandDestination destination = options.open()) {
       Engine engine = destination.engine();
@@ -95,29 +114,47 @@ final class RejectedCommand implements Callable<Integer> {
     return ExitStatus.OK;
   }
 
+  private void forEach(Engine engine, RejectedFilter filter, Consumer<RejectedKeys.Keyed> each) {
+    Map<String, String> values = KeyArguments.parse(key);
+    engine
+        .rejectedKeys()
+        .forEach(
+            filter,
+            record -> {
+              if (values.isEmpty() || record.has(values)) {
+                each.accept(record);
+              }
+            });
+  }
+
   private void list(Engine engine, RejectedFilter filter) {
     if (format.value() == Format.JSON) {
       try (JsonList list = new JsonList(terminal.out())) {
-        engine.rejected(filter, record -> list.generator().writePOJO(Entry.of(record)));
+        forEach(
+            engine,
+            filter,
+            record -> list.generator().writePOJO(Entry.of(record.entry().record(), record.key())));
       }
       return;
     }
-    Map<Group, Tally> groups = new LinkedHashMap<>();
-    TextTable records = terminal.table("Id", "Time", "Table", "Reason", "Origin");
-    engine.rejected(
+    Map<Group, GroupSummary> groups = new LinkedHashMap<>();
+    TextTable records = terminal.table("Id", "Time", "Table", "Key", "Reason", "Origin");
+    forEach(
+        engine,
         filter,
         record -> {
-          Entry entry = Entry.of(record);
+          Entry entry = Entry.of(record.entry().record(), record.key());
           records.row(
               entry.id.substring(0, Math.min(entry.id.length(), ID_LENGTH_PRINTED)),
               entry.time.truncatedTo(ChronoUnit.SECONDS),
               entry.table,
+              KeyArguments.text(entry.key),
               entry.reason,
               entry.origin);
           groups.merge(
               new Group(entry.table, entry.reason),
-              new Tally(1, entry.message),
-              (sum, next) -> new Tally(sum.records + 1, sum.firstMessage));
+              new GroupSummary(1, entry.message),
+              (sum, next) -> new GroupSummary(sum.records + 1, sum.firstMessage));
         });
     if (groups.isEmpty()) {
       terminal.out().println("No set-aside records.");
@@ -125,15 +162,15 @@ final class RejectedCommand implements Callable<Integer> {
     }
     records.close();
     groups.forEach(
-        (group, tally) ->
+        (group, summary) ->
             terminal
                 .out()
                 .printf(
                     "%n%s, %s: %d record(s). The first:%n%s",
                     TerminalText.line(group.table),
                     group.reason,
-                    tally.records,
-                    TerminalText.lines(tally.firstMessage).indent(2)));
+                    summary.records,
+                    TerminalText.lines(summary.firstMessage).indent(2)));
   }
 
   private void show(Engine engine, RejectedRecord record) {
@@ -145,7 +182,7 @@ final class RejectedCommand implements Callable<Integer> {
                     new CommandFailed(
                         "The record holds hidden values, and is not in this vault. Set"
                             + " TAILRACE_VAULT to the function's."));
-    Entry entry = Entry.of(record);
+    Entry entry = Entry.of(record, Map.of());
     String text = new String(kept.content(), UTF_8);
     if (format.value() == Format.JSON) {
       terminal.printJson(
@@ -169,7 +206,16 @@ final class RejectedCommand implements Callable<Integer> {
   }
 
   private void discard(Engine engine) {
-    long discarded = engine.discard(chosen.resolve(engine, id));
+    RejectedFilter filter = chosen.resolve(engine, id);
+    long discarded;
+    if (key.isEmpty()) {
+      discarded = engine.discard(filter);
+    } else {
+      List<RejectedKeys.Keyed> records = new ArrayList<>();
+      forEach(engine, filter, records::add);
+      engine.rejectedKeys().remove(records);
+      discarded = records.size();
+    }
     if (format.value() == Format.JSON) {
       terminal.printJson(Map.of("discarded", discarded));
     } else {

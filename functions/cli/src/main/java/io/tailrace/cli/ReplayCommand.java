@@ -2,11 +2,9 @@ package io.tailrace.cli;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.tailrace.aws.s3.FileQueue;
-import io.tailrace.aws.s3.FileSource;
-import io.tailrace.decode.JsonReplay;
+import io.tailrace.engine.Engine;
 import io.tailrace.engine.RejectedFilter;
 import io.tailrace.engine.Report;
-import io.tailrace.source.capture.CapturedRow;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -51,22 +49,9 @@ final class ReplayCommand implements Callable<Integer> {
   }
 
   private Report replay() {
-    try (CommandDestination destination = options.open();
-        FileSource files = new FileSource(terminal.settings(), destination.rules())) {
-      JsonReplay records = new JsonReplay(destination.rules());
-      return destination
-          .engine()
-          .replay(
-              chosen.resolve(destination.engine(), id),
-              (kept, sink) -> {
-                if (FileSource.replays(kept)) {
-                  files.replay(kept, sink);
-                } else if (!records.replay(kept, sink) && !CapturedRow.replay(kept, sink)) {
-                  throw new CommandFailed(
-                      "This version cannot read records of the format %s. Choose others with --table."
-                          .formatted(kept.format()));
-                }
-              });
+    try (CommandDestination destination = options.open()) {
+      Engine engine = destination.engine();
+      return engine.replay(chosen.resolve(engine, id), engine.replayer()::replay);
     }
   }
 

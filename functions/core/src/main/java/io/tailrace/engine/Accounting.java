@@ -6,6 +6,7 @@ import io.tailrace.model.Outcome;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Gives each record of a batch its one outcome, however many edits and tables it came to. */
@@ -17,8 +18,14 @@ final class Accounting {
    *
    * @param edits the edits of its changes, in their order
    * @param refused those of its changes that some table could not take
+   * @param erased those that are not set aside for that, because their key has been erased
    */
-  static void settle(Batch batch, List<TableEdit> edits, List<DeadLetter> refused, Report report) {
+  static void settle(
+      Batch batch,
+      List<TableEdit> edits,
+      List<DeadLetter> refused,
+      Set<Change> erased,
+      Report report) {
     IdentityHashMap<Change, List<Outcome>> exceptions = new IdentityHashMap<>();
     for (TableCounts.Unapplied edit : report.takeUnapplied()) {
       exceptions.computeIfAbsent(edit.change(), first -> new ArrayList<>(1)).add(edit.outcome());
@@ -38,10 +45,12 @@ final class Accounting {
         keepsRow |= edits.get(next).edit().after() != null;
       }
       Outcome outcome =
-          outcome(
-              exceptions.isEmpty() ? null : exceptions.get(change),
-              own,
-              change instanceof Change.Upsert && !keepsRow);
+          !erased.isEmpty() && erased.contains(change)
+              ? Outcome.STALE
+              : outcome(
+                  exceptions.isEmpty() ? null : exceptions.get(change),
+                  own,
+                  change instanceof Change.Upsert && !keepsRow);
       if (outcome == Outcome.APPLIED) {
         applied++;
       } else {

@@ -1,16 +1,21 @@
 package io.tailrace.engine;
 
 import io.tailrace.engine.Transaction.Sent;
+import io.tailrace.model.Change;
+import io.tailrace.rules.Routed;
 import io.tailrace.rules.Target;
 import io.tailrace.schema.SchemaRequirement;
-import io.tailrace.schema.Table;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +26,7 @@ final class BatchWriter {
   private final Retrier retrier;
   private final DeadLetterWriter deadLetters;
   private final Duration markerRetention;
+  private final UnfinishedTruncates truncates;
 
   /** The transaction that holds the first edits of the batch that is being filled, if any. */
   private @Nullable Transaction pipelined;
@@ -36,6 +42,7 @@ final class BatchWriter {
     this.retrier = retrier;
     this.deadLetters = deadLetters;
     this.markerRetention = markerRetention;
+    truncates = new UnfinishedTruncates(destination, tables, retrier);
   }
 
   Batch newBatch() {
@@ -82,10 +89,17 @@ final class BatchWriter {
     // First, so that edits pipelined for a table that is no longer trusted are dropped too.
     tables.forgetIfOld();
     Iterator<Transaction> begun = takePipelined(batch).stream().iterator();
-    List<Table> written =
+    List<String> truncating =
         new BusyTables(retrier, tables, deadline)
             .commit(batch, part -> attempt(part, begun, report));
-    retrier.run(deadline, () -> destination.expireMarkers(written, markerRetention));
+    truncating.forEach(table -> truncates.finish(table, deadline));
+    retrier.run(deadline, () -> destination.expireMarkers(markerRetention));
+  }
+
+  /** Does the chores that otherwise follow a commit, for a delivery that had nothing to write. */
+  void idle(Deadline deadline) {
+    truncates.finishAll(deadline);
+    retrier.run(deadline, () -> destination.expireMarkers(markerRetention));
   }
 
   /** Growing a table commits, so edits that are already sent stand only if no table must grow. */
@@ -99,8 +113,11 @@ final class BatchWriter {
     return begun;
   }
 
-  /** The first try goes on with the pipelined transaction. Returns the tables that were written. */
-  private List<Table> attempt(Batch batch, Iterator<Transaction> begun, Report report) {
+  /**
+   * The first try goes on with the pipelined transaction. Returns the tables that have a truncate
+   * to finish.
+   */
+  private List<String> attempt(Batch batch, Iterator<Transaction> begun, Report report) {
     Transaction transaction = begun.hasNext() ? begun.next() : null;
     destination.install();
     defineMarkedTables(batch, report);
@@ -108,7 +125,10 @@ final class BatchWriter {
     transaction = transaction != null ? transaction : destination.transaction();
 
     List<DeadLetter> refused = new ArrayList<>(prepared.refused());
-    refused.addAll(transaction.write(prepared.edits()));
+    List<DeadLetter> byTables = transaction.write(prepared.edits());
+    Set<Change> erased = erasedAmong(refused, batch, transaction);
+    refused.removeIf(record -> erased.contains(record.change()));
+    byTables.forEach(record -> refused.add(record.retried(DeadLetter.Retry.WITH_BACKOFF)));
     Report counts = new Report();
     List<DeadLetter> rejected =
         Stream.concat(batch.deadLetters().stream(), refused.stream()).toList();
@@ -116,9 +136,36 @@ final class BatchWriter {
         transaction.commit(
             batch.notes(deadLetters.additions(rejected, counts), gapsByTable(batch))));
 
-    Accounting.settle(batch, prepared.edits(), refused, counts);
+    Accounting.settle(batch, prepared.edits(), refused, erased, counts);
     report.add(counts);
-    return tables.named(counts.tables().keySet());
+    return counts.truncating();
+  }
+
+  /** An old delivery must not bring an erased key's values back as a set-aside record either. */
+  private Set<Change> erasedAmong(List<DeadLetter> refused, Batch batch, Transaction transaction) {
+    Set<Change> erased = Collections.newSetFromMap(new IdentityHashMap<>());
+    if (!refused.isEmpty()) {
+      Set<Change> changes = Collections.newSetFromMap(new IdentityHashMap<>());
+      refused.forEach(record -> changes.add(record.change()));
+      batch.changes().stream()
+          .filter(routed -> changes.contains(routed.original()))
+          .collect(Collectors.groupingBy(Routed::target))
+          .forEach(
+              (target, own) ->
+                  tables
+                      .findIfAllowed(target)
+                      .filter(table -> table.table().isSaved() && table.table().isReady())
+                      .ifPresent(
+                          table ->
+                              transaction.withTable(
+                                  table,
+                                  merger ->
+                                      merger
+                                          .erasures()
+                                          .covered(own)
+                                          .forEach(routed -> erased.add(routed.original())))));
+    }
+    return erased;
   }
 
   /** A gap can be found in a table before any row of it has come. */

@@ -20,10 +20,31 @@ public record DeadLetter(
     @Nullable SourceTable source,
     String table,
     Rejection rejection,
-    @Nullable Change change) {
+    @Nullable Change change,
+    Retry retry) {
+
+  /** When a record is tried again without `tailrace replay`. */
+  public enum Retry {
+    NEVER,
+    /** A table refused it, and may take it once other rows have changed. Each try is costly. */
+    WITH_BACKOFF,
+    /** It lacks a parent row, which is cheap to look for. */
+    AT_ONCE
+  }
+
+  /** This record, to be tried again. One that is due to be already stays as it is. */
+  public DeadLetter retried(Retry when) {
+    String message = rejection.message() + " It is tried again as other records arrive.";
+    return retry != Retry.NEVER
+        ? this
+        : new DeadLetter(
+            origin, kept, source, table, new Rejection(rejection.reason(), message), change, when);
+  }
+
   static DeadLetter of(Origin origin, @Nullable SourceTable source, Rejection rejection) {
     String table = source == null ? Report.NO_TABLE : source.name();
-    return new DeadLetter(origin.describe(), origin.keep(), source, table, rejection, null);
+    return new DeadLetter(
+        origin.describe(), origin.keep(), source, table, rejection, null, Retry.NEVER);
   }
 
   public static DeadLetter of(Change change, @Nullable String table, Refusal refusal) {
@@ -34,6 +55,7 @@ public record DeadLetter(
         change.table(),
         table == null ? change.table().name() : table,
         refusal.of(change),
-        change);
+        change,
+        Retry.NEVER);
   }
 }

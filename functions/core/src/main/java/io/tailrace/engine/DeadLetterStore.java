@@ -2,6 +2,7 @@ package io.tailrace.engine;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The rejected records of a destination. */
@@ -11,7 +12,7 @@ public interface DeadLetterStore {
    *
    * @param content null when it must be kept outside the destination
    */
-  record Addition(RejectedRecord record, byte @Nullable [] content) {}
+  record Addition(RejectedRecord record, byte @Nullable [] content, DeadLetter.Retry retry) {}
 
   /**
    * A record that is set aside.
@@ -29,6 +30,18 @@ public interface DeadLetterStore {
   /** The contents by id, without those that are kept elsewhere. */
   Map<String, byte[]> contents(List<String> ids);
 
+  /** Those of these ids that are set aside. */
+  Set<String> present(List<String> ids);
+
   /** Removes a record, unless it has been set aside again since it was read. */
   void remove(Stored entry);
+
+  /** The source tables that have records to be tried again by themselves. */
+  List<String> tablesWithWaitingRecords();
+
+  /** Those of a source table's records that are due, the longest untried first. */
+  List<Stored> due(String table, int most);
+
+  /** Puts off the next try of a record that could not be read back. */
+  void postpone(Stored entry);
 }

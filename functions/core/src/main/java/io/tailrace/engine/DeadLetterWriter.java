@@ -49,7 +49,8 @@ record DeadLetterWriter(Rules rules, @Nullable Vault vault) {
     String table = record.source() == null ? Report.NO_TABLE : record.source().toString();
     return new Addition(
         new RejectedRecord(id, table, record.origin(), rejection, record.kept().format(), time),
-        withheld ? null : record.kept().content());
+        withheld ? null : record.kept().content(),
+        record.retry());
   }
 
   /**

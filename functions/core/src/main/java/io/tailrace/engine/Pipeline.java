@@ -130,6 +130,13 @@ final class Pipeline {
     }
   }
 
+  /** Ends a delivery whose batches are all committed. */
+  void finish() {
+    if (report.tables().isEmpty()) {
+      writer.idle(deadline);
+    }
+  }
+
   /** Undoes what is not committed, and leaves the connection idle. */
   void abandon() {
     writing.exceptionally(secondFailure -> Sent.NOT_AT_ALL).join();

@@ -9,7 +9,7 @@ import java.util.function.ToLongFunction;
 /** Works through the set-aside records, as many at a time as fit in memory with their contents. */
 record RejectedPages(Destination destination, Retrier retrier) {
   private static final int MOST_RECORDS = 2000;
-  private static final long MOST_BYTES = 8 << 20;
+  static final long MOST_BYTES = 8 << 20;
 
   /** Stops at what was there at the start, or a replay would chase the records that it adds. */
   long forEach(RejectedFilter filter, ToLongFunction<List<Stored>> action) {

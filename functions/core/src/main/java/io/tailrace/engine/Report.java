@@ -4,6 +4,7 @@ import io.tailrace.merge.TableCounts;
 import io.tailrace.model.Outcome;
 import io.tailrace.model.Rejection;
 import io.tailrace.storage.Health;
+import io.tailrace.storage.TableState;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -26,6 +27,8 @@ public final class Report {
   private final Map<String, TableCounts> tables = new TreeMap<>();
   private final List<String> schemaChanges = new ArrayList<>();
   private final List<Rejection> rejections = new ArrayList<>();
+  private final List<String> truncating = new ArrayList<>();
+  private long appliedLater;
 
   /** How many of the delivered records ended so. */
   public long records(Outcome outcome) {
@@ -35,6 +38,18 @@ public final class Report {
   /** How many records were delivered. */
   public long records() {
     return records.values().stream().mapToLong(Long::longValue).sum();
+  }
+
+  /** How many records that this engine had set aside have since applied by themselves. */
+  public long appliedLater() {
+    return appliedLater;
+  }
+
+  /** Takes in a retry of set-aside records, which were counted when they were delivered. */
+  void addRetries(Report retries, long applied) {
+    appliedLater += applied;
+    schemaChanges.addAll(retries.schemaChanges);
+    health.putAll(retries.health);
   }
 
   /** The reasons of each table that was written and needs repair. */
@@ -77,6 +92,7 @@ public final class Report {
     other.tables.forEach((name, counts) -> table(name).add(counts));
     schemaChanges.addAll(other.schemaChanges);
     other.records.forEach(this::count);
+    appliedLater += other.appliedLater;
     health.putAll(other.health);
     other.rejections.forEach(this::example);
   }
@@ -89,8 +105,17 @@ public final class Report {
     records.merge(outcome, times, Long::sum);
   }
 
-  public void health(String table, Health now) {
-    health.put(table, now.reasons());
+  /** Notes the state that a table was committed with. */
+  public void committed(String table, TableState state) {
+    health.put(table, state.health().reasons());
+    if (state.removals().isTruncating()) {
+      truncating.add(table);
+    }
+  }
+
+  /** The tables that one transaction left with an unfinished truncate. */
+  List<String> truncating() {
+    return truncating;
   }
 
   /** Hands over the edits that changed nothing, which must not be held beyond their batch. */

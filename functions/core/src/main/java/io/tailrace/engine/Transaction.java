@@ -1,7 +1,9 @@
 package io.tailrace.engine;
 
+import io.tailrace.merge.Merger;
 import io.tailrace.schema.Edit;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One try at committing a batch: its rows, markers, rejected records and checkpoints together. */
@@ -36,6 +38,9 @@ public interface Transaction {
    * at least as new as every change applied.
    */
   void lock(CachedTable table);
+
+  /** Runs work on the rows and state of a table. Unless the table is locked, it must only read. */
+  void withTable(CachedTable table, Consumer<Merger> work);
 
   /** Writes rows from the source into a locked table, and deletes rows by their row keys. */
   void repair(CachedTable table, List<Edit> rows, List<@Nullable Object[]> deleted);

@@ -1,25 +1,28 @@
 package io.tailrace.merge;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tailrace.merge.HistoryReader.Demand;
 import io.tailrace.merge.VersionHistory.Version;
 import io.tailrace.model.Change.Operation;
 import io.tailrace.model.ChangeIdentity;
 import io.tailrace.model.OwnColumn;
+import io.tailrace.model.Position;
 import io.tailrace.schema.Edit;
 import io.tailrace.schema.Key;
 import io.tailrace.schema.TableLayout;
 import io.tailrace.storage.Departure;
 import io.tailrace.storage.KeyChange;
-import io.tailrace.storage.Locking;
+import io.tailrace.storage.MarkerKind;
 import io.tailrace.storage.RowImage;
 import io.tailrace.storage.RowVersion;
 import io.tailrace.storage.TableState;
 import io.tailrace.storage.Truncation;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -37,8 +40,14 @@ final class HistoryWriter implements TableWriter {
   private final int operation;
   private final int validFrom;
   private final int validTo;
-  private long lacking;
+  private final Map<Key, Demand> demands = new LinkedHashMap<>();
+
+  // What one attempt at the edits has read and found.
   private final Map<Key, VersionHistory> histories = new LinkedHashMap<>();
+  private final Set<Key> endedBefore = new HashSet<>();
+  private final Set<Key> tooShort = new HashSet<>();
+  private final List<Edit> repeats = new ArrayList<>();
+  private long lacking;
 
   HistoryWriter(TableStore store, TableState tableState, ReadSet reads, TableCounts counts) {
     this.store = store;
@@ -54,16 +63,17 @@ final class HistoryWriter implements TableWriter {
 
   @Override
   public void write(List<Edit> all) {
-    List<Truncation> truncations = new Truncations(store, tableState).record(all, counts);
-    if (!truncations.isEmpty()) {
-      store.scan(new int[] {validFrom, validTo}, page -> close(page, truncations));
-    }
-    List<Edit> edits = all.stream().filter(edit -> edit.operation() != Operation.TRUNCATE).toList();
-    Set<Key> keys = new LinkedHashSet<>();
-    for (Edit edit : edits) {
-      keys.add(edit.rowKey());
+    new TruncateSweep(store, tableState, this)
+        .begin(new Truncations(store, tableState).record(all, counts));
+    List<Edit> edits =
+        withoutStored(all.stream().filter(edit -> edit.operation() != Operation.TRUNCATE).toList());
+    List<String> identities = edits.stream().map(HistoryWriter::identity).toList();
+    for (int i = 0; i < edits.size(); i++) {
+      Edit edit = edits.get(i);
+      demand(edit.rowKey()).add(edit.position());
+      demand(edit.rowKey()).near(identities.get(i));
       if (edit.mayCarryValues()) {
-        keys.add(KeyChanges.oldKey(edit));
+        demand(KeyChanges.oldKey(edit)).add(edit.position());
       }
     }
     // Values are read only where they may have to pass from one version to another.
@@ -76,46 +86,116 @@ final class HistoryWriter implements TableWriter {
                             || e.mayCarryValues()
                             || e.before() != null
                             || !tableState.watermark().isBefore(e.position()));
-    load(keys, needsValues ? layout.data() : new int[0]);
+    HistoryReader reader = new HistoryReader(store, needsValues ? layout.data() : new int[0]);
+    List<Key> keys = List.copyOf(demands.keySet());
     keyChanges.load(keys);
+    edits.stream().filter(Edit::mayCarryValues).forEach(keyChanges::remember);
+    do {
+      tooShort.forEach(key -> demand(key).widen());
+      startOver(reader);
+      addVersions(edits, identities);
+      if (needsValues) {
+        keys.forEach(key -> carryValues(key, reader));
+      }
+      histories.forEach(
+          (key, history) -> {
+            history.link(tableState.truncations());
+            if (!history.isSelfContained()) {
+              tooShort.add(key);
+            }
+          });
+    } while (!tooShort.isEmpty());
+    repeats.forEach(counts::stale);
+    keyChanges.store();
+    store();
+  }
+
+  /** A redelivered change is known by its identity, however far back it lies. */
+  private List<Edit> withoutStored(List<Edit> edits) {
+    List<@Nullable Object[]> rowKeys = new ArrayList<>();
+    edits.stream()
+        .filter(edit -> !tableState.watermark().isBefore(edit.position()))
+        .forEach(edit -> rowKeys.add(HistoryReader.rowKey(edit.rowKey(), identity(edit))));
+    Set<Key> stored = new HashSet<>();
+    store
+        .readByRowKey(rowKeys)
+        .forEach(row -> stored.add(new Key(TableLayout.pick(row.cells(), layout.rowKey()))));
+    List<Edit> fresh = new ArrayList<>(edits.size());
+    for (Edit edit : edits) {
+      if (!stored.isEmpty()
+          && stored.contains(new Key(HistoryReader.rowKey(edit.rowKey(), identity(edit))))) {
+        counts.stale(edit);
+      } else {
+        fresh.add(edit);
+      }
+    }
+    return fresh;
+  }
+
+  private static String identity(Edit edit) {
+    return ChangeIdentity.of(edit.routed().sent());
+  }
+
+  private Demand demand(Key key) {
+    return demands.computeIfAbsent(key, first -> new Demand());
+  }
+
+  private void startOver(HistoryReader reader) {
+    histories.clear();
+    endedBefore.clear();
+    tooShort.clear();
+    repeats.clear();
+    lacking = 0;
+    load(demands, reader);
+  }
+
+  private void addVersions(List<Edit> edits, List<String> identities) {
     GapFinder gaps = new GapFinder(store, tableState);
     Set<Key> started = GapFinder.started(edits);
-    for (Edit edit : edits) {
+    for (int i = 0; i < edits.size(); i++) {
+      Edit edit = edits.get(i);
       VersionHistory history = history(edit.rowKey());
       if (history.versions().isEmpty()) {
         gaps.foundNothing(edit, started);
       }
       if (edit.mayCarryValues()) {
-        keyChanges.remember(edit);
+        checkSpans(KeyChanges.oldKey(edit), edit.position());
       }
+      Version version = version(edit, identities.get(i));
       Departure departure = Departure.of(edit, store.table());
-      if (!(departure == null
-          ? history.add(version(edit))
-          : history.add(version(edit), departure))) {
-        counts.stale(edit);
+      if (!(departure == null ? history.add(version) : history.add(version, departure))) {
+        repeats.add(edit);
       }
     }
-    if (needsValues) {
-      for (Key key : keys) {
-        carryValues(key);
-      }
-    }
-    keyChanges.store();
-    store();
   }
 
-  private void carryValues(Key key) {
+  private boolean checkSpans(Key key, Position position) {
+    boolean spans = history(key).spans(position);
+    if (!spans) {
+      tooShort.add(key);
+    }
+    return spans;
+  }
+
+  private void carryValues(Key key, HistoryReader reader) {
     history(key).carryValues();
     keyChanges.load(List.of(key));
     for (KeyChange keyChange : keyChanges.of(key)) {
-      load(List.of(keyChange.target()), layout.data());
-      if (history(keyChange.target()).inherit(keyChange.position(), history(key))) {
-        carryValues(keyChange.target());
+      if (history(key).leadsUpTo(keyChange.position())) {
+        Key target = keyChange.target();
+        demand(target).add(keyChange.position());
+        if (!histories.containsKey(target)) {
+          load(Map.of(target, demand(target)), reader);
+        }
+        if (checkSpans(target, keyChange.position())
+            && history(target).inherit(keyChange.position(), history(key))) {
+          carryValues(target, reader);
+        }
       }
     }
   }
 
-  private Version version(Edit edit) {
+  private Version version(Edit edit, String identity) {
     RowImage image =
         edit.after() == null
             ? new RowImage(
@@ -123,30 +203,22 @@ final class HistoryWriter implements TableWriter {
                 new RowVersion(edit.source(), edit.position()))
             : RowImage.of(edit);
     @Nullable Object[] cells = image.cells().clone();
-    String identity = ChangeIdentity.of(edit.routed().sent());
+
     cells[change] = identity;
     cells[operation] = edit.operation().label();
     return Version.of(identity, edit, new RowImage(cells, image.version()));
   }
 
-  private void load(Collection<Key> keys, int[] values) {
-    Set<Key> unread = new HashSet<>();
-    for (Key key : keys) {
-      if (histories.putIfAbsent(key, new VersionHistory()) == null) {
-        unread.add(key);
-      }
-    }
-    for (RowImage row :
-        store.read(unread, TableLayout.both(values, operation, validFrom, validTo), Locking.NONE)) {
-      @Nullable Object[] cells = row.cells();
-      Key key = layout.keyOf(cells);
-      if (unread.contains(key)
-          && cells[change] instanceof String identity
-          && cells[validFrom] instanceof Instant from) {
-        lacking -= row.version().missingValues() > 0 ? 1 : 0;
-        boolean delete = Operation.DELETE.label().equals(cells[operation]);
-        history(key).add(new Version(identity, delete, row, from, (Instant) cells[validTo]));
-      }
+  private void load(Map<Key, Demand> wanted, HistoryReader reader) {
+    Map<Key, VersionHistory> read = reader.read(wanted);
+    for (Key key : wanted.keySet()) {
+      VersionHistory history = Objects.requireNonNull(read.get(key));
+      histories.put(key, history);
+      history.latest().filter(last -> last.to() != null).ifPresent(last -> endedBefore.add(key));
+      lacking -=
+          history.versions().stream()
+              .filter(version -> version.image().version().missingValues() > 0)
+              .count();
     }
   }
 
@@ -158,7 +230,6 @@ final class HistoryWriter implements TableWriter {
     List<RowImage> inserts = new ArrayList<>();
     List<RowImage> updates = new ArrayList<>();
     for (VersionHistory history : histories.values()) {
-      history.link(tableState.truncations());
       for (Version version : history.versions()) {
         lacking += version.image().version().missingValues() > 0 ? 1 : 0;
         if (version.isChanged()) {
@@ -173,14 +244,35 @@ final class HistoryWriter implements TableWriter {
     new GapFinder(store, tableState).lackingValues(lacking);
     store.upsert(updates);
     store.insert(inserts);
+    markLastVersions();
   }
 
-  private void close(List<RowImage> page, List<Truncation> truncations) {
+  /** A current version shows that it is the last. Of one that has ended, only a marker can. */
+  private void markLastVersions() {
+    Map<String, byte[]> markers = new HashMap<>();
+    histories.forEach(
+        (key, history) ->
+            history
+                .latest()
+                .filter(last -> !last.isStored())
+                .ifPresent(
+                    last -> {
+                      if (last.to() != null) {
+                        markers.put(key.text(), last.identity().getBytes(UTF_8));
+                      } else if (endedBefore.contains(key)) {
+                        markers.put(key.text(), new byte[0]);
+                      }
+                    }));
+    store.putMarkers(MarkerKind.LAST_VERSION, markers);
+  }
+
+  @Override
+  public void truncate(List<RowImage> page, Truncation truncation) {
     List<RowImage> closed = new ArrayList<>();
     for (RowImage row : page) {
       if (row.cells()[validFrom] instanceof Instant from) {
         Instant to = (Instant) row.cells()[validTo];
-        row.cells()[validTo] = VersionHistory.endedBy(truncations, row.version(), from, to);
+        row.cells()[validTo] = VersionHistory.endedBy(List.of(truncation), row.version(), from, to);
         if (!Objects.equals(to, row.cells()[validTo])) {
           closed.add(row);
         }

@@ -1,6 +1,7 @@
 package io.tailrace.merge;
 
 import io.tailrace.model.Precedence;
+import io.tailrace.rules.TableRule.Mode;
 import io.tailrace.schema.Edit;
 import io.tailrace.schema.Key;
 import io.tailrace.schema.TableLayout;
@@ -61,6 +62,11 @@ final class KeyChanges {
                     ? edit.withoutOtherKey()
                     : edit)
         .toList();
+  }
+
+  /** Whether the edit brings a row from another key, and the table's foreign keys would follow. */
+  static boolean cascades(Edit edit, TableStore store) {
+    return edit.hasNewKey() && store.table().mode() == Mode.MIRROR && store.cascadesKeyChanges();
   }
 
   static Key oldKey(Edit half) {

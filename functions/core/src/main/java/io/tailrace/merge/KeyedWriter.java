@@ -61,21 +61,8 @@ final class KeyedWriter implements TableWriter {
     boolean logged =
         tableState.watermark().hasLog()
             || all.stream().anyMatch(edit -> edit.position().log() != null);
-    Truncations truncations = new Truncations(store, tableState);
-    for (Truncation truncation : truncations.record(all, counts)) {
-      if (soft) {
-        truncations.forCoveredRows(truncation, rows -> markDeleted(rows, truncation));
-      } else {
-        if (tableState.health().has(Gap.Kind.MISSING_VALUE)) {
-          truncations.forCoveredRows(
-              truncation,
-              rows ->
-                  gaps.lackingValues(
-                      -rows.stream().filter(row -> row.version().missingValues() > 0).count()));
-        }
-        truncations.deleteRows(truncation);
-      }
-    }
+    TruncateSweep sweep = new TruncateSweep(store, tableState, this);
+    sweep.begin(new Truncations(store, tableState).record(all, counts));
     List<Edit> edits = new ArrayList<>(all.size());
     for (Edit edit : all) {
       if (edit.operation() == Operation.TRUNCATE) {
@@ -87,6 +74,8 @@ final class KeyedWriter implements TableWriter {
         edits.add(edit);
       }
     }
+    sweep.clearWayFor(edits);
+    boolean movesRow = edits.size() == 1 && movesRow(edits.get(0));
     load(edits);
     List<RowImage> late = new ArrayList<>();
     for (Edit edit : edits) {
@@ -97,11 +86,35 @@ final class KeyedWriter implements TableWriter {
         counts.stale(edit);
       }
     }
+    if (movesRow) {
+      moveRow(edits.get(0));
+    }
     passOnLateValues(late);
     keyChanges.store();
     departures.store();
     long missing = states.store();
     counts.missing(soft ? 0 : missing);
+  }
+
+  /** Whether a key change must update the stored row, for the rows that refer to it to follow. */
+  private boolean movesRow(Edit edit) {
+    if (!KeyChanges.cascades(edit, store)) {
+      return false;
+    }
+    RowState old = states.of(KeyChanges.oldKey(edit));
+    RowState target = states.of(edit.rowKey());
+    states.load(List.of(old.key(), target.key()), store.layout().data());
+    return old.row() != null
+        && target.row() == null
+        && old.isBefore(edit.position())
+        && target.isBefore(edit.position());
+  }
+
+  private void moveRow(Edit edit) {
+    RowState old = states.of(KeyChanges.oldKey(edit));
+    old.delete(edit.position());
+    store.changeKey(old.key(), edit.rowKey());
+    states.of(edit.rowKey()).holdsMovedRow();
   }
 
   private void load(List<Edit> edits) {
@@ -334,6 +347,18 @@ final class KeyedWriter implements TableWriter {
     cells[layout.place(OwnColumn.DELETED)] = true;
     return state.write(
         new RowImage(cells, new RowVersion(source, position, layout.width(), Map.of())));
+  }
+
+  @Override
+  public void truncate(List<RowImage> rows, Truncation truncation) {
+    if (soft) {
+      markDeleted(rows, truncation);
+      return;
+    }
+    if (tableState.health().has(Gap.Kind.MISSING_VALUE)) {
+      gaps.lackingValues(-rows.stream().filter(row -> row.version().missingValues() > 0).count());
+    }
+    store.delete(rows);
   }
 
   private void markDeleted(List<RowImage> rows, Truncation truncation) {

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 final class KeylessSnapshots {
   static final Gap OVERLAP =
       gap("overlap", "A streamed row equals one that a snapshot read later, and may be that row.");
-  private static final Gap REPLACED =
+  static final Gap REPLACED =
       gap("", "A snapshot came over earlier rows, and does not say whether it read them all.");
   private static final Gap INCREMENTAL =
       gap(
@@ -73,7 +73,8 @@ final class KeylessSnapshots {
     return false;
   }
 
-  void makeWayFor(List<Edit> edits) {
+  /** Returns the snapshots that these edits begin, whose earlier rows must go. */
+  List<Truncation> observe(List<Edit> edits) {
     List<Truncation> before = List.copyOf(tableState.truncations());
     for (Edit edit : edits) {
       if (edit.position().isSnapshot()) {
@@ -91,11 +92,13 @@ final class KeylessSnapshots {
     store.putMarkers(MarkerKind.ROW_COUNTS, markers);
     for (Truncation start : tableState.truncations()) {
       if (start.position().isSnapshot()
-          && ((!before.contains(start) && truncations.deleteRowsBefore(start))
-              || edits.stream().anyMatch(edit -> start.covers(edit.source(), edit.position())))) {
+          && edits.stream().anyMatch(edit -> start.covers(edit.source(), edit.position()))) {
         tableState.health().open(REPLACED);
       }
     }
+    return tableState.truncations().stream()
+        .filter(start -> start.position().isSnapshot() && !before.contains(start))
+        .toList();
   }
 
   /** Snapshots at one place are told apart by their first rows, their last rows or their runs. */

@@ -77,13 +77,12 @@ final class KeylessWriter implements TableWriter {
   public void write(List<Edit> all) {
     // Before the first read, so that the database can meanwhile write the edits before these.
     List<HashedEdit> fresh = takeNew(hash(all));
-    Truncations truncations = new Truncations(store, tableState);
-    for (Truncation truncation : truncations.record(all, counts)) {
-      truncations.deleteRows(truncation);
-    }
+    TruncateSweep sweep = new TruncateSweep(store, tableState, this);
+    sweep.begin(new Truncations(store, tableState).record(all, counts));
     if (isMirror()) {
-      new KeylessSnapshots(store, tableState)
-          .makeWayFor(fresh.stream().map(HashedEdit::edit).toList());
+      sweep.begin(
+          new KeylessSnapshots(store, tableState)
+              .observe(fresh.stream().map(HashedEdit::edit).toList()));
     }
     List<HashedEdit> edits = new ArrayList<>(fresh.size());
     Set<String> truncated = new HashSet<>();
@@ -106,6 +105,11 @@ final class KeylessWriter implements TableWriter {
         start = i;
       }
     }
+  }
+
+  @Override
+  public void truncate(List<RowImage> rows, Truncation truncation) {
+    store.delete(rows);
   }
 
   private boolean isMirror() {

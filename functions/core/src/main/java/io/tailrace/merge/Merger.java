@@ -27,8 +27,22 @@ public record Merger(TableStore store, TableState tableState, ReadSet reads) {
   }
 
   public void write(List<Edit> all, TableCounts counts) {
-    Table table = store.table();
     List<Edit> edits = withoutIdleTombstones(KeyChanges.withoutNeedlessLinks(all), counts);
+    int start = 0;
+    for (int i = 0; i < edits.size(); i++) {
+      // A row is moved on its own, since that does not fold with other changes to its keys.
+      if (KeyChanges.cascades(edits.get(i), store)) {
+        writeRun(edits.subList(start, i), counts);
+        writeRun(edits.subList(i, i + 1), counts);
+        start = i + 1;
+      }
+    }
+    writeRun(edits.subList(start, edits.size()), counts);
+  }
+
+  private void writeRun(List<Edit> run, TableCounts counts) {
+    Table table = store.table();
+    List<Edit> edits = erasures().keepNew(run, counts);
     ShapeHistory shapes = tableState.shapes();
     if (table.isReady()) {
       if (table.mode() != Mode.CHANGE_LOG) {
@@ -47,7 +61,7 @@ public record Merger(TableStore store, TableState tableState, ReadSet reads) {
     } else {
       new Truncations(store, tableState).record(edits, counts);
     }
-    for (Edit edit : edits) {
+    for (Edit edit : run) {
       tableState.watermark().advance(edit.position());
       counts.received(edit);
     }
@@ -55,11 +69,24 @@ public record Merger(TableStore store, TableState tableState, ReadSet reads) {
 
   /** Writes rows that were read from the source while the table was locked. */
   public void repair(List<Edit> edits) {
+    // A repaired row keeps its position, and an unfinished truncate would go by that.
+    while (tableState.removals().isTruncating()) {
+      resumeTruncate();
+    }
     writer(new TableCounts()).repair(edits);
     tableState.coverage().loadedBesideLog(tableState.health());
     tableState.shapes().loadedBesideLog();
     // A writer that began before the repair has read rows that are now outdated.
     tableState.nextEpoch();
+  }
+
+  /** Takes an unfinished truncate a step further. The table must be locked. */
+  public void resumeTruncate() {
+    new TruncateSweep(store, tableState, writer(new TableCounts())).resume();
+  }
+
+  public Erasures erasures() {
+    return new Erasures(store, tableState);
   }
 
   private TableWriter writer(TableCounts counts) {

@@ -50,6 +50,11 @@ public final class RowState {
     deletion = position;
   }
 
+  /** The stored row of another key has been given this one. */
+  void holdsMovedRow() {
+    found = Found.ROW;
+  }
+
   public void foundNothing() {
     found = Found.NOTHING;
   }
@@ -114,6 +119,12 @@ public final class RowState {
   /** The position of the newest change here. */
   public Position position() {
     return row == null ? deletion : row.version().position();
+  }
+
+  /** Whether every change here came before this one, which is not a repeat of the last. */
+  boolean isBefore(Position position) {
+    return isNewest(position)
+        && (position().equals(Position.NONE) || !Precedence.sameChange(position, position()));
   }
 
   private boolean isNewest(Position position) {

@@ -10,6 +10,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,7 +29,7 @@ public interface TableStore {
   List<RowImage> read(Collection<Key> keys, int[] places, Locking locking);
 
   /** Reads rows by the values of their {@link TableLayout#rowKey}. */
-  List<RowImage> readByRowKey(List<@Nullable Object[]> rowKeys);
+  List<RowImage> readByRowKey(List<@Nullable Object[]> rowKeys, int... places);
 
   /** Reads the rows of a keyless table that have these hashes, each in an array of its own. */
   List<RowImage> readByHash(List<@Nullable Object[]> hashes, int[] places);
@@ -41,11 +42,26 @@ public interface TableStore {
 
   boolean isEmpty();
 
+  RowSearch search();
+
+  /** Only for a history table. */
+  VersionIndex versions();
+
+  /** Whether other tables have a foreign key to this one with ON UPDATE CASCADE. */
+  boolean cascadesKeyChanges();
+
+  /** Whether its rows refer to each other, so that some can be deleted only with the rest. */
+  boolean refersToItself();
+
+  /** Gives a stored row another key, which no row has. */
+  void changeKey(Key from, Key to);
+
   /** Fails if a key exists. */
   void insert(List<RowImage> rows);
 
   void upsert(List<RowImage> rows);
 
+  /** Like every delete here, it is refused if a foreign key would pass it on to other rows. */
   void delete(List<RowImage> rows);
 
   /** Deletes rows by the values of their {@link TableLayout#rowKey}. */
@@ -65,4 +81,9 @@ public interface TableStore {
   void putMarkers(MarkerKind kind, Map<String, byte[]> markers);
 
   void removeMarkers();
+
+  void removeMarkers(MarkerKind kind, Collection<String> names);
+
+  /** Goes through all markers of a kind, and removes those whose data is chosen. */
+  void removeMarkersIf(MarkerKind kind, Predicate<byte[]> chosen);
 }

@@ -1,6 +1,8 @@
 package io.tailrace.merge;
 
 import io.tailrace.schema.Edit;
+import io.tailrace.storage.RowImage;
+import io.tailrace.storage.Truncation;
 import java.util.List;
 
 /**
@@ -12,4 +14,7 @@ interface TableWriter {
 
   /** Writes rows that were read from the source. They keep the positions of those they replace. */
   void repair(List<Edit> edits);
+
+  /** Does to these stored rows what a truncation does. It covers them all. */
+  void truncate(List<RowImage> rows, Truncation truncation);
 }

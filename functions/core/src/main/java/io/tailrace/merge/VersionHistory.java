@@ -13,12 +13,19 @@ import io.tailrace.storage.Truncation;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The versions of one key in a history table, in the source's order whatever that of arrival. */
+/**
+ * The versions of one key in a history table, in the source's order whatever that of arrival. It
+ * may be a stretch of a long history. Its outermost versions then show whether a change stays
+ * inside it.
+ */
 public final class VersionHistory {
   /** One version. A delete is a version that lasts no time, which ends the one before it. */
   public static final class Version {
@@ -60,6 +67,10 @@ public final class VersionHistory {
           new RowVersion(edit.source(), edit.position(), image.version().width(), carried);
       Instant time = Objects.requireNonNullElseGet(edit.position().moment(), VersionHistory::now);
       return new Version(identity, edit.after() == null, new RowImage(cells, version), time, false);
+    }
+
+    String identity() {
+      return identity;
     }
 
     public RowImage image() {
@@ -127,6 +138,52 @@ public final class VersionHistory {
   }
 
   private final List<Version> versions = new ArrayList<>();
+  private final Set<String> identities = new HashSet<>();
+
+  /** The first version here, if the table may have earlier ones. */
+  private @Nullable Version lowerEdge;
+
+  /** The last version here, if the table may have later ones. */
+  private @Nullable Version upperEdge;
+
+  void followsEarlierVersions() {
+    lowerEdge = versions.get(0);
+  }
+
+  void precedesLaterVersions() {
+    upperEdge = last();
+  }
+
+  private Version last() {
+    return versions.get(versions.size() - 1);
+  }
+
+  /** The key's last version, unless it has none or this stretch ends before it. */
+  Optional<Version> latest() {
+    return versions.isEmpty() || upperEdge != null ? Optional.empty() : Optional.of(last());
+  }
+
+  /** Whether every version at this position's moment lies within the edges. */
+  boolean spans(Position position) {
+    return (lowerEdge == null || isClearlyAfter(position, lowerEdge.position()))
+        && (upperEdge == null || isClearlyAfter(upperEdge.position(), position));
+  }
+
+  private static boolean isClearlyAfter(Position one, Position other) {
+    return Precedence.supersedes(one, other) && !Precedence.sameMoment(one, other);
+  }
+
+  /** Whether nothing that was done here reaches the versions that were not read. */
+  boolean isSelfContained() {
+    return (lowerEdge == null || lowerEdge.equals(versions.get(0)))
+        && (upperEdge == null || (upperEdge.equals(last()) && !upperEdge.changed));
+  }
+
+  /** Whether the row that a key change took away is among these versions. */
+  boolean leadsUpTo(Position keyChange) {
+    return (upperEdge == null || !isClearlyAfter(keyChange, upperEdge.position()))
+        && (lowerEdge == null || lastBefore(keyChange) != null);
+  }
 
   public List<Version> versions() {
     return versions;
@@ -134,8 +191,7 @@ public final class VersionHistory {
 
   /** Puts a version in its place, unless it is there already. */
   public boolean add(Version version) {
-    if (!version.stored
-        && versions.stream().anyMatch(other -> other.identity.equals(version.identity))) {
+    if (!identities.add(version.identity) && !version.stored) {
       return false;
     }
     int place = versions.size();
@@ -163,7 +219,7 @@ public final class VersionHistory {
 
   /** Hands each unsent value on from the version before. */
   public void carryValues() {
-    for (int i = 0; i < versions.size(); i++) {
+    for (int i = lowerEdge == null ? 0 : 1; i < versions.size(); i++) {
       if (versions.get(i).carriesValues()) {
         versions.get(i).carry(i == 0 ? null : versions.get(i - 1), false);
       }
@@ -172,14 +228,7 @@ public final class VersionHistory {
 
   /** Fills the version that a key change made here from the old key's, and says if it changed. */
   public boolean inherit(Position keyChange, VersionHistory old) {
-    Version last = null;
-    for (Version version : old.versions) {
-      if (Precedence.supersedes(keyChange, version.position())
-          && !Precedence.sameChange(keyChange, version.position())
-          && !(version.delete && Precedence.sameMoment(keyChange, version.position()))) {
-        last = version;
-      }
-    }
+    Version last = old.lastBefore(keyChange);
     boolean any = false;
     for (Version version : versions) {
       any |= Precedence.sameMoment(keyChange, version.position()) && version.carry(last, true);
@@ -187,9 +236,21 @@ public final class VersionHistory {
     return any;
   }
 
+  private @Nullable Version lastBefore(Position keyChange) {
+    Version last = null;
+    for (Version version : versions) {
+      if (Precedence.supersedes(keyChange, version.position())
+          && !Precedence.sameChange(keyChange, version.position())
+          && !(version.delete && Precedence.sameMoment(keyChange, version.position()))) {
+        last = version;
+      }
+    }
+    return last;
+  }
+
   /** Gives each version its span. Spans never overlap, even where the source's clock went back. */
   public void link(List<Truncation> truncations) {
-    Instant floor = Instant.MIN;
+    Instant floor = lowerEdge == null ? Instant.MIN : lowerEdge.from;
     for (Version version : versions) {
       Instant from =
           later(floor, Objects.requireNonNullElse(version.position().moment(), version.from));
@@ -197,7 +258,7 @@ public final class VersionHistory {
       version.from = from;
       floor = from;
     }
-    for (int i = 0; i < versions.size(); i++) {
+    for (int i = 0; i < versions.size() - (upperEdge == null ? 0 : 1); i++) {
       Version version = versions.get(i);
       Instant next =
           version.delete ? version.from : i + 1 < versions.size() ? versions.get(i + 1).from : null;

@@ -10,7 +10,11 @@ public enum MarkerKind {
   KEY_CHANGE('m'),
   DEPARTURE('p'),
   TAKEN('t'),
-  ROW_COUNTS('y');
+  ROW_COUNTS('y'),
+  /** In a history table, which version of a key is the last, while none is current. */
+  LAST_VERSION('l'),
+  /** Under a digest of an erased key, the newest change that was erased. */
+  ERASURE('e');
 
   public static final int LONGEST_KEY = 80;
 
@@ -18,6 +22,15 @@ public enum MarkerKind {
 
   MarkerKind(char letter) {
     this.letter = letter;
+  }
+
+  public boolean expires() {
+    return this != ERASURE;
+  }
+
+  /** What the stored keys of short names, and of long ones, start with. */
+  public byte[] letters() {
+    return new byte[] {(byte) letter, (byte) Character.toUpperCase(letter)};
   }
 
   /** A short name stays as it is, so that neighbouring keys share the index's pages. */

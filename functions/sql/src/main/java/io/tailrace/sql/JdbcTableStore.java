@@ -1,6 +1,8 @@
 package io.tailrace.sql;
 
+import io.tailrace.merge.RowSearch;
 import io.tailrace.merge.TableStore;
+import io.tailrace.merge.VersionIndex;
 import io.tailrace.model.OwnColumn;
 import io.tailrace.schema.Cells;
 import io.tailrace.schema.Key;
@@ -10,6 +12,7 @@ import io.tailrace.schema.TableLayout;
 import io.tailrace.sql.catalog.MarkerStore;
 import io.tailrace.sql.dialect.Dialect;
 import io.tailrace.sql.dialect.Field;
+import io.tailrace.sql.dialect.ForeignKey;
 import io.tailrace.sql.dialect.Relation;
 import io.tailrace.sql.dialect.Statements;
 import io.tailrace.storage.Locking;
@@ -24,6 +27,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -41,12 +46,16 @@ final class JdbcTableStore implements TableStore {
   private final TableLayout layout;
   private final List<Field> allFields;
   private final Relation relation;
+  private final TableSql sql;
+  private final TableRelations relations;
 
   JdbcTableStore(Session session, TableLayout layout) {
     this.layout = layout;
     dialect = session.dialect();
     statements = session.statements();
     markers = session.catalog().markers();
+    sql = new TableSql(session, layout);
+    relations = new TableRelations(sql);
     Table table = layout.table();
     allFields = table.columns().stream().map(Field::of).toList();
     List<Field> rowKey = fields(layout.rowKey());
@@ -84,8 +93,8 @@ final class JdbcTableStore implements TableStore {
   }
 
   @Override
-  public List<RowImage> readByRowKey(List<@Nullable Object[]> rowKeys) {
-    return read(relation, rowKeys, new int[0], Locking.NONE);
+  public List<RowImage> readByRowKey(List<@Nullable Object[]> rowKeys, int... places) {
+    return read(relation, rowKeys, places, Locking.NONE);
   }
 
   @Override
@@ -99,26 +108,54 @@ final class JdbcTableStore implements TableStore {
 
   @Override
   public void scan(int[] places, Consumer<List<RowImage>> reader) {
-    int[] all = withVersion(places);
-    List<RowImage> page = page(all, null, PAGE);
+    List<RowImage> page = page(places, null, PAGE);
     while (page.size() == PAGE) {
       @Nullable Object[] last = TableLayout.pick(page.get(PAGE - 1).cells(), layout.rowKey());
       reader.accept(page);
-      page = page(all, last, PAGE);
+      page = page(places, last, PAGE);
     }
     reader.accept(page);
   }
 
   @Override
   public boolean isEmpty() {
-    return page(withVersion(new int[0]), null, 1).isEmpty();
+    return page(new int[0], null, 1).isEmpty();
   }
 
   @Override
-  public List<RowImage> page(int[] wanted, @Nullable Object @Nullable [] after, int most) {
-    int[] places = withVersion(wanted);
-    return images(
-        dialect.call(() -> statements.scan(relation, fields(places), after, most)), places);
+  public List<RowImage> page(int[] places, @Nullable Object @Nullable [] after, int most) {
+    int[] all = withVersion(places);
+    return images(dialect.call(() -> statements.scan(relation, fields(all), after, most)), all);
+  }
+
+  @Override
+  public RowSearch search() {
+    return new JdbcRowSearch(sql);
+  }
+
+  @Override
+  public VersionIndex versions() {
+    return new JdbcVersionIndex(sql);
+  }
+
+  @Override
+  public boolean cascadesKeyChanges() {
+    return relations.fromChildren().stream().anyMatch(ForeignKey::passesOnUpdates);
+  }
+
+  @Override
+  public boolean refersToItself() {
+    return relations.fromChildren().stream().anyMatch(key -> key.child().equals(key.parent()));
+  }
+
+  @Override
+  public void changeKey(Key from, Key to) {
+    sql.execute(
+        "UPDATE %s SET %s WHERE %s"
+            .formatted(
+                sql.table(),
+                sql.equalities(layout.key(), to.values(), ", "),
+                sql.matches(layout.key(), from)));
   }
 
   private int[] withVersion(int[] places) {
@@ -181,23 +218,24 @@ final class JdbcTableStore implements TableStore {
 
   @Override
   public void deleteKeys(List<@Nullable Object[]> rowKeys) {
+    relations.checkDelete(rowKeys);
     dialect.run(() -> statements.delete(relation, rowKeys));
   }
 
   @Override
   public void deleteAll() {
-    deleteWhere("");
+    deleteWhere(alias -> "TRUE");
   }
 
   @Override
   public void deleteForeign() {
-    deleteWhere(" WHERE " + OwnColumn.POSITION.columnName() + " IS NULL");
+    deleteWhere(alias -> alias + "." + sql.column(OwnColumn.POSITION) + " IS NULL");
   }
 
   /** TRUNCATE would commit in MySQL, and lock readers out in PostgreSQL. */
-  private void deleteWhere(String condition) {
-    dialect.run(
-        () -> statements.queue("DELETE FROM " + statements.quote(relation.name()) + condition));
+  private void deleteWhere(UnaryOperator<String> chosen) {
+    relations.checkDelete(chosen);
+    sql.execute("DELETE FROM " + sql.table() + " WHERE " + chosen.apply(sql.table()));
   }
 
   @Override
@@ -219,6 +257,16 @@ final class JdbcTableStore implements TableStore {
   @Override
   public void removeMarkers() {
     dialect.run(() -> markers.removeAll(table().id()));
+  }
+
+  @Override
+  public void removeMarkers(MarkerKind kind, Collection<String> names) {
+    dialect.run(() -> markers.remove(table().id(), kind, names));
+  }
+
+  @Override
+  public void removeMarkersIf(MarkerKind kind, Predicate<byte[]> chosen) {
+    dialect.run(() -> markers.removeIf(table().id(), kind, chosen));
   }
 
   private List<Field> fields(int... places) {

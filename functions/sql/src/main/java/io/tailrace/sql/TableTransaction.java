@@ -41,12 +41,16 @@ public final class TableTransaction {
 
   void write(List<Edit> edits, TableCounts counts) {
     written.add(edits);
-    new Merger(store, state, reads).write(edits, counts);
+    merger().write(edits, counts);
   }
 
   void repair(List<Edit> rows, List<@Nullable Object[]> deleted) {
     store.deleteKeys(deleted);
-    new Merger(store, state, reads).repair(rows);
+    merger().repair(rows);
+  }
+
+  Merger merger() {
+    return new Merger(store, state, reads);
   }
 
   /** Takes a decoder's word on a gap, which holds whatever other writers do meanwhile. */
@@ -93,7 +97,7 @@ public final class TableTransaction {
 
   void committed(Report report) {
     cached.committed(state);
-    report.health(cached.table().name(), state.health());
+    report.committed(cached.table().name(), state);
   }
 
   TableState state() {

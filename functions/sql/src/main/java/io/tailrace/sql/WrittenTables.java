@@ -20,6 +20,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 
 /** The tables that one transaction writes. Each has a state row, whose lock is the table lock. */
 final class WrittenTables {
@@ -70,6 +71,11 @@ final class WrittenTables {
               (begun != null ? begun : add(table, needed))
                   .write(own, report.table(table.table().name()));
             });
+  }
+
+  void withTable(CachedTable table, Consumer<Merger> work) {
+    TableTransaction begun = tables.get(table.table().id());
+    work.accept((begun != null ? begun : open(table, LockMode.NONE)).merger());
   }
 
   /** Opens and closes the gaps that decoders found. */
@@ -128,10 +134,13 @@ final class WrittenTables {
   }
 
   private TableTransaction add(CachedTable table, LockMode lockMode) {
-    TableTransaction added =
-        new TableTransaction(table, new JdbcTableStore(session, table.layout()), lockMode);
+    TableTransaction added = open(table, lockMode);
     tables.put(table.table().id(), added);
     return added;
+  }
+
+  private TableTransaction open(CachedTable table, LockMode lockMode) {
+    return new TableTransaction(table, new JdbcTableStore(session, table.layout()), lockMode);
   }
 
   private LockMode lockModeFor(CachedTable table, List<Edit> edits) {

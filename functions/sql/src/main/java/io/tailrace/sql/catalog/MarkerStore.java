@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** What is remembered for a while of rows that are gone and of changes that were taken. */
@@ -100,13 +101,49 @@ public record MarkerStore(Sql sql, Statements statements) {
     return keys.size();
   }
 
+  /** The tables that have markers from before a time. */
+  public List<Long> tablesWithMarkersBefore(Instant before) throws SQLException {
+    return sql.query(
+        "SELECT DISTINCT table_id FROM tailrace_markers WHERE written_at < ?",
+        List.of(before.getEpochSecond()),
+        row -> row.getLong(1));
+  }
+
+  public void remove(long table, MarkerKind kind, Collection<String> names) throws SQLException {
+    List<@Nullable Object[]> keys = new ArrayList<>();
+    names.forEach(name -> keys.add(new Object[] {table, kind.key(name)}));
+    statements.delete(TABLE.relation(), keys);
+  }
+
+  public void removeIf(long table, MarkerKind kind, Predicate<byte[]> chosen) throws SQLException {
+    record Marker(byte[] key, byte[] data) {}
+    for (byte letter : kind.letters()) {
+      List<Marker> page;
+      byte[] after = {letter};
+      do {
+        statements.flush();
+        page =
+            sql.query(
+                "SELECT marker, data FROM tailrace_markers WHERE table_id = ? AND marker > ? AND marker < ? ORDER BY marker LIMIT 200",
+                List.of(table, after, new byte[] {(byte) (letter + 1)}),
+                row -> new Marker(row.getBytes(1), row.getBytes(2)));
+        for (Marker marker : page) {
+          after = marker.key();
+          if (chosen.test(marker.data())) {
+            statements.delete(TABLE.relation(), OwnTable.row(table, marker.key()));
+          }
+        }
+      } while (!page.isEmpty());
+    }
+  }
+
   public void removeAll(long table) throws SQLException {
     statements.queue("DELETE FROM tailrace_markers WHERE table_id = ?", table);
   }
 
   private static List<@Nullable Object[]> rows(
       long table, MarkerKind kind, Map<String, byte[]> markers) {
-    Long now = Instant.now().getEpochSecond();
+    Long now = kind.expires() ? Instant.now().getEpochSecond() : Long.MAX_VALUE;
     List<@Nullable Object[]> rows = new ArrayList<>(markers.size());
     markers.forEach((name, data) -> rows.add(new Object[] {table, kind.key(name), data, now}));
     return rows;

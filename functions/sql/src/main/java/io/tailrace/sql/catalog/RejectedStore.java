@@ -1,5 +1,6 @@
 package io.tailrace.sql.catalog;
 
+import io.tailrace.engine.DeadLetter;
 import io.tailrace.engine.DeadLetterStore;
 import io.tailrace.engine.DeadLetterStore.Addition;
 import io.tailrace.engine.DeadLetterStore.Stored;
@@ -17,11 +18,14 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The records that are set aside. */
@@ -77,6 +81,54 @@ public record RejectedStore(Sql sql, Dialect dialect, BooleanSupplier isInstalle
           });
     }
     dialect.statements().upsert(TABLE.relation(), TABLE.fields(), rows);
+    Map<RejectedRecord, DeadLetter.Retry> waiting = new LinkedHashMap<>();
+    List<String> settled = new ArrayList<>();
+    for (Addition addition : additions) {
+      if (addition.retry() != DeadLetter.Retry.NEVER) {
+        waiting.put(addition.record(), addition.retry());
+      } else if (firstTimes.containsKey(addition.record().id())) {
+        settled.add(addition.record().id());
+      }
+    }
+    schedule().tried(waiting);
+    if (!settled.isEmpty()) {
+      schedule().remove(settled);
+    }
+  }
+
+  private RetrySchedule schedule() {
+    return new RetrySchedule(sql, dialect.statements());
+  }
+
+  @Override
+  public List<String> tablesWithWaitingRecords() {
+    return dialect.call(schedule()::tables);
+  }
+
+  /** The schedule keeps a record that is gone until it comes up here. */
+  @Override
+  public List<Stored> due(String table, int most) {
+    return dialect.call(
+        () -> {
+          while (true) {
+            List<String> ids = new ArrayList<>(schedule().due(table, most));
+            List<Stored> found =
+                ids.isEmpty()
+                    ? List.of()
+                    : select(" WHERE id IN (" + Sql.list(ids, id -> "?") + ")", ids, most);
+            if (found.size() == ids.size()) {
+              return found;
+            }
+            ids.removeAll(
+                found.stream().map(entry -> entry.record().id()).collect(Collectors.toSet()));
+            schedule().remove(ids);
+          }
+        });
+  }
+
+  @Override
+  public void postpone(Stored entry) {
+    dialect.run(() -> schedule().tried(Map.of(entry.record(), DeadLetter.Retry.WITH_BACKOFF)));
   }
 
   @Override
@@ -102,6 +154,10 @@ public record RejectedStore(Sql sql, Dialect dialect, BooleanSupplier isInstalle
       where += " AND sequence_number >= ? AND (sequence_number > ? OR id > ?)";
       parameters.addAll(List.of(micros(after.time()), micros(after.time()), after.id()));
     }
+    return select(where, parameters, most);
+  }
+
+  private List<Stored> select(String where, List<?> parameters, int most) throws SQLException {
     return sql.query(
         "SELECT id, source_table, origin, reason, message, format, sequence_number, attempt,"
             + " length(content)"
@@ -150,6 +206,13 @@ public record RejectedStore(Sql sql, Dialect dialect, BooleanSupplier isInstalle
       }
     }
     return contents;
+  }
+
+  @Override
+  public Set<String> present(List<String> ids) {
+    return dialect.call(() -> read(ids, SEQUENCE)).stream()
+        .map(row -> (String) row[0])
+        .collect(Collectors.toSet());
   }
 
   private List<@Nullable Object[]> read(List<String> ids, Field field) throws SQLException {

@@ -1,0 +1,133 @@
+package io.tailrace.engine;
+
+import io.tailrace.engine.DeadLetterStore.Stored;
+import io.tailrace.model.Outcome;
+import io.tailrace.model.RawRecord;
+import io.tailrace.schema.Table;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+
+/**
+ * After a delivery, tries again the records that a table refused, since the rows that they were
+ * waiting for may have come. It goes on only while records apply, so its cost is bounded by the
+ * records delivered and the records that it gets in.
+ */
+final class WaitingRecords {
+  private static final int FEWEST_PER_TABLE = 200;
+  private static final int MOST_PER_TABLE = 4000;
+  private static final Duration RESERVE = Duration.ofSeconds(2);
+
+  /** How soon it looks for records that another function has set aside in tables of our own. */
+  private static final Duration PAUSE = Duration.ofMinutes(1);
+
+  private final Destination destination;
+  private final Deliverer deliverer;
+  private final DeadLetterWriter deadLetters;
+  private final Replayer replayer;
+  private final Instant started = Instant.now();
+  private Instant nextLook = Instant.MIN;
+  private boolean hasWritten;
+
+  WaitingRecords(
+      Destination destination,
+      Deliverer deliverer,
+      DeadLetterWriter deadLetters,
+      Replayer replayer) {
+    this.destination = destination;
+    this.deliverer = deliverer;
+    this.deadLetters = deadLetters;
+    this.replayer = replayer;
+  }
+
+  void retryAfter(Report delivered, Deadline deadline) {
+    hasWritten |= !delivered.tables().isEmpty();
+    boolean likely =
+        delivered.records(Outcome.SET_ASIDE) > 0
+            || deliverer.tables().named(delivered.tables().keySet()).stream()
+                .anyMatch(Table::adopted);
+    if (hasWritten && (likely || Instant.now().isAfter(nextLook))) {
+      try {
+        retry(delivered, deadline);
+      } catch (DeliveryFailed leftForTheNextDelivery) {
+        // The delivery itself is committed, and the records are still set aside.
+        nextLook = Instant.MIN;
+      }
+    }
+  }
+
+  private void retry(Report delivered, Deadline deadline) {
+    int most = (int) Math.min(MOST_PER_TABLE, FEWEST_PER_TABLE + delivered.records());
+    Duration needed = RESERVE;
+    while (deadline.remaining().compareTo(needed) > 0) {
+      Instant start = Instant.now();
+      List<String> tables = call(deadline, DeadLetterStore::tablesWithWaitingRecords);
+      nextLook = tables.isEmpty() ? start.plus(PAUSE) : Instant.MIN;
+      List<Stored> due = due(tables, most, deadline);
+      long applied = due.isEmpty() ? 0 : replay(due, delivered, deadline);
+      if (applied == 0) {
+        return;
+      }
+      most = (int) Math.min(MOST_PER_TABLE, FEWEST_PER_TABLE + delivered.records() + 2 * applied);
+      needed = RESERVE.plus(Duration.between(start, Instant.now()));
+    }
+  }
+
+  /** Each table gets its share, so that rows which wait for each other meet in one batch. */
+  private List<Stored> due(List<String> tables, int most, Deadline deadline) {
+    List<Stored> due = new ArrayList<>();
+    for (String table : tables) {
+      long bytes = 0;
+      for (Stored entry : call(deadline, store -> store.due(table, most))) {
+        if (bytes < RejectedPages.MOST_BYTES / tables.size()) {
+          due.add(entry);
+          bytes += entry.bytes();
+        }
+      }
+    }
+    due.sort(Comparator.comparing(entry -> entry.record().time()));
+    return due;
+  }
+
+  /** Returns how many of the records are no longer set aside. */
+  private long replay(List<Stored> due, Report delivered, Deadline deadline) {
+    List<String> ids = due.stream().map(entry -> entry.record().id()).toList();
+    Map<String, byte[]> stored = call(deadline, store -> store.contents(ids));
+    List<Stored> replayed = new ArrayList<>();
+    List<Stored> unread = new ArrayList<>();
+    Report report =
+        deliverer.deliver(
+            deadline,
+            sink -> {
+              for (Stored entry : due) {
+                Optional<RawRecord> content = deadLetters.content(entry.record(), stored);
+                content.ifPresent(kept -> replayer.replay(kept, sink));
+                (content.isPresent() ? replayed : unread).add(entry);
+              }
+            });
+    deliverer
+        .retrier()
+        .run(
+            deadline,
+            () -> {
+              replayed.forEach(destination.deadLetters()::remove);
+              unread.forEach(destination.deadLetters()::postpone);
+            });
+    Set<String> left = call(deadline, store -> store.present(ids));
+    List<Stored> gone =
+        replayed.stream().filter(entry -> !left.contains(entry.record().id())).toList();
+    delivered.addRetries(
+        report, gone.stream().filter(entry -> !entry.record().time().isBefore(started)).count());
+    return Math.min(gone.size(), report.records() - report.records(Outcome.SET_ASIDE));
+  }
+
+  private <T> T call(Deadline deadline, Function<DeadLetterStore, T> question) {
+    return deliverer.retrier().call(deadline, () -> question.apply(destination.deadLetters()));
+  }
+}

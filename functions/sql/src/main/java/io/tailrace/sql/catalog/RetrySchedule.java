@@ -1,0 +1,91 @@
+package io.tailrace.sql.catalog;
+
+import io.tailrace.engine.DeadLetter;
+import io.tailrace.engine.RejectedRecord;
+import io.tailrace.model.ColumnType;
+import io.tailrace.sql.dialect.Field;
+import io.tailrace.sql.dialect.Sql;
+import io.tailrace.sql.dialect.Statements;
+import io.tailrace.storage.Locking;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** When to try again each set-aside record that may only have come too early. */
+record RetrySchedule(Sql sql, Statements statements) {
+  /** How often a costly record is tried without a pause. */
+  private static final int EAGER_TRIES = 16;
+
+  private static final Duration LONGEST_PAUSE = Duration.ofMinutes(5);
+  private static final Field ID = new Field("id", ColumnType.sized(ColumnType.Kind.TEXT, 32));
+  private static final Field TRIES = new Field("tries", ColumnType.INT64);
+
+  static final OwnTable TABLE =
+      new OwnTable(
+          "tailrace_retries",
+          1,
+          List.of(
+              ID,
+              new Field("source_table", OwnTable.NAME),
+              TRIES,
+              new Field("tried_at", ColumnType.INT64),
+              new Field("due_at", ColumnType.INT64)),
+          List.of("source_table", "tried_at"));
+
+  /** Notes a try of each of these records. */
+  void tried(Map<RejectedRecord, DeadLetter.Retry> records) throws SQLException {
+    List<@Nullable Object[]> keys = new ArrayList<>();
+    records.keySet().forEach(record -> keys.add(new Object[] {record.id()}));
+    Map<Object, Long> tries = new HashMap<>();
+    for (@Nullable Object[] row :
+        statements.select(TABLE.relation(), List.of(ID, TRIES), keys, Locking.NONE)) {
+      tries.put(row[0], (Long) row[1]);
+    }
+    long now = System.currentTimeMillis();
+    List<@Nullable Object[]> rows = new ArrayList<>();
+    records.forEach(
+        (record, retry) -> {
+          long count =
+              retry == DeadLetter.Retry.AT_ONCE ? 0 : tries.getOrDefault(record.id(), 0L) + 1;
+          // 0 is due by every function's clock.
+          long due =
+              count < EAGER_TRIES
+                  ? 0
+                  : now
+                      + Math.min(
+                          1000L << Math.min(count - EAGER_TRIES, 20), LONGEST_PAUSE.toMillis());
+          rows.add(
+              new Object[] {
+                record.id(),
+                OwnTable.storable(record.table(), OwnTable.NAME.precision()),
+                count,
+                now,
+                due
+              });
+        });
+    statements.upsert(TABLE.relation(), TABLE.fields(), rows);
+  }
+
+  void remove(Collection<String> ids) throws SQLException {
+    List<@Nullable Object[]> keys = new ArrayList<>();
+    ids.forEach(id -> keys.add(new Object[] {id}));
+    statements.delete(TABLE.relation(), keys);
+    statements.flush();
+  }
+
+  List<String> tables() throws SQLException {
+    return sql.query("SELECT DISTINCT source_table FROM tailrace_retries", row -> row.getString(1));
+  }
+
+  List<String> due(String table, int most) throws SQLException {
+    return sql.query(
+        "SELECT id FROM tailrace_retries WHERE source_table = ? AND due_at <= ? ORDER BY tried_at LIMIT ?",
+        List.of(table, System.currentTimeMillis(), most),
+        row -> row.getString(1));
+  }
+}

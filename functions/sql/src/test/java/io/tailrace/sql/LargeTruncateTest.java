@@ -1,0 +1,123 @@
+package io.tailrace.sql;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.tailrace.engine.Deadline;
+import io.tailrace.engine.Destination;
+import io.tailrace.engine.Engine;
+import io.tailrace.engine.Secrecy;
+import io.tailrace.sql.connect.Connector;
+import io.tailrace.testing.KafkaRecord;
+import io.tailrace.testing.OnEachServer;
+import io.tailrace.testing.Server;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+
+/** A truncate of more rows than one transaction takes. */
+class LargeTruncateTest {
+  private static final int DOUBLINGS = 16;
+  private static final int LAST = 1 << DOUBLINGS;
+
+  /** Stands for a function that is killed. */
+  private static final class Crash extends RuntimeException {}
+
+  private static void fill(Copy copy, Topic t) {
+    copy.apply(t.insert(1, 0, "old"));
+    String others =
+        String.join(
+            ", ",
+            copy.database.columns("t").stream()
+                .filter(name -> !Set.of("id", "_tailrace_row").contains(name))
+                .toList());
+    for (int i = 0; i < DOUBLINGS; i++) {
+      copy.database.execute(
+          "INSERT INTO t (id, %s) SELECT id + %d, %1$s FROM t".formatted(others, 1 << i));
+    }
+  }
+
+  /** Delivers records to a function that dies before its transaction of this number. */
+  private static void crash(Copy copy, int transaction, List<KafkaRecord> records) {
+    Destination real = new JdbcDestination(Connector.of(copy.database.url()));
+    AtomicInteger begun = new AtomicInteger();
+    InvocationHandler dying =
+        (proxy, method, arguments) -> {
+          if (method.getName().equals("transaction") && begun.incrementAndGet() == transaction) {
+            throw new Crash();
+          }
+          try {
+            return method.invoke(real, arguments);
+          } catch (InvocationTargetException e) {
+            throw e.getCause();
+          }
+        };
+    Destination destination =
+        (Destination)
+            Proxy.newProxyInstance(
+                Destination.class.getClassLoader(), new Class<?>[] {Destination.class}, dying);
+    try (Engine engine = new Engine(destination, copy.engine().rules(), Secrecy.NONE)) {
+      assertThatThrownBy(() -> Copy.apply(engine, Deadline.NONE, records))
+          .isInstanceOf(Crash.class);
+    }
+  }
+
+  private static long count(Copy copy, String condition) {
+    return Long.parseLong(copy.rows("SELECT count(*) FROM t WHERE " + condition).get(0));
+  }
+
+  @OnEachServer
+  void itGoesOnAfterCrashesAndSparesWhatFollowsIt(Server server) {
+    Topic t = Topic.keyed("t", "v:int32", "body:string");
+    try (Copy copy = new Copy(server)) {
+      fill(copy, t);
+      List<KafkaRecord> records =
+          List.of(t.truncate(), t.insert(2, 1, "new"), t.update(LAST, 1, Topic.TOASTED));
+      crash(copy, 2, records);
+      long left = count(copy, "v = 0");
+      assertThat(left).isBetween(1L, LAST - 2L);
+      crash(copy, 3, records);
+      assertThat(count(copy, "v = 0")).isBetween(1L, left - 1);
+
+      // As with a file, whose checkpoint says that all of it has been read.
+      copy.engine().deliver(Deadline.NONE, sink -> {});
+      assertThat(copy.rows("SELECT id, body FROM t")).containsExactly("2|new", LAST + "|null");
+    }
+  }
+
+  @Test
+  void everyOtherKindOfTableFinishesToo() {
+    Map.of(
+            "soft_delete",
+            "NOT _tailrace_deleted",
+            "history",
+            "_tailrace_valid_to IS NULL",
+            "mirror",
+            "TRUE")
+        .forEach(
+            (mode, current) -> {
+              Topic t =
+                  new Topic(
+                      "shop.t",
+                      mode.equals("mirror") ? List.of() : List.of("id"),
+                      "id:int32",
+                      "v:int32",
+                      "body:string");
+              try (Copy copy =
+                  new Copy(Server.POSTGRES).withRules("{source: '*', mode: " + mode + "}")) {
+                fill(copy, t);
+                List<KafkaRecord> records = List.of(t.truncate(), t.insert(LAST, 1, "new"));
+                crash(copy, 2, records);
+                copy.apply(records);
+                assertThat(copy.rows("SELECT body FROM t WHERE " + current))
+                    .as(mode)
+                    .containsExactly("new");
+              }
+            });
+  }
+}
