@@ -125,20 +125,23 @@ final class BatchWriter {
     transaction = transaction != null ? transaction : destination.transaction();
 
     List<DeadLetter> refused = new ArrayList<>(prepared.refused());
-    List<DeadLetter> byTables = transaction.write(prepared.edits());
+    transaction
+        .write(prepared.edits())
+        .forEach(record -> refused.add(record.retried(DeadLetter.Retry.WITH_BACKOFF)));
     Set<Change> erased = erasedAmong(refused, batch, transaction);
     refused.removeIf(record -> erased.contains(record.change()));
-    byTables.forEach(record -> refused.add(record.retried(DeadLetter.Retry.WITH_BACKOFF)));
+
     Report counts = new Report();
     List<DeadLetter> rejected =
         Stream.concat(batch.deadLetters().stream(), refused.stream()).toList();
-    counts.add(
+    Report committed =
         transaction.commit(
-            batch.notes(deadLetters.additions(rejected, counts), gapsByTable(batch))));
+            batch.notes(deadLetters.additions(rejected, counts), gapsByTable(batch)));
+    counts.add(committed);
 
     Accounting.settle(batch, prepared.edits(), refused, erased, counts);
     report.add(counts);
-    return counts.truncating();
+    return committed.truncating();
   }
 
   /** An old delivery must not bring an erased key's values back as a set-aside record either. */

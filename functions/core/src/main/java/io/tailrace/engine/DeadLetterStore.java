@@ -11,8 +11,10 @@ public interface DeadLetterStore {
    * A record to set aside.
    *
    * @param content null when it must be kept outside the destination
+   * @param table the destination table that refused it, if it is to be tried again
    */
-  record Addition(RejectedRecord record, byte @Nullable [] content, DeadLetter.Retry retry) {}
+  record Addition(
+      RejectedRecord record, byte @Nullable [] content, String table, DeadLetter.Retry retry) {}
 
   /**
    * A record that is set aside.
@@ -36,12 +38,12 @@ public interface DeadLetterStore {
   /** Removes a record, unless it has been set aside again since it was read. */
   void remove(Stored entry);
 
-  /** The source tables that have records to be tried again by themselves. */
+  /** The destination tables that have records to be tried again by themselves. */
   List<String> tablesWithWaitingRecords();
 
-  /** Those of a source table's records that are due, the longest untried first. */
+  /** Those of a table's records that are due, the longest untried first. */
   List<Stored> due(String table, int most);
 
   /** Puts off the next try of a record that could not be read back. */
-  void postpone(Stored entry);
+  void postpone(String table, Stored entry);
 }

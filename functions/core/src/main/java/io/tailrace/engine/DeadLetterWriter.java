@@ -50,6 +50,7 @@ record DeadLetterWriter(Rules rules, @Nullable Vault vault) {
     return new Addition(
         new RejectedRecord(id, table, record.origin(), rejection, record.kept().format(), time),
         withheld ? null : record.kept().content(),
+        record.table(),
         record.retry());
   }
 

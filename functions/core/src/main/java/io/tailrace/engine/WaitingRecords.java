@@ -3,6 +3,8 @@ package io.tailrace.engine;
 import io.tailrace.engine.DeadLetterStore.Stored;
 import io.tailrace.model.Outcome;
 import io.tailrace.model.RawRecord;
+import io.tailrace.rules.Router;
+import io.tailrace.rules.TableRule.Mode;
 import io.tailrace.schema.Table;
 import java.time.Duration;
 import java.time.Instant;
@@ -10,8 +12,10 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Function;
 
 /**
@@ -31,6 +35,7 @@ final class WaitingRecords {
   private final Deliverer deliverer;
   private final DeadLetterWriter deadLetters;
   private final Replayer replayer;
+  private final Router router;
   private final Instant started = Instant.now();
   private Instant nextLook = Instant.MIN;
   private boolean hasWritten;
@@ -39,7 +44,9 @@ final class WaitingRecords {
       Destination destination,
       Deliverer deliverer,
       DeadLetterWriter deadLetters,
-      Replayer replayer) {
+      Replayer replayer,
+      Router router) {
+    this.router = router;
     this.destination = destination;
     this.deliverer = deliverer;
     this.deadLetters = deadLetters;
@@ -55,7 +62,7 @@ final class WaitingRecords {
     if (hasWritten && (likely || Instant.now().isAfter(nextLook))) {
       try {
         retry(delivered, deadline);
-      } catch (DeliveryFailed leftForTheNextDelivery) {
+      } catch (RuntimeException leftForTheNextDelivery) {
         // The delivery itself is committed, and the records are still set aside.
         nextLook = Instant.MIN;
       }
@@ -67,9 +74,12 @@ final class WaitingRecords {
     Duration needed = RESERVE;
     while (deadline.remaining().compareTo(needed) > 0) {
       Instant start = Instant.now();
-      List<String> tables = call(deadline, DeadLetterStore::tablesWithWaitingRecords);
+      List<String> tables =
+          call(
+              deadline,
+              store -> store.tablesWithWaitingRecords().stream().filter(this::isOurs).toList());
       nextLook = tables.isEmpty() ? start.plus(PAUSE) : Instant.MIN;
-      List<Stored> due = due(tables, most, deadline);
+      Map<Stored, String> due = due(tables, most, deadline);
       long applied = due.isEmpty() ? 0 : replay(due, delivered, deadline);
       if (applied == 0) {
         return;
@@ -79,25 +89,47 @@ final class WaitingRecords {
     }
   }
 
+  /** Under another function's rules, or none, a record would go to some other table or nowhere. */
+  private boolean isOurs(String name) {
+    Table table = destination.catalog().definition(name).orElse(null);
+    return table != null
+        && table.sources().stream()
+            .anyMatch(
+                source ->
+                    router.targets(source).stream()
+                        .flatMap(target -> deliverer.tables().findIfAllowed(target).stream())
+                        .map(CachedTable::table)
+                        .anyMatch(
+                            ours ->
+                                ours.name().equals(name)
+                                    || (table.mode() == Mode.CHANGE_LOG
+                                        && ours.isSaved()
+                                        && deadLetters.rules().forTable(source).changeLog()
+                                            != null)));
+  }
+
   /** Each table gets its share, so that rows which wait for each other meet in one batch. */
-  private List<Stored> due(List<String> tables, int most, Deadline deadline) {
-    List<Stored> due = new ArrayList<>();
+  private Map<Stored, String> due(List<String> tables, int most, Deadline deadline) {
+    Map<Stored, String> due =
+        new TreeMap<>(
+            Comparator.comparing((Stored entry) -> entry.record().time())
+                .thenComparing(entry -> entry.record().id()));
     for (String table : tables) {
       long bytes = 0;
       for (Stored entry : call(deadline, store -> store.due(table, most))) {
         if (bytes < RejectedPages.MOST_BYTES / tables.size()) {
-          due.add(entry);
+          due.put(entry, table);
           bytes += entry.bytes();
         }
       }
     }
-    due.sort(Comparator.comparing(entry -> entry.record().time()));
+
     return due;
   }
 
   /** Returns how many of the records are no longer set aside. */
-  private long replay(List<Stored> due, Report delivered, Deadline deadline) {
-    List<String> ids = due.stream().map(entry -> entry.record().id()).toList();
+  private long replay(Map<Stored, String> due, Report delivered, Deadline deadline) {
+    List<String> ids = due.keySet().stream().map(entry -> entry.record().id()).toList();
     Map<String, byte[]> stored = call(deadline, store -> store.contents(ids));
     List<Stored> replayed = new ArrayList<>();
     List<Stored> unread = new ArrayList<>();
@@ -105,7 +137,7 @@ final class WaitingRecords {
         deliverer.deliver(
             deadline,
             sink -> {
-              for (Stored entry : due) {
+              for (Stored entry : due.keySet()) {
                 Optional<RawRecord> content = deadLetters.content(entry.record(), stored);
                 content.ifPresent(kept -> replayer.replay(kept, sink));
                 (content.isPresent() ? replayed : unread).add(entry);
@@ -117,7 +149,11 @@ final class WaitingRecords {
             deadline,
             () -> {
               replayed.forEach(destination.deadLetters()::remove);
-              unread.forEach(destination.deadLetters()::postpone);
+              unread.forEach(
+                  entry ->
+                      destination
+                          .deadLetters()
+                          .postpone(Objects.requireNonNull(due.get(entry)), entry));
             });
     Set<String> left = call(deadline, store -> store.present(ids));
     List<Stored> gone =

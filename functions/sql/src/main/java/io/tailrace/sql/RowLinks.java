@@ -42,6 +42,11 @@ final class RowLinks {
     return sides(table).sql();
   }
 
+  /** Whether the table of any of these edits has a foreign key. */
+  boolean anyChild(List<TableEdit> edits) {
+    return edits.stream().anyMatch(edit -> !sides(edit.table()).asChild().isEmpty());
+  }
+
   List<String> parentTables(CachedTable table) {
     return sides(table).asChild().stream().map(side -> side.key().parent()).toList();
   }

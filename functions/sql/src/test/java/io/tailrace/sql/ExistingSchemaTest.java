@@ -3,10 +3,12 @@ package io.tailrace.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.decode.JsonReplay;
+import io.tailrace.rules.Rules;
 import io.tailrace.testing.KafkaRecord;
 import io.tailrace.testing.OnEachServer;
 import io.tailrace.testing.Server;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 
 /** Tables that their owners made, with foreign keys, unique indexes and triggers. */
 class ExistingSchemaTest {
@@ -122,6 +124,17 @@ class ExistingSchemaTest {
     }
   }
 
+  @Test
+  void anEngineWithOtherRulesLeavesAWaitingRecordAlone() {
+    try (Copy copy = adopting(Server.POSTGRES, PARENT, child("child", "parent", ""))) {
+      copy.apply(Topic.keyed("child", "p:int32").insert(1, 9));
+      copy.withRules().engine().replayWith(new JsonReplay(Rules.NONE)::replay);
+      copy.apply(Topic.keyed("other", "v:int32").insert(1, 1));
+      assertThat(copy.database.tables()).containsExactlyInAnyOrder("parent", "child", "other");
+      assertThat(copy.rejected()).hasSize(1);
+    }
+  }
+
   @OnEachServer
   void aRowThatIsAlwaysRefusedIsSoonLeftAlone(Server server) {
     Topic t = Topic.keyed("t", "v:int32");
@@ -153,20 +166,22 @@ class ExistingSchemaTest {
             child("rental", "customer", ""),
             child("payment", "rental", "ON DELETE SET NULL"))) {
       copy.apply(
-          IntStream.range(0, rentals).mapToObj(id -> payment.snapshot("true", id, id)).toList());
+          IntStream.range(0, rentals)
+              .mapToObj(id -> payment.again().snapshot("true", id, id))
+              .toList());
       copy.apply(
           IntStream.range(0, rentals)
-              .mapToObj(id -> rental.snapshot("true", id, id % 50))
+              .mapToObj(id -> rental.again().snapshot("true", id, id % 50))
               .toList());
       copy.apply(
           IntStream.range(0, 50)
-              .mapToObj(id -> customer.snapshot("true", id, 1 + id % 2))
+              .mapToObj(id -> customer.again().snapshot("true", id, 1 + id % 2))
               .toList());
-      copy.apply(store.snapshot("true", 1, 10), store.snapshot("true", 2, 20));
+      copy.apply(store.again().snapshot("true", 1, 10), store.again().snapshot("true", 2, 20));
       copy.apply(
-          staff.snapshot("true", 10, 1),
-          staff.snapshot("true", 20, 2),
-          staff.snapshot("true", 30, 2));
+          staff.again().snapshot("true", 10, 1),
+          staff.again().snapshot("true", 20, 2),
+          staff.again().snapshot("true", 30, 2));
 
       assertThat(copy.rejected()).isEmpty();
       assertThat(copy.rows("SELECT id, p FROM store")).containsExactly("1|10", "2|20");

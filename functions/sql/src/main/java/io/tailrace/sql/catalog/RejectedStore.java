@@ -18,7 +18,6 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -81,11 +80,11 @@ public record RejectedStore(Sql sql, Dialect dialect, BooleanSupplier isInstalle
           });
     }
     dialect.statements().upsert(TABLE.relation(), TABLE.fields(), rows);
-    Map<RejectedRecord, DeadLetter.Retry> waiting = new LinkedHashMap<>();
+    List<Addition> waiting = new ArrayList<>();
     List<String> settled = new ArrayList<>();
     for (Addition addition : additions) {
       if (addition.retry() != DeadLetter.Retry.NEVER) {
-        waiting.put(addition.record(), addition.retry());
+        waiting.add(addition);
       } else if (firstTimes.containsKey(addition.record().id())) {
         settled.add(addition.record().id());
       }
@@ -127,8 +126,13 @@ public record RejectedStore(Sql sql, Dialect dialect, BooleanSupplier isInstalle
   }
 
   @Override
-  public void postpone(Stored entry) {
-    dialect.run(() -> schedule().tried(Map.of(entry.record(), DeadLetter.Retry.WITH_BACKOFF)));
+  public void postpone(String table, Stored entry) {
+    dialect.run(
+        () ->
+            schedule()
+                .tried(
+                    List.of(
+                        new Addition(entry.record(), null, table, DeadLetter.Retry.WITH_BACKOFF))));
   }
 
   @Override

@@ -1,7 +1,7 @@
 package io.tailrace.sql.catalog;
 
 import io.tailrace.engine.DeadLetter;
-import io.tailrace.engine.RejectedRecord;
+import io.tailrace.engine.DeadLetterStore;
 import io.tailrace.model.ColumnType;
 import io.tailrace.sql.dialect.Field;
 import io.tailrace.sql.dialect.Sql;
@@ -31,16 +31,16 @@ record RetrySchedule(Sql sql, Statements statements) {
           1,
           List.of(
               ID,
-              new Field("source_table", OwnTable.NAME),
+              new Field("table_name", OwnTable.NAME),
               TRIES,
               new Field("tried_at", ColumnType.INT64),
               new Field("due_at", ColumnType.INT64)),
-          List.of("source_table", "tried_at"));
+          List.of("table_name", "tried_at"));
 
   /** Notes a try of each of these records. */
-  void tried(Map<RejectedRecord, DeadLetter.Retry> records) throws SQLException {
+  void tried(List<DeadLetterStore.Addition> records) throws SQLException {
     List<@Nullable Object[]> keys = new ArrayList<>();
-    records.keySet().forEach(record -> keys.add(new Object[] {record.id()}));
+    records.forEach(each -> keys.add(new Object[] {each.record().id()}));
     Map<Object, Long> tries = new HashMap<>();
     for (@Nullable Object[] row :
         statements.select(TABLE.relation(), List.of(ID, TRIES), keys, Locking.NONE)) {
@@ -49,9 +49,10 @@ record RetrySchedule(Sql sql, Statements statements) {
     long now = System.currentTimeMillis();
     List<@Nullable Object[]> rows = new ArrayList<>();
     records.forEach(
-        (record, retry) -> {
+        each -> {
+          String id = each.record().id();
           long count =
-              retry == DeadLetter.Retry.AT_ONCE ? 0 : tries.getOrDefault(record.id(), 0L) + 1;
+              each.retry() == DeadLetter.Retry.AT_ONCE ? 0 : tries.getOrDefault(id, 0L) + 1;
           // 0 is due by every function's clock.
           long due =
               count < EAGER_TRIES
@@ -59,14 +60,7 @@ record RetrySchedule(Sql sql, Statements statements) {
                   : now
                       + Math.min(
                           1000L << Math.min(count - EAGER_TRIES, 20), LONGEST_PAUSE.toMillis());
-          rows.add(
-              new Object[] {
-                record.id(),
-                OwnTable.storable(record.table(), OwnTable.NAME.precision()),
-                count,
-                now,
-                due
-              });
+          rows.add(new Object[] {id, each.table(), count, now, due});
         });
     statements.upsert(TABLE.relation(), TABLE.fields(), rows);
   }
@@ -79,12 +73,12 @@ record RetrySchedule(Sql sql, Statements statements) {
   }
 
   List<String> tables() throws SQLException {
-    return sql.query("SELECT DISTINCT source_table FROM tailrace_retries", row -> row.getString(1));
+    return sql.query("SELECT DISTINCT table_name FROM tailrace_retries", row -> row.getString(1));
   }
 
   List<String> due(String table, int most) throws SQLException {
     return sql.query(
-        "SELECT id FROM tailrace_retries WHERE source_table = ? AND due_at <= ? ORDER BY tried_at LIMIT ?",
+        "SELECT id FROM tailrace_retries WHERE table_name = ? AND due_at <= ? ORDER BY tried_at LIMIT ?",
         List.of(table, System.currentTimeMillis(), most),
         row -> row.getString(1));
   }
