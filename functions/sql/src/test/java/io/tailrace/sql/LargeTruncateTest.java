@@ -16,7 +16,7 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
@@ -33,9 +33,10 @@ class LargeTruncateTest {
     String others =
         String.join(
             ", ",
-            copy.database.columns("t").stream()
-                .filter(name -> !Set.of("id", "_tailrace_row").contains(name))
-                .toList());
+            copy.database.values(
+                ("SELECT column_name FROM information_schema.columns WHERE table_schema = '%s'"
+                        + " AND table_name = 't' AND column_name NOT IN ('id', '_tailrace_row')")
+                    .formatted(copy.database.name())));
     for (int i = 0; i < DOUBLINGS; i++) {
       copy.database.execute(
           "INSERT INTO t (id, %s) SELECT id + %d, %1$s FROM t".formatted(others, 1 << i));
