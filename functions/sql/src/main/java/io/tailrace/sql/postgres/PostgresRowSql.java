@@ -57,13 +57,17 @@ record PostgresRowSql(Sql sql, PostgresNames names) implements RowSql {
         List.of(table(table)),
         row ->
             new ForeignKey(
-                new PostgresNames(row.getString(1)).table(row.getString(2)),
+                qualified(row.getString(1), row.getString(2)),
                 List.of((String[]) row.getArray(3).getArray()),
-                new PostgresNames(row.getString(4)).table(row.getString(5)),
+                qualified(row.getString(4), row.getString(5)),
                 List.of((String[]) row.getArray(6).getArray()),
                 row.getBoolean(7),
                 row.getBoolean(8),
                 row.getBoolean(9)));
+  }
+
+  private static String qualified(String schema, String table) {
+    return PostgresNames.quote(schema) + "." + PostgresNames.quote(table);
   }
 
   @Override
