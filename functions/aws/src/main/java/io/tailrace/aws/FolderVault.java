@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.tailrace.engine.Vault;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -12,6 +13,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** A vault with one file for each record, which only its owner can read. */
 public final class FolderVault implements Vault {
@@ -41,6 +43,29 @@ public final class FolderVault implements Vault {
       return Optional.empty();
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot read the vault " + folder, e);
+    }
+  }
+
+  @Override
+  @SuppressWarnings("StreamResourceLeak") // The caller closes it.
+  public Stream<String> ids() {
+    try {
+      return Files.list(folder)
+          .filter(Files::isRegularFile)
+          .map(file -> URLDecoder.decode(file.getFileName().toString(), UTF_8));
+    } catch (NoSuchFileException e) {
+      return Stream.empty();
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot read the vault " + folder, e);
+    }
+  }
+
+  @Override
+  public void remove(String id) {
+    try {
+      Files.deleteIfExists(file(id));
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot write to the vault " + folder, e);
     }
   }
 

@@ -3,6 +3,7 @@ package io.tailrace.aws;
 import io.tailrace.engine.DeliveryFailed;
 import io.tailrace.engine.Vault;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.core.sync.RequestBody;
@@ -44,6 +45,31 @@ final class S3Vault implements Vault {
       return Optional.empty();
     } catch (SdkException e) {
       throw failure(e, "s3:GetObject and s3:ListBucket");
+    }
+  }
+
+  @Override
+  public Stream<String> ids() {
+    String prefix = folder.resolve("").key();
+    try {
+      return s3()
+          .listObjectsV2Paginator(request -> request.bucket(folder.bucket()).prefix(prefix))
+          .contents()
+          .stream()
+          .map(object -> object.key().substring(prefix.length()))
+          .filter(id -> !id.isEmpty());
+    } catch (SdkException e) {
+      throw failure(e, "s3:ListBucket");
+    }
+  }
+
+  @Override
+  public void remove(String id) {
+    S3Location object = folder.resolve(id);
+    try {
+      s3().deleteObject(request -> request.bucket(object.bucket()).key(object.key()));
+    } catch (SdkException e) {
+      throw failure(e, "s3:DeleteObject");
     }
   }
 

@@ -3,6 +3,7 @@ package io.tailrace.cli;
 import io.tailrace.aws.Connectors;
 import io.tailrace.aws.SecrecySettings;
 import io.tailrace.aws.SettingFiles;
+import io.tailrace.aws.s3.RecordReplayer;
 import io.tailrace.cli.embedded.EmbeddedDatabase;
 import io.tailrace.config.Settings;
 import io.tailrace.engine.Engine;
@@ -54,6 +55,7 @@ public final class CommandDestination implements AutoCloseable {
     if (engine == null) {
       engine =
           new Engine(new JdbcDestination(connector()), rules, SecrecySettings.read(settings()));
+      engine.replayWith(new RecordReplayer(settings(), rules));
     }
     return engine;
   }

@@ -18,7 +18,14 @@ enum CommandGroup {
       CaptureCommand.class,
       BackfillCommand.class),
   LOOK("Look at the copy", StatusCommand.class, SqlCommand.class),
-  MEND("Put the copy right", RejectedCommand.class, ReplayCommand.class, VerifyCommand.class, IndexCommand.class),
+  MEND(
+      "Put the copy right",
+      RejectedCommand.class,
+      ReplayCommand.class,
+      InspectCommand.class,
+      EraseCommand.class,
+      VerifyCommand.class,
+      IndexCommand.class),
   WATCH("Watch AWS services", DmsCommand.class, SpectrumCommand.class);
 
   private final String heading;

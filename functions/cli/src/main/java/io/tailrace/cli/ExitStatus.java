@@ -15,7 +15,7 @@ public final class ExitStatus {
   private ExitStatus() {}
 
   public static int of(Report report) {
-    return report.total(TableCounts::setAside) == 0 ? OK : SET_ASIDE;
+    return report.total(TableCounts::setAside) <= report.appliedLater() ? OK : SET_ASIDE;
   }
 
   static Map<String, String> meanings() {

@@ -1,6 +1,5 @@
 package io.tailrace.engine;
 
-import io.tailrace.schema.Table;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -12,32 +11,32 @@ import java.util.function.Function;
  */
 record BusyTables(Retrier retrier, TableCache tables, Deadline deadline) {
   /**
-   * Commits the batch, and returns the tables that were written.
+   * Commits the batch, and returns the tables that have a truncate to finish.
    *
    * @param attempt one try at committing a batch
    */
-  List<Table> commit(Batch batch, Function<Batch, List<Table>> attempt) {
+  List<String> commit(Batch batch, Function<Batch, List<String>> attempt) {
     try {
       return retrier.callUnlessBusy(deadline, () -> attempt.apply(batch));
     } catch (DestinationException busy) {
       List<Batch> waiting = new ArrayList<>(batch.takeChangesBySource(tables));
-      List<Table> written = new ArrayList<>();
+      List<String> truncating = new ArrayList<>();
       retrier.run(
           deadline,
           () -> {
-            commitThoseThatCan(waiting, attempt, written);
-            written.addAll(attempt.apply(batch));
+            commitThoseThatCan(waiting, attempt, truncating);
+            truncating.addAll(attempt.apply(batch));
           });
-      return written;
+      return truncating;
     }
   }
 
   private void commitThoseThatCan(
-      List<Batch> waiting, Function<Batch, List<Table>> attempt, List<Table> written) {
+      List<Batch> waiting, Function<Batch, List<String>> attempt, List<String> truncating) {
     DestinationException wait = null;
     for (Batch part : List.copyOf(waiting)) {
       try {
-        written.addAll(retrier.callUnlessBusy(deadline, () -> attempt.apply(part)));
+        truncating.addAll(retrier.callUnlessBusy(deadline, () -> attempt.apply(part)));
         waiting.remove(part);
       } catch (DestinationException busy) {
         wait = busy;

@@ -41,6 +41,9 @@ public interface Catalog {
 
   Optional<TableState> state(Table table);
 
+  /** The names of the tables that have an unfinished truncate. */
+  List<String> truncating();
+
   /** Changes a table's health outside any batch. */
   void amendHealth(Table table, Consumer<Health> change);
 

@@ -46,6 +46,7 @@ final class Deliverer {
         };
     tracker.forgetIfOld();
     new Delivery(router, pipeline, tracker, tables, ddl, afterCommit).run(decoder);
+    pipeline.finish();
     tables.reportMigrations(report);
     return report;
   }

@@ -1,7 +1,6 @@
 package io.tailrace.engine;
 
 import io.tailrace.schema.SchemaPlan;
-import io.tailrace.schema.Table;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -50,8 +49,8 @@ public interface Destination extends AutoCloseable {
   /** Whether a transaction that is started before its batch is full is likely to commit. */
   boolean favoursPipelining();
 
-  /** Removes some of these tables' markers that are older than this. */
-  void expireMarkers(List<Table> tables, Duration retention);
+  /** Removes some of the markers that are older than this. */
+  void expireMarkers(Duration retention);
 
   /** Unlike the rest, it is used from another thread and outside any unit of work. */
   default IndexBuilder indexBuilder() {

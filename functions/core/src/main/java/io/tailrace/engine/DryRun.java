@@ -1,6 +1,7 @@
 package io.tailrace.engine;
 
 import io.tailrace.engine.Transaction.Sent;
+import io.tailrace.merge.Merger;
 import io.tailrace.model.KnownSource;
 import io.tailrace.model.SourceTable;
 import io.tailrace.schema.Capabilities;
@@ -89,7 +90,7 @@ final class DryRun implements Destination, Catalog {
   }
 
   @Override
-  public void expireMarkers(List<Table> written, Duration retention) {}
+  public void expireMarkers(Duration retention) {}
 
   @Override
   public Capabilities capabilities() {
@@ -140,6 +141,11 @@ final class DryRun implements Destination, Catalog {
     return tables.containsKey(table.name())
         ? Optional.of(new TableState())
         : real.catalog().state(table);
+  }
+
+  @Override
+  public List<String> truncating() {
+    return List.of();
   }
 
   @Override
@@ -196,6 +202,9 @@ final class DryRun implements Destination, Catalog {
 
     @Override
     public void lock(CachedTable table) {}
+
+    @Override
+    public void withTable(CachedTable table, Consumer<Merger> work) {}
 
     @Override
     public void repair(CachedTable table, List<Edit> rows, List<@Nullable Object[]> deleted) {}

@@ -13,9 +13,11 @@ import io.tailrace.storage.Health;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Applies changes to one destination. It connects on first use, keeps its connection from one
@@ -34,6 +36,9 @@ public final class Engine implements AutoCloseable {
   private final RejectedPages pages;
   private final IndexKeeper indexes;
 
+  private @Nullable Replayer replayer;
+  private @Nullable WaitingRecords waiting;
+
   public Engine(Destination destination, Rules rules, Secrecy secrecy) {
     this(destination, rules, secrecy, BatchLimits.USUAL);
   }
@@ -41,6 +46,7 @@ public final class Engine implements AutoCloseable {
   public Engine(Destination destination, Rules rules, Secrecy secrecy, BatchLimits limits) {
     this.destination = destination;
     this.rules = rules;
+
     router = new Router(rules, secrecy.hashKey());
     maskKey = new MaskKeyCheck(rules, secrecy.hashKey());
     deadLetters = new DeadLetterWriter(rules, secrecy.vault());
@@ -56,6 +62,26 @@ public final class Engine implements AutoCloseable {
     indexes = new IndexKeeper(destination.indexBuilder(), rules);
     pages = new RejectedPages(destination, retrier);
     repairs = new Repairs(router, destination, deliverer.tables(), retrier);
+  }
+
+  /** Lets the engine read set-aside records, so that those which came too early apply later. */
+  public synchronized void replayWith(Replayer decoder) {
+    replayer = decoder;
+    waiting = new WaitingRecords(destination, deliverer, deadLetters, decoder, router);
+  }
+
+  public synchronized Replayer replayer() {
+    return Objects.requireNonNull(replayer, "The engine has no replayer");
+  }
+
+  /** Reads the keys of set-aside records. Not for use during a delivery. */
+  public RejectedKeys rejectedKeys() {
+    return new RejectedKeys(rules, router, pages, deadLetters, replayer(), this::dryRun);
+  }
+
+  /** Inspects and erases single rows. Not for use during a delivery. */
+  public SingleRows rows() {
+    return new SingleRows(destination, retrier, repairs().router(), rejectedKeys());
   }
 
   /** Writes rows that are read straight from a source. Not for use during a delivery. */
@@ -90,8 +116,15 @@ public final class Engine implements AutoCloseable {
    */
   public synchronized Report deliver(Deadline deadline, Consumer<DecodeContext> decoder) {
     Report report = deliverer.deliver(deadline, withMaskKey(decoder));
+    retryWaiting(report, deadline);
     indexes.afterDelivery(report, deadline);
     return report;
+  }
+
+  private void retryWaiting(Report report, Deadline deadline) {
+    if (waiting != null) {
+      waiting.retryAfter(report, deadline);
+    }
   }
 
   /** Counts a delivery and plans its DDL, as if the earlier dry runs had been real. */
@@ -146,6 +179,7 @@ public final class Engine implements AutoCloseable {
       RejectedFilter filter, BiConsumer<RawRecord, DecodeContext> decoder) {
     Report report = new Report();
     pages.forEach(filter, page -> pages.remove(replay(page, decoder, report)));
+    retryWaiting(report, Deadline.NONE);
     return report;
   }
 
@@ -155,20 +189,21 @@ public final class Engine implements AutoCloseable {
     Map<String, byte[]> stored = pages.contents(page.stream().map(Stored::record).toList());
     List<Stored> replayed = new ArrayList<>();
     report.add(
-        deliver(
+        deliverer.deliver(
             Deadline.NONE,
-            sink -> {
-              for (Stored entry : page) {
-                Optional<RawRecord> content = deadLetters.content(entry.record(), stored);
-                if (content.isPresent()) {
-                  decoder.accept(content.get(), sink);
-                  replayed.add(entry);
-                } else {
-                  report.setAside(entry.record().table(), entry.record().rejection());
-                  report.count(Outcome.SET_ASIDE, 1);
-                }
-              }
-            }));
+            withMaskKey(
+                sink -> {
+                  for (Stored entry : page) {
+                    Optional<RawRecord> content = deadLetters.content(entry.record(), stored);
+                    if (content.isPresent()) {
+                      decoder.accept(content.get(), sink);
+                      replayed.add(entry);
+                    } else {
+                      report.setAside(entry.record().table(), entry.record().rejection());
+                      report.count(Outcome.SET_ASIDE, 1);
+                    }
+                  }
+                })));
     return replayed;
   }
 
@@ -182,5 +217,6 @@ public final class Engine implements AutoCloseable {
     destination.close();
     indexes.close();
     deliverer.tables().forget();
+    Optional.ofNullable(replayer).ifPresent(Replayer::close);
   }
 }

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Ties a destination to one mask key, since under another each hashed row would come again. */
 final class MaskKeyCheck {
-  private static final String CHECKPOINT = "mask-key";
+  static final String CHECKPOINT = "mask-key";
 
   /** Null once it is known to be the destination's, and when nothing is hashed. */
   private @Nullable String fingerprint;

@@ -20,6 +20,7 @@ public final class TableState {
   private HighWatermark watermark = new HighWatermark();
   private Health health = new Health();
   private Coverage coverage = new Coverage();
+  private Removals removals = new Removals();
   private ShapeHistory shapes = new ShapeHistory();
   private AppliedDdl appliedDdl = new AppliedDdl();
   private List<Truncation> truncations = new ArrayList<>();
@@ -76,6 +77,10 @@ public final class TableState {
     return coverage;
   }
 
+  public Removals removals() {
+    return removals;
+  }
+
   public ShapeHistory shapes() {
     shapes.start(watermark);
     return shapes;
@@ -93,6 +98,7 @@ public final class TableState {
   public void takeFindingsOf(TableState other) {
     health = other.health;
     coverage = other.coverage;
+    removals = other.removals;
     shapes = other.shapes;
   }
 
@@ -101,6 +107,7 @@ public final class TableState {
     BinaryCodec.Out out = new BinaryCodec.Out();
     health.write(out);
     coverage.write(out);
+    removals.write(out);
     shapes.write(out);
     appliedDdl.write(out);
     return out.bytes();
@@ -171,6 +178,7 @@ public final class TableState {
       BinaryCodec.In rest = new BinaryCodec.In(findings);
       decoded.health = Health.read(rest);
       decoded.coverage = Coverage.read(rest);
+      decoded.removals = Removals.read(rest);
       decoded.shapes = ShapeHistory.read(rest);
       decoded.appliedDdl = AppliedDdl.read(rest);
     }

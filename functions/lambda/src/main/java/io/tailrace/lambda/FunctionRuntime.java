@@ -4,6 +4,7 @@ import com.amazonaws.services.lambda.runtime.Context;
 import io.tailrace.aws.Connectors;
 import io.tailrace.aws.SecrecySettings;
 import io.tailrace.aws.SettingFiles;
+import io.tailrace.aws.s3.RecordReplayer;
 import io.tailrace.config.Settings;
 import io.tailrace.engine.Deadline;
 import io.tailrace.engine.Engine;
@@ -64,6 +65,7 @@ public final class FunctionRuntime implements Resource, AutoCloseable {
               new JdbcDestination(new Connectors(settings).destination()),
               rules,
               SecrecySettings.read(settings).checkedFor(rules));
+      engine.replayWith(new RecordReplayer(settings, rules));
     }
     return engine;
   }

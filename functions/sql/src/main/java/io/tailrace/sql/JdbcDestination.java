@@ -10,7 +10,6 @@ import io.tailrace.engine.IndexBuilder;
 import io.tailrace.engine.SchemaEditor;
 import io.tailrace.engine.Transaction;
 import io.tailrace.schema.SchemaPlan;
-import io.tailrace.schema.Table;
 import io.tailrace.sql.connect.Connector;
 import java.sql.SQLException;
 import java.sql.SQLNonTransientConnectionException;
@@ -127,8 +126,8 @@ public final class JdbcDestination implements Destination {
   }
 
   @Override
-  public void expireMarkers(List<Table> tables, Duration retention) {
-    session().dialect().run(() -> expiry.runIfDue(session().catalog(), tables, retention));
+  public void expireMarkers(Duration retention) {
+    session().dialect().run(() -> expiry.runIfDue(session().catalog(), retention));
   }
 
   @Override

@@ -9,12 +9,14 @@ import io.tailrace.engine.Report;
 import io.tailrace.engine.TableEdit;
 import io.tailrace.engine.Transaction;
 import io.tailrace.engine.Transaction.Sent;
+import io.tailrace.merge.Merger;
 import io.tailrace.merge.WriteConflict;
 import io.tailrace.schema.Edit;
 import io.tailrace.sql.WriteStrategy.BadRows;
 import io.tailrace.sql.dialect.Sender.Receipt;
 import io.tailrace.sql.dialect.Sql;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One try at a batch, under the strategy that the batches and tries before it suggest. */
@@ -48,6 +50,11 @@ public final class JdbcTransaction implements Transaction {
     }
     long waits = session.sql().waits();
     try {
+      if (strategy.badRows() == BadRows.BISECT_CONSTRAINTS
+          && new RowLinks(session).anyChild(edits)) {
+        // Only with the whole batch at hand can missing parents be found in bulk.
+        return Sent.NOT_AT_ALL;
+      }
       beginIfFirst(edits);
       if (bisector == null) {
         tables.write(edits, report);
@@ -79,7 +86,9 @@ public final class JdbcTransaction implements Transaction {
             tables.write(all.subList(editsSent, all.size()), report);
             return List.of();
           }
-          List<DeadLetter> refused = bisector.finish(all);
+          List<DeadLetter> refused =
+              new RelatedRows(new RowLinks(session), tables, report)
+                  .write(all, editsSent, bisector::finish);
           metBadRows = !refused.isEmpty();
           return refused;
         });
@@ -128,6 +137,11 @@ public final class JdbcTransaction implements Transaction {
   @Override
   public void repair(CachedTable table, List<Edit> rows, List<@Nullable Object[]> deleted) {
     tables.of(table).repair(rows, deleted);
+  }
+
+  @Override
+  public void withTable(CachedTable table, Consumer<Merger> work) {
+    tables.withTable(table, work);
   }
 
   /** Runs a part of the try, and lets a failure shape the next try. */

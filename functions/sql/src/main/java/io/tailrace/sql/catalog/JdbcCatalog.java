@@ -86,6 +86,7 @@ public final class JdbcCatalog implements Catalog {
             MarkerStore.TABLE,
             RejectedStore.TABLE,
             ContentParts.TABLE,
+            RetrySchedule.TABLE,
             SourceStore.TABLE,
             CheckpointStore.TABLE)) {
       table.install(dialect, sql);
@@ -184,6 +185,17 @@ public final class JdbcCatalog implements Catalog {
     return ifInstalled(
         () -> Optional.ofNullable(states.read(List.of(table.id()), Locking.NONE).get(table.id())),
         Optional.empty());
+  }
+
+  @Override
+  public List<String> truncating() {
+    List<Table> tables = definitions();
+    Map<Long, TableState> stored =
+        dialect.call(() -> states.read(tables.stream().map(Table::id).toList(), Locking.NONE));
+    return tables.stream()
+        .filter(t -> stored.getOrDefault(t.id(), new TableState()).removals().isTruncating())
+        .map(Table::name)
+        .toList();
   }
 
   /** Format 1 has no health, so there is none to change until it is migrated. */

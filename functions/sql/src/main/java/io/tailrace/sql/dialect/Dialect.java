@@ -19,6 +19,8 @@ public interface Dialect {
 
   Statements statements();
 
+  RowSql rowSql();
+
   /** What an error says about the next try. */
   Fault classify(SQLException error);
 

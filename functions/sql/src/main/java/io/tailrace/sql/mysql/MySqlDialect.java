@@ -7,6 +7,7 @@ import io.tailrace.schema.Naming;
 import io.tailrace.sql.dialect.Ddl;
 import io.tailrace.sql.dialect.Dialect;
 import io.tailrace.sql.dialect.IndexDdl;
+import io.tailrace.sql.dialect.RowSql;
 import io.tailrace.sql.dialect.Sql;
 import io.tailrace.sql.dialect.Statements;
 import java.sql.SQLException;
@@ -94,6 +95,11 @@ public record MySqlDialect(
     MySqlTypes types = new MySqlTypes(server);
     return new MySqlDialect(
         sql, types, server, new MySqlDdl(sql, server, types), new MySqlStatements(sql, server));
+  }
+
+  @Override
+  public RowSql rowSql() {
+    return new MySqlRowSql(sql);
   }
 
   @Override

@@ -7,6 +7,7 @@ import io.tailrace.schema.Naming;
 import io.tailrace.sql.dialect.Ddl;
 import io.tailrace.sql.dialect.Dialect;
 import io.tailrace.sql.dialect.IndexDdl;
+import io.tailrace.sql.dialect.RowSql;
 import io.tailrace.sql.dialect.Sql;
 import io.tailrace.sql.dialect.Statements;
 import java.sql.SQLException;
@@ -92,6 +93,11 @@ public record PostgresDialect(
         names,
         new PostgresDdl(sql, names),
         new PostgresStatements(sql, names));
+  }
+
+  @Override
+  public RowSql rowSql() {
+    return new PostgresRowSql(sql, (PostgresNames) naming);
   }
 
   @Override
