@@ -111,14 +111,8 @@ final class Migrator {
     }
     if (step.kind() == Kind.CREATED || step.kind() == Kind.RENAMED_FROM) {
       removeEarlierRows(target, step);
-    } else if (step.kind() == Kind.RENAMED_TO) {
-      other
-          .filter(
-              next ->
-                  saved(next)
-                      .filter(found -> found.table().id() != table.get().table().id())
-                      .isPresent())
-          .ifPresent(next -> removeEarlierRows(next, step));
+    } else if (step.kind() == Kind.RENAMED_TO && isAboutToMove(table.get(), target, step)) {
+      other.filter(next -> saved(next).filter(there -> awaitsRows(there, table.get(), step)).isPresent()).ifPresent(next -> removeEarlierRows(next, step));
     }
     try {
       while (edit(editor -> advance(editor, target, step, other.orElse(null))).orElse(false)) {
@@ -132,6 +126,14 @@ final class Migrator {
     } catch (Refusal refusal) {
       giveUp(target, step, String.valueOf(refusal.getMessage()));
     }
+  }
+
+  private static boolean isAboutToMove(CachedTable table, Target target, TableChange rename) {
+    return table.state().appliedDdl().pass(rename).isEmpty() && table.state().shapes().hasRowsBefore(table.table().indexOf(target.source()), rename);
+  }
+
+  private static boolean awaitsRows(CachedTable there, CachedTable moving, TableChange rename) {
+    return there.table().id() != moving.table().id() && !there.state().appliedDdl().has(rename);
   }
 
   /** Does the next piece of a statement, and says whether more is left. */

@@ -1,5 +1,7 @@
 package io.tailrace.storage;
 
+import java.util.TreeMap;
+
 import io.tailrace.model.Gap;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -19,11 +21,18 @@ public final class Health {
   /** The gaps of one kind: some known by their subjects, and some only counted. */
   private static final class Gaps {
     private final Reason reason;
-    private final Set<Integer> subjects = new TreeSet<>();
+    /** Each subject with its detail, or empty where that is the reason's own. */
+    private final Map<Integer, String> subjects = new TreeMap<>();
+
     private long count;
 
     Gaps(Reason reason) {
       this.reason = reason;
+    }
+
+    /** With the detail of a gap that is still open. */
+    Reason current() {
+      return count > 0 || subjects.containsValue("") ? reason : new Reason(reason.kind(), reason.since(), subjects.values().iterator().next());
     }
   }
 
@@ -42,11 +51,11 @@ public final class Health {
    * suits a kind whose gaps have one cause, so that all close if these do.
    */
   public boolean sample(Gap gap) {
-    Set<Integer> subjects = gapsOf(gap.kind(), gap.detail()).subjects;
-    if (subjects.size() < MOST_SUBJECTS) {
-      subjects.add(gap.subject().hashCode());
+    Gaps gaps = gapsOf(gap.kind(), gap.detail());
+    if (gaps.subjects.size() < MOST_SUBJECTS) {
+      gaps.subjects.putIfAbsent(gap.subject().hashCode(), gap.detail().equals(gaps.reason.detail()) ? "" : gap.detail());
     }
-    return subjects.contains(gap.subject().hashCode());
+    return gaps.subjects.containsKey(gap.subject().hashCode());
   }
 
   public void close(Gap gap) {
@@ -84,7 +93,7 @@ public final class Health {
 
   /** Empty for a table that is not known to differ from its source. */
   public List<Reason> reasons() {
-    return open.values().stream().map(gaps -> gaps.reason).toList();
+    return open.values().stream().map(Gaps::current).toList();
   }
 
   private Gaps gapsOf(Gap.Kind kind, String detail) {
@@ -104,7 +113,8 @@ public final class Health {
         open.values(),
         gaps -> {
           out.text(gaps.reason.kind().name()).number(gaps.reason.since().getEpochSecond());
-          out.text(gaps.reason.detail()).number(gaps.count).list(gaps.subjects, out::id);
+          out.text(gaps.reason.detail()).number(gaps.count);
+ out.list(gaps.subjects.entrySet(), subject -> out.id(subject.getKey()).text(subject.getValue()));
         });
   }
 
@@ -116,7 +126,9 @@ public final class Health {
               new Reason(
                   Gap.Kind.valueOf(in.text()), Instant.ofEpochSecond(in.number()), in.text()));
       gaps.count = in.number();
-      gaps.subjects.addAll(in.list(in::count));
+      for (int subjects = in.count(); subjects > 0; subjects--) {
+ gaps.subjects.put(in.count(), in.text());
+ }
       health.open.put(gaps.reason.kind(), gaps);
     }
     return health;

@@ -149,6 +149,19 @@ class SourceDdlTest {
   }
 
   @OnEachServer
+  void aRotatedTableKeepsItsRowsWhenAnOldOneComesAfterTheDdl(Server server) {
+    try (Copy copy = new Copy(server)) {
+      deliver(copy, source.create("log", "a").put("log", 1, 10).put("log", 2, 20).take());
+      source.put("log", 3, 30).create("next", "a").renameTable("log", "archive").renameTable("next", "log");
+      List<KafkaRecord> records = source.put("log", 1, 40).delete("archive", 2).take();
+      deliver(copy, records.stream().sorted(Comparator.comparing(record -> !record.topic().equals("cdc"))).toList());
+
+      assertEqual(copy, "archive");
+      assertThat(copy.rows(source.select("log"))).isEqualTo(source.rows("log"));
+    }
+  }
+
+  @OnEachServer
   void aDroppedTableStaysAndStatusSaysSo(Server server) {
     try (Copy copy = new Copy(server)) {
       deliver(copy, source.create("t", "a").put("t", 1, 10).drop("t").create("uncaptured", "a").add("uncaptured", "b", 1).take());

@@ -34,6 +34,11 @@ public final class DdlRecord {
   private static final SchemaChange NOTHING = new SchemaChange(List.of(), List.of(), List.of());
   private static final int LONGEST_DDL = 1 << 20;
 
+  private static final Pattern RENAME = Pattern.compile("(?i)\\brename\\s+table\\b");
+
+  /** The server runs what stands in such a comment. One that it skipped is logged as a plain comment. */
+  private static final Pattern VERSIONED = Pattern.compile("(?s)/\\*M?!\\d*(.*?)\\*/");
+
   /** A table's id, in which each part may be quoted. */
   private static final Pattern ID_PART = Pattern.compile("\"((?:[^\"]|\"\")*+)\"|([^.,\"]+)");
 
@@ -62,6 +67,10 @@ public final class DdlRecord {
         cascades.addAll(change.cascades());
         dropped.addAll(change.droppedConstraints());
       }
+    }
+    if (mySql && changes.isEmpty()) {
+      // A name that a statement uses only in passing is not among its table changes.
+      changes.addAll(RENAME.matcher(value.text("ddl")).find() ? renames(null) : List.of());
     }
     return new SchemaChange(changes, cascades, dropped);
   }
@@ -104,18 +113,26 @@ public final class DdlRecord {
     SQLStatement statement = parse().orElse(null);
     if (statement instanceof SQLAlterTableStatement alter) {
       return new AlterClauses(spelledAs(table, table(alter.getName())), after).read(alter, this);
-    } else if (statement instanceof MySqlRenameTableStatement rename) {
-      List<TableChange> changes = new ArrayList<>();
-      for (MySqlRenameTableStatement.Item item : rename.getItems()) {
-        if (spelledAs(table, table(item.getTo())).equals(table)) {
-          changes.add(change(table(item.getName()), Kind.RENAMED_TO, table));
-        }
-      }
-      return new SchemaChange(changes, List.of(), List.of());
+    } else if (statement instanceof MySqlRenameTableStatement) {
+      return new SchemaChange(renames(table), List.of(), List.of());
     }
     boolean indexOnly =
         statement instanceof SQLCreateIndexStatement || statement instanceof SQLDropIndexStatement;
     return indexOnly ? NOTHING : notUnderstood(table);
+  }
+
+  /** The parts of a RENAME TABLE, or only the one that ends in a given table. */
+  private List<TableChange> renames(@Nullable SourceTable only) {
+    List<TableChange> changes = new ArrayList<>();
+    if (parse().orElse(null) instanceof MySqlRenameTableStatement rename) {
+      for (MySqlRenameTableStatement.Item item : rename.getItems()) {
+        SourceTable name = only == null ? table(item.getTo()) : spelledAs(only, table(item.getTo()));
+        if (only == null || name.equals(only)) {
+          changes.add(change(table(item.getName()), Kind.RENAMED_TO, name));
+        }
+      }
+    }
+    return changes;
   }
 
   /** A server may keep its tables' names in lower case, however a statement spells them. */
@@ -129,7 +146,7 @@ public final class DdlRecord {
       List<SQLStatement> statements =
           ddl.length() > LONGEST_DDL
               ? List.of()
-              : new MySqlStatementParser(ddl).parseStatementList();
+              : new MySqlStatementParser(VERSIONED.matcher(ddl).replaceAll(" $1 ")).parseStatementList();
       return statements.size() == 1 ? Optional.of(statements.get(0)) : Optional.empty();
     } catch (RuntimeException | StackOverflowError unparsable) {
       return Optional.empty();

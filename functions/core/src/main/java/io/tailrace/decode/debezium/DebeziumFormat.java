@@ -92,7 +92,7 @@ public final class DebeziumFormat {
 
   /** Reads a record that {@link #isNotice} has recognised. Only the source's DDL has any effect. */
   public void readNotice(ConnectRecord record, Fields value, DecodeContext sink) {
-    if (JsonValues.items(value.value("tableChanges")).isEmpty()) {
+    if (!value.has("tableChanges")) {
       sink.skip(Outcome.HOUSEKEEPING);
       return;
     }
