@@ -57,6 +57,17 @@
       <version>4.3.0</version>
     </dependency>
     <dependency>
+      <groupId>io.apicurio</groupId>
+      <artifactId>apicurio-registry-utils-converter</artifactId>
+      <version>2.6.13.Final</version>
+      <exclusions>
+        <exclusion>
+          <groupId>io.apicurio</groupId>
+          <artifactId>apicurio-registry-serdes-jsonschema-serde</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>org.hibernate.orm</groupId>
       <artifactId>hibernate-core</artifactId>
       <version>${hibernate.version}</version>
@@ -71,7 +82,6 @@
       <artifactId>agroal-pool</artifactId>
       <version>2.8</version>
     </dependency>
-    <!-- The compiler warns without the annotations that are on PostgreSQL's COPY API. -->
     <dependency>
       <groupId>io.tailrace</groupId>
       <artifactId>tailrace-broker</artifactId>
@@ -81,6 +91,7 @@
       <groupId>org.wiremock</groupId>
       <artifactId>wiremock-standalone</artifactId>
     </dependency>
+    <!-- The compiler warns without the annotations that are on PostgreSQL's COPY API. -->
     <dependency>
       <groupId>org.checkerframework</groupId>
       <artifactId>checker-qual</artifactId>

@@ -5,7 +5,8 @@ import io.tailrace.benchmark.report.Result;
 import io.tailrace.benchmark.report.Results;
 import io.tailrace.testing.Repository;
 import io.tailrace.testing.Server;
-import java.io.OutputStream;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.io.PrintStream;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -29,6 +30,9 @@ public final class Benchmark implements Callable<Integer> {
       completionCandidates = Names.class,
       description = "All, unless some are named: ${COMPLETION-CANDIDATES}.")
   private List<String> names = new ArrayList<>();
+
+  @Option(names = "--skip", split = ",", paramLabel = "SCENARIO", description = "Leaves these out.")
+  private List<String> skipped = new ArrayList<>();
 
   @Option(names = "--database", paramLabel = "NAME", description = "mysql or postgres.")
   private List<Server> servers = List.of(Server.MYSQL, Server.POSTGRES);
@@ -58,43 +62,56 @@ public final class Benchmark implements Callable<Integer> {
 
   @Override
   public Integer call() throws Exception {
-    List<Scenario> scenarios =
-        Scenarios.ALL.stream().filter(s -> names.isEmpty() || names.contains(s.name())).toList();
-    if (scenarios.size() < names.size() || plan.rounds() < 1) {
-      System.err.println("Name each scenario once, and give at least one round. See --help.");
+    List<String> known = Scenarios.ALL.stream().map(Scenario::name).toList();
+    if (!known.containsAll(names) || !known.containsAll(skipped) || plan.rounds() < 1) {
+      System.err.println("Name only scenarios that --help lists, and give at least one round.");
       return CommandLine.ExitCode.USAGE;
     }
-    PrintStream out = System.out;
-    // The handler still writes its line of metrics for each batch.
-    System.setOut(new PrintStream(OutputStream.nullOutputStream()));
+    for (Build build : plan.builds()) {
+      if (!build.jars().stream().allMatch(Files::exists)) {
+        System.err.println("Run `mvn package -DskipTests` in " + build.checkout() + " first.");
+        return CommandLine.ExitCode.USAGE;
+      }
+    }
     Page page = new Page(Repository.file("docs"));
     List<Result> measured = new ArrayList<>();
-    int failures = 0;
-    for (Scenario scenario : scenarios) {
-      for (Server server : servers.stream().filter(scenario.targets()::containsKey).toList()) {
-        Figures figures = measure(scenario, server);
-        failures += figures.samples().isEmpty() ? 1 : 0;
-        measured.add(Result.of(scenario, server, plan.describe(), figures));
-        if (write) {
-          page.update(measured);
+    for (Server server : servers) {
+      try (Jvms jvms = new Jvms()) {
+        for (Scenario scenario : chosenFor(server)) {
+          Figures figures = measure(scenario, server, jvms);
+          measured.add(Result.of(scenario, server, plan.describe(), figures));
+          if (write) {
+            page.update(measured);
+          }
         }
       }
     }
-    out.println(new Results(measured).tables());
-    return failures == 0 ? CommandLine.ExitCode.OK : CommandLine.ExitCode.SOFTWARE;
+    Results results = new Results(measured);
+    System.out.println(results.tables());
+    return results.all().size() == measured.size()
+        ? CommandLine.ExitCode.OK
+        : CommandLine.ExitCode.SOFTWARE;
+  }
+
+  private List<Scenario> chosenFor(Server server) {
+    return Scenarios.ALL.stream()
+        .filter(s -> (names.isEmpty() || names.contains(s.name())) && !skipped.contains(s.name()))
+        .filter(s -> s.targets().containsKey(server))
+        .toList();
   }
 
   /** A scenario that fails has no figures, and does not stop the others. */
-  private Figures measure(Scenario scenario, Server server) {
+  private Figures measure(Scenario scenario, Server server, Jvms jvms) {
     long start = System.nanoTime();
-    System.err.printf("%-14s %-8s ", scenario.name(), server);
-    try (Workspace workspace = new Workspace(server, plan)) {
+    System.err.printf("%-18s %-8s ", scenario.name(), server);
+    try (Workspace workspace = new Workspace(server, plan, jvms)) {
       Figures figures = scenario.measurement().take(workspace);
       System.err.printf("checked, %.0f s%n", (System.nanoTime() - start) / 1e9);
       return figures;
     } catch (Exception e) {
       System.err.println("FAILED");
       e.printStackTrace(System.err);
+      jvms.dropDead();
       return new Figures();
     }
   }

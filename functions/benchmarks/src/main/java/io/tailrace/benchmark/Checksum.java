@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.tailrace.cli.generate.FakeTable;
 import io.tailrace.cli.generate.GeneratedColumn;
 import io.tailrace.cli.generate.RowEvent;
+import io.tailrace.cli.generate.Workload;
 import io.tailrace.testing.Server;
 import io.tailrace.testing.TestDatabase;
 import java.math.BigDecimal;
@@ -32,6 +33,13 @@ public final class Checksum {
 
   public Checksum(FakeTable table) {
     this.table = table;
+  }
+
+  /** The table after a workload's load. */
+  public static Checksum ofLoad(FakeTable table, Workload workload) {
+    Checksum model = new Checksum(table);
+    workload.loadBetween(0, workload.rows()).forEach(model::apply);
+    return model;
   }
 
   public void apply(RowEvent event) {

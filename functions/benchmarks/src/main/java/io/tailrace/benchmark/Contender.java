@@ -4,13 +4,14 @@ import com.sun.management.OperatingSystemMXBean;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** One side of a comparison. */
 public record Contender(String name, Lap lap) {
   private static final Duration PAUSE = Duration.ofMillis(30);
   private static final int MOST_PAUSES = 100;
 
-  /** Does one round's work, and returns its figure. Round 0 is the warm-up. */
+  /** Does one round's work, and returns its figure. Rounds count from 0. */
   public interface Lap {
     double run(int round) throws Exception;
   }
@@ -21,13 +22,13 @@ public record Contender(String name, Lap lap) {
   }
 
   /** Each round starts with the next contender, so that none always follows the same other. */
-  public static Figures alternate(List<Contender> contenders, int rounds) throws Exception {
+  public static Figures alternate(List<Contender> contenders, int untimedRounds, int rounds) throws Exception {
     Figures figures = new Figures();
-    for (int round = 0; round <= rounds; round++) {
+    for (int round = 0; round < untimedRounds + rounds; round++) {
       for (int turn = 0; turn < contenders.size(); turn++) {
         Contender contender = contenders.get((round + turn) % contenders.size());
         double figure = contender.lap.run(round);
-        if (round > 0) {
+        if (round >= untimedRounds) {
           figures.add(contender.name, figure);
         }
       }
@@ -39,19 +40,32 @@ public record Contender(String name, Lap lap) {
     // The garbage of preparing the input, and of the other contenders, is not this one's.
     System.gc();
     awaitQuiet();
+    return secondsFromNow(work);
+  }
+
+  public static double secondsFromNow(Work work) throws Exception {
     long start = System.nanoTime();
     work.run();
     return (System.nanoTime() - start) / 1e9;
   }
 
-  /** The JIT compiler would otherwise take one of the cores, for work that others left it. */
+  /** Some JVM's compiler would otherwise take one of the cores, for work that others left it. */
   private static void awaitQuiet() throws InterruptedException {
-    OperatingSystemMXBean system = ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
-    long before;
+    List<ProcessHandle> jvms =
+        Stream.concat(Stream.of(ProcessHandle.current()), ProcessHandle.current().children())
+            .toList();
+    Duration before;
     int pauses = 0;
     do {
-      before = system.getProcessCpuTime();
+      before = processorTime(jvms);
       Thread.sleep(PAUSE.toMillis());
-    } while (system.getProcessCpuTime() - before > PAUSE.toNanos() / 2 && ++pauses < MOST_PAUSES);
+    } while (processorTime(jvms).minus(before).compareTo(PAUSE.dividedBy(2)) > 0
+        && ++pauses < MOST_PAUSES);
+  }
+
+  private static Duration processorTime(List<ProcessHandle> processes) {
+    return processes.stream()
+        .flatMap(process -> process.info().totalCpuDuration().stream())
+        .reduce(Duration.ZERO, Duration::plus);
   }
 }

@@ -15,6 +15,11 @@ public record Figures(Map<String, List<Double>> samples) {
     this(new LinkedHashMap<>());
   }
 
+  /** The name of the same figure for the last release. */
+  public static String released(String name) {
+    return name + ", last release";
+  }
+
   public Figures add(String name, double value) {
     samples.computeIfAbsent(name, unused -> new ArrayList<>()).add(value);
     return this;

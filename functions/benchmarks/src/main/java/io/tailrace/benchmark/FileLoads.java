@@ -1,6 +1,7 @@
 package io.tailrace.benchmark;
 
-import io.tailrace.cli.ExitStatus;
+import io.tailrace.benchmark.jvm.Jvm;
+import io.tailrace.benchmark.jvm.WarmCommand;
 import io.tailrace.cli.Tailrace;
 import io.tailrace.cli.generate.DebeziumSource;
 import io.tailrace.cli.generate.FakeTable;
@@ -32,25 +33,30 @@ public final class FileLoads {
 
   private final Workspace workspace;
   private final Workload workload;
-  private final Checksum model = new Checksum(TABLE);
+  private final Checksum model;
 
   private FileLoads(Workspace workspace) {
     this.workspace = workspace;
-    workload = new Workload(1, workspace.plan().sized(500_000), 0, Workload.Mix.USUAL);
-    workload.loadBetween(0, workload.rows()).forEach(model::apply);
+    workload = new Workload(1, workspace.plan().sized(300_000), 0, Workload.Mix.USUAL);
+    model = Checksum.ofLoad(TABLE, workload);
   }
 
   static Figures measure(Workspace workspace) throws Exception {
     FileLoads loads = new FileLoads(workspace);
     List<Contender> contenders = new ArrayList<>();
-    contenders.add(loads.tailrace("CSV", Format.DMS_CSV));
-    contenders.add(loads.tailrace("Parquet", Format.DMS_PARQUET));
-    if (workspace.server() == Server.MYSQL) {
-      contenders.add(
-          withoutLocalInfile(loads.tailrace(BY_INSERTS, Format.DMS_CSV), workspace.newDatabase()));
+    for (Build build : workspace.plan().builds()) {
+      contenders.add(loads.tailrace(build, "CSV", Format.DMS_CSV));
+      contenders.add(loads.tailrace(build, "Parquet", Format.DMS_PARQUET));
+      if (workspace.server() == Server.MYSQL) {
+        contenders.add(
+            withoutLocalInfile(
+                loads.tailrace(build, BY_INSERTS, Format.DMS_CSV), workspace.newDatabase()));
+      }
     }
-    contenders.addAll(workspace.plan().rival(loads.bulkLoader()));
-    return Contender.alternate(contenders, workspace.plan().rounds());
+    if (workspace.plan().hasRivals()) {
+      contenders.add(loads.bulkLoader());
+    }
+    return Contender.alternate(contenders, 1, workspace.plan().rounds());
   }
 
   /** As on a stock server, which has no bulk loader for its clients. */
@@ -67,7 +73,7 @@ public final class FileLoads {
         });
   }
 
-  private Contender tailrace(String name, Format format) throws Exception {
+  private Contender tailrace(Build build, String name, Format format) throws Exception {
     Path folder = generate(format);
     Path schema = folder.resolve(Generator.DATA_FOLDER).resolve(TABLE.schema());
     Files.move(schema.resolve(TABLE.name()), schema.resolve(tableOf(-1)));
@@ -78,70 +84,26 @@ public final class FileLoads {
         Map.of(
             "TAILRACE_DESTINATION_URL", PlainTables.url(database),
             "TAILRACE_RULES", rules.toString());
+    Jvm.Guest<List<String>> command =
+        workspace.hold(
+            workspace
+                .jvms()
+                .of(Jvms.Owner.TAILRACE, build)
+                .start(new WarmCommand(settings, folder.resolve("state").toString())));
     return new Contender(
-        name,
+        build.figure(name),
         round -> {
           Files.move(schema.resolve(tableOf(round - 1)), schema.resolve(tableOf(round)));
-          return load(database, round, () -> apply(schema, settings));
+          return load(database, round, command.prepare(List.of("apply", schema.toString())));
         });
   }
 
-  private static void apply(Path folder, Map<String, String> settings) {
-    StringWriter output = new StringWriter();
-    PrintWriter printer = new PrintWriter(output);
-    Tailrace tailrace =
-        new Tailrace(settings, InputStream.nullInputStream(), folder.resolveSibling("state"));
-    if (tailrace.run(printer, printer, "apply", folder.toString()) != ExitStatus.OK) {
-      throw new IllegalStateException(output.toString());
-    }
-  }
-
   private Contender bulkLoader() throws Exception {
-    Path file = generate(Format.CSV).resolve(Generator.DATA_FOLDER).resolve(TABLE.name() + ".csv");
+    BulkLoader loader = BulkLoader.of(workload, workspace.newFolder());
     TestDatabase database = workspace.newDatabase();
     return new Contender(
         Figures.BASELINE,
-        round ->
-            load(
-                database,
-                round,
-                () -> {
-                  PlainTables.create(database, TABLE, tableOf(round));
-                  if (database.server() == Server.POSTGRES) {
-                    copy(database, file, tableOf(round));
-                  } else {
-                    loadData(database, file, tableOf(round));
-                  }
-                }));
-  }
-
-  private static void copy(TestDatabase database, Path file, String table) throws Exception {
-    try (Connection connection = database.connect();
-        InputStream bytes = Files.newInputStream(file)) {
-      connection
-          .unwrap(PGConnection.class)
-          .getCopyAPI()
-          .copyIn("COPY " + table + " FROM STDIN (FORMAT csv, HEADER)", bytes);
-    }
-  }
-
-  /** LOAD DATA needs to be told that {@code true} is 1 and that an empty field is NULL. */
-  private static void loadData(TestDatabase database, Path file, String table) throws Exception {
-    String columns =
-        TABLE.fields().stream()
-            .map(GeneratedColumn::name)
-            .map(name -> name.equals("gift") || name.equals("note") ? "@" + name : name)
-            .collect(Collectors.joining(", "));
-    try (Connection connection =
-            DriverManager.getConnection(PlainTables.url(database) + "&allowLoadLocalInfile=true");
-        Statement statement = connection.createStatement()) {
-      statement.execute(
-          """
-          LOAD DATA LOCAL INFILE '%s' INTO TABLE %s CHARACTER SET utf8mb4
-          FIELDS TERMINATED BY ',' OPTIONALLY ENCLOSED BY '"' ESCAPED BY '' IGNORE 1 LINES (%s)
-          SET gift = @gift = 'true', note = NULLIF(@note, '')"""
-              .formatted(file, table, columns));
-    }
+        round -> load(database, round, () -> loader.load(database, tableOf(round))));
   }
 
   private double load(TestDatabase database, int round, Contender.Work work) throws Exception {

@@ -1,6 +1,8 @@
 package io.tailrace.benchmark;
 
+import java.nio.file.Path;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The options that say how much is measured. */
@@ -17,6 +19,19 @@ public final class Plan {
   @Option(names = "--only-tailrace", description = "Leaves out the sink and the bulk loader.")
   private boolean onlyTailrace;
 
+  @Option(
+      names = "--released",
+      paramLabel = "CHECKOUT",
+      description = "Also measures the last release, which has been built in this folder.")
+  private @Nullable Path released;
+
+  /** The builds of Tailrace that take part. */
+  public List<Build> builds() {
+    return released == null
+        ? List.of(Build.CURRENT)
+        : List.of(Build.CURRENT, new Build(released.toAbsolutePath(), true));
+  }
+
   public int rounds() {
     return rounds;
   }
@@ -24,6 +39,11 @@ public final class Plan {
   /** Fewer, for contenders that start a JVM in each round. */
   public int processRounds() {
     return Math.min(rounds, 3);
+  }
+
+  /** Fewer still, for rounds that take a minute. */
+  public int longRounds() {
+    return (rounds + 2) / 3;
   }
 
   public int sized(int fullSize) {
@@ -34,9 +54,9 @@ public final class Plan {
     return sized(largeRows);
   }
 
-  /** The other program, unless it is left out. */
-  public <T> List<T> rival(T rival) {
-    return onlyTailrace ? List.of() : List.of(rival);
+  /** Whether the sink and the bulk loader take part. */
+  public boolean hasRivals() {
+    return !onlyTailrace;
   }
 
   String describe() {

@@ -5,6 +5,7 @@ import static io.tailrace.cli.generate.DebeziumSource.POSTGRES;
 import io.tailrace.benchmark.process.Commands;
 import io.tailrace.benchmark.process.NewFunctions;
 import io.tailrace.benchmark.report.Section;
+import io.tailrace.benchmark.stream.EmptyTables;
 import io.tailrace.benchmark.stream.Streams;
 import io.tailrace.benchmark.stream.Traffic;
 import io.tailrace.cli.generate.GeneratedColumn.Role;
@@ -22,14 +23,18 @@ public final class Scenarios {
   public static final String BATCH_OF_100 = "batch-100";
   public static final String PARTITIONS = "partitions";
 
+  private static final int UNTIMED_ROUNDS_OF_PATH = 8;
+
   public static final List<Scenario> ALL =
       List.of(
-          new Scenario(
-              MIXED,
-              Section.SINK,
-              "Mixed changes",
-              Map.of(Server.MYSQL, 3.0, Server.POSTGRES, 5.0),
-              warm(s -> s.besideSink(s.traffic(20_000, 20_000)))),
+          sink(MIXED, "Mixed changes", 3, 5, w -> EmptyTables.json(w, true)),
+          sink("no-tombstones", "The same without tombstones", 3, 5, w -> EmptyTables.json(w, false)),
+          sink("loaded", "Mixed changes to a loaded table", 3, 5, once(s -> s.besideSink(loaded(s)))),
+          sink(
+              "one-jvm", "The same in one JVM", 0, 0, once(s -> s.besideSinkInOneJvm(loaded(s)))),
+          sink("avro", "Mixed changes as Avro", 3, 4, w -> EmptyTables.avro(w, true)),
+          sink(
+              "avro-no-tombstones", "Avro without tombstones", 3, 4, w -> EmptyTables.avro(w, false)),
           shape("narrow", "3 columns", 2, s -> s.traffic().of(Tables.withColumns(3))),
           shape("wide", "200 columns", 2, s -> s.traffic(500, 600).of(Tables.withColumns(200))),
           shape(
@@ -45,12 +50,18 @@ public final class Scenarios {
           shape("deletes", "Deletes only", 2, Streams::deletes),
           shape(BATCH_OF_1, "Batches of 1", 1, s -> s.traffic(1_000, 150).inBatchesOf(1)),
           shape(BATCH_OF_100, "Batches of 100", 2, s -> s.traffic(5_000, 3_000).inBatchesOf(100)),
-          new Scenario(
+          sink(
               "delay",
-              Section.SINK,
               "2 ms of network delay",
-              onBoth(2),
-              warm(s -> s.besideSinkAcross(Duration.ofMillis(2), s.traffic(5_000, 3_000)))),
+              2,
+              2,
+              once(s -> s.besideSinkAcross(Duration.ofMillis(2), s.traffic(5_000, 3_000)))),
+          new Scenario(
+              "snapstart",
+              Section.OWN,
+              "First 60,000 changes after SnapStart",
+              onBoth(0.8),
+              EmptyTables::afterSnapshot),
           path("redelivered", "Redelivered batches", Streams::redelivered),
           path("out-of-order", "Batches out of order", Streams::outOfOrder),
           path(
@@ -61,6 +72,8 @@ public final class Scenarios {
               "keyless",
               "Keyless table",
               s -> s.besidePlain(s.traffic().of(Tables.withoutKey()), s.traffic())),
+          path("sparse", "Flat records with different fields", Streams::sparse),
+          path("masked", "Masked table", Streams::masked),
           path("bad-record", "One bad record in 1,000", Streams::withBadRecords),
           path("history", "`mode: history`", Streams::history),
           path("change-log", "`mode: change_log`", Streams::changeLog),
@@ -69,9 +82,10 @@ public final class Scenarios {
               Section.OWN,
               "Four partitions at once",
               onBoth(0),
-              warm(s -> s.atOnce(4))),
-          new Scenario("large", Section.LARGE, "Large table", onBoth(0), warm(Streams::largeTable)),
+              once(s -> s.atOnce(4))),
+          new Scenario("large", Section.LARGE, "Large table", onBoth(0), once(Streams::largeTable)),
           new Scenario("loads", Section.LOADS, "DMS", onBoth(0.8), FileLoads::measure),
+          new Scenario("repair", Section.REPAIR, "A new column", onBoth(1), Repair::measure),
           new Scenario("start", Section.START, "First commit", onBoth(3), NewFunctions::start),
           new Scenario("memory", Section.MEMORY, "6 MB events", onBoth(0), NewFunctions::memory),
           new Scenario(
@@ -89,31 +103,40 @@ public final class Scenarios {
 
   private static Scenario shape(
       String name, String title, double target, Function<Streams, Traffic> traffic) {
-    return new Scenario(
-        name, Section.SINK, title, onBoth(target), warm(s -> s.besideSink(traffic.apply(s))));
+    return sink(name, title, target, target, once(s -> s.besideSink(traffic.apply(s))));
   }
 
-  /** These run code that the warm-up does not, so each is run through twice before it counts. */
+  private static Scenario sink(
+      String name, String title, double onMySql, double onPostgres, Scenario.Measurement measurement) {
+    return new Scenario(
+        name,
+        Section.SINK,
+        title,
+        Map.of(Server.MYSQL, onMySql, Server.POSTGRES, onPostgres),
+        measurement);
+  }
+
+  /** These run code that the warm-up does not, so they have more untimed rounds. */
   private static Scenario path(String name, String title, OnStreams measurement) {
-    Scenario.Measurement once = warm(measurement);
     return new Scenario(
         name,
         Section.OWN,
         title,
         onBoth(0.5),
-        workspace -> {
-          once.take(workspace);
-          once.take(workspace);
-          return once.take(workspace);
-        });
+        workspace -> measurement.take(new Streams(workspace, UNTIMED_ROUNDS_OF_PATH)));
+  }
+
+  private static Traffic loaded(Streams streams) {
+    return streams.traffic(20_000, 20_000);
   }
 
   private static Traffic longText(Streams streams, Role role) {
     return streams.traffic(3_000, 3_000).of(Tables.withLongText(2_400, role)).from(POSTGRES);
   }
 
-  private static Scenario.Measurement warm(OnStreams measurement) {
-    return workspace -> measurement.take(Streams.warm(workspace));
+  /** With one untimed round. */
+  private static Scenario.Measurement once(OnStreams measurement) {
+    return workspace -> measurement.take(new Streams(workspace, 1));
   }
 
   private static Map<Server, Double> onBoth(double target) {

@@ -7,6 +7,9 @@ import io.tailrace.cli.generate.Orders;
 import java.util.Base64;
 import java.util.List;
 import java.util.UUID;
+import java.util.function.UnaryOperator;
+import org.apache.commons.codec.digest.HmacAlgorithms;
+import org.apache.commons.codec.digest.HmacUtils;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -20,7 +23,7 @@ public final class Tables {
 
   private Tables() {}
 
-  static FakeTable withColumns(int count) {
+  public static FakeTable withColumns(int count) {
     return table(
         List.of(ID),
         IntStream.range(0, count - 1)
@@ -41,9 +44,55 @@ public final class Tables {
           random.nextBytes(bytes);
           return Base64.getEncoder().encodeToString(bytes);
         };
+    return with(new GeneratedColumn("body", GeneratedColumn.Type.TEXT, role, text));
+  }
+
+  static FakeTable with(GeneratedColumn added) {
+    return table(ORDERS.fields(), List.of(added));
+  }
+
+  /** Only a status is in every row. Each other value is in half of them, in a type of JSON's. */
+  public static FakeTable sparse() {
     return table(
-        ORDERS.fields(),
-        List.of(new GeneratedColumn("body", GeneratedColumn.Type.TEXT, role, text)));
+        List.of(ID),
+        VALUES.stream().map(like -> like.name().equals("status") ? like : optional(like)).toList());
+  }
+
+  private static GeneratedColumn optional(GeneratedColumn like) {
+    boolean asText =
+        like.type() != GeneratedColumn.Type.INTEGER && like.type() != GeneratedColumn.Type.BOOLEAN;
+    return new GeneratedColumn(
+        like.name(),
+        asText ? GeneratedColumn.Type.TEXT : like.type(),
+        Role.OPTIONAL,
+        (id, random) -> {
+          Object value = random.nextBoolean() ? like.values().make(id, random) : null;
+          return asText && value != null ? value.toString() : value;
+        });
+  }
+
+  /** The table as it is stored when the email and the customer are hashed, and the address redacted. */
+  public static FakeTable masked(FakeTable table, String key) {
+    HmacUtils hmac = new HmacUtils(HmacAlgorithms.HMAC_SHA_256, key);
+    return table(
+        table.fields().stream()
+            .map(
+                column ->
+                    switch (column.name()) {
+                      case "email", "customer" -> masked(column, hmac::hmacHex);
+                      case "address" -> masked(column, value -> "***");
+                      default -> column;
+                    })
+            .toList(),
+        List.of());
+  }
+
+  private static GeneratedColumn masked(GeneratedColumn column, UnaryOperator<String> mask) {
+    return new GeneratedColumn(
+        column.name(),
+        column.type(),
+        column.role(),
+        (id, random) -> mask.apply(String.valueOf(column.values().make(id, random))));
   }
 
   static FakeTable withTextKey() {

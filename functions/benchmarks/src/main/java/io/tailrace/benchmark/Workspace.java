@@ -13,11 +13,14 @@ import org.apache.commons.io.file.PathUtils;
 public final class Workspace implements AutoCloseable {
   private final Server server;
   private final Plan plan;
+  private final Jvms jvms;
   private final Deque<AutoCloseable> held = new ArrayDeque<>();
 
-  Workspace(Server server, Plan plan) {
+  Workspace(Server server, Plan plan, Jvms jvms) {
     this.server = server;
     this.plan = plan;
+    this.jvms = jvms;
+    held.push(jvms::forgetInput);
   }
 
   public Server server() {
@@ -26,6 +29,10 @@ public final class Workspace implements AutoCloseable {
 
   public Plan plan() {
     return plan;
+  }
+
+  public Jvms jvms() {
+    return jvms;
   }
 
   public TestDatabase newDatabase() {
@@ -45,8 +52,11 @@ public final class Workspace implements AutoCloseable {
 
   @Override
   public void close() throws Exception {
-    while (!held.isEmpty()) {
-      held.pop().close();
+    if (!held.isEmpty()) {
+      // A failure to close one must not leave the databases behind.
+      try (Workspace rest = this) {
+        held.pop().close();
+      }
     }
   }
 }

@@ -2,6 +2,7 @@ package io.tailrace.benchmark.process;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.tailrace.benchmark.Build;
 import io.tailrace.benchmark.Checksum;
 import io.tailrace.benchmark.Contender;
 import io.tailrace.benchmark.Figures;
@@ -36,43 +37,47 @@ public final class Commands {
   private static final String TABLE = Tables.ORDERS.name();
 
   private final Workspace workspace;
+  private final Build build;
   private final Figures figures;
   private final String size;
   private final int rows;
   private final Path folder;
   private final Map<String, String> environment = new HashMap<>();
-  private final Checksum model = new Checksum(Tables.ORDERS);
+  private final Checksum model;
 
-  private Commands(Workspace workspace, Figures figures, String size, int rows) throws IOException {
+  private Commands(Workspace workspace, Build build, Figures figures, String size, int rows) throws IOException {
     this.workspace = workspace;
+    this.build = build;
     this.figures = figures;
     this.size = size;
     this.rows = workspace.plan().sized(rows);
     folder = workspace.newFolder();
-    new Workload(1, this.rows, 0, Workload.Mix.USUAL)
-        .loadBetween(0, this.rows)
-        .forEach(model::apply);
+    model = Checksum.ofLoad(Tables.ORDERS, new Workload(1, this.rows, 0, Workload.Mix.USUAL));
   }
 
   public static Figures measure(Workspace workspace) throws Exception {
-    // The launcher's first run after a build records the classes that later runs start from.
-    new Commands(workspace, new Figures(), SMALL, 1).time("`demo`", "demo");
+    for (Build build : workspace.plan().builds()) {
+      // The launcher's first run after a build records the classes that later runs start from.
+      new Commands(workspace, build, new Figures(), SMALL, 1).time("`demo`", "demo");
+    }
     Figures figures = new Figures();
     Broker broker = workspace.hold(new Broker(workspace.newFolder()));
     for (int round = 0; round < workspace.plan().processRounds(); round++) {
-      Commands small = new Commands(workspace, figures, SMALL, 500);
-      small.time("`--help`", "--help");
-      small.time("`demo`", "demo");
-      small.runAll();
-      small.consume(broker);
-      small.askAws();
-      small.setAsideAndReplay();
-      Commands large = new Commands(workspace, figures, LARGE, 50_000);
-      large.runAll();
-      large.consume(broker);
-      Commands fewer = new Commands(workspace, figures, LARGE, 5_000);
-      fewer.askAws();
-      fewer.setAsideAndReplay();
+      for (Build build : workspace.plan().builds()) {
+        Commands small = new Commands(workspace, build, figures, SMALL, 500);
+        small.time("`--help`", "--help");
+        small.time("`demo`", "demo");
+        small.runAll();
+        small.consume(broker);
+        small.askAws();
+        small.setAsideAndReplay();
+        Commands large = new Commands(workspace, build, figures, LARGE, 50_000);
+        large.runAll();
+        large.consume(broker);
+        Commands fewer = new Commands(workspace, build, figures, LARGE, 5_000);
+        fewer.askAws();
+        fewer.setAsideAndReplay();
+      }
     }
     return figures;
   }
@@ -141,7 +146,7 @@ public final class Commands {
     String to = " --to " + database.url();
     ProcessBuilder apply = command("apply prices/data --rules wrong.yaml" + to);
     figures.add(
-        "`apply`, nearly all set aside" + size,
+        build.figure("`apply`, nearly all set aside" + size),
         Contender.seconds(() -> run(apply, ExitStatus.SET_ASIDE)));
     time("`rejected`", "rejected" + to);
     time("`replay`", "replay --rules prices/rules.yaml" + to);
@@ -193,11 +198,11 @@ public final class Commands {
 
   private void time(String name, String words, String... more) throws Exception {
     ProcessBuilder command = command(words, more);
-    figures.add(name + size, Contender.seconds(() -> run(command, ExitStatus.OK)));
+    figures.add(build.figure(name + size), Contender.seconds(() -> run(command, ExitStatus.OK)));
   }
 
   private ProcessBuilder command(String words, String... more) {
-    List<String> line = new ArrayList<>(List.of(Repository.file("tailrace").toString()));
+    List<String> line = new ArrayList<>(List.of(build.launcher().toString()));
     line.addAll(List.of(words.split(" ")));
     line.addAll(List.of(more));
     ProcessBuilder command = new ProcessBuilder(line).directory(folder.toFile());

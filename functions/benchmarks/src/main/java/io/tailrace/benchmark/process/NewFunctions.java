@@ -7,7 +7,8 @@ import io.tailrace.benchmark.Contender;
 import io.tailrace.benchmark.Figures;
 import io.tailrace.benchmark.PlainTables;
 import io.tailrace.benchmark.Workspace;
-import io.tailrace.benchmark.stream.DebeziumSink;
+import io.tailrace.benchmark.jvm.DebeziumSink;
+import io.tailrace.benchmark.Build;
 import io.tailrace.benchmark.stream.Feed;
 import io.tailrace.benchmark.stream.Traffic;
 import io.tailrace.cli.kafka.KafkaEvent;
@@ -31,41 +32,48 @@ public final class NewFunctions {
   /** Seconds to the commit of a first small batch. The warm-up round creates the table. */
   public static Figures start(Workspace workspace) throws Exception {
     int rounds = workspace.plan().processRounds();
-    Feed feed = new Feed(new Traffic(workspace.plan(), 0, 100), rounds);
-    TestDatabase ours = workspace.newDatabase();
+    Feed feed = new Feed(new Traffic(workspace.plan(), 0, 100), 1 + rounds);
     List<Contender> contenders = new ArrayList<>();
-    contenders.add(
-        new Contender(
-            TAILRACE,
-            round -> {
-              List<KafkaEvent> events = feed.round(round).events();
-              long start = System.nanoTime();
-              try (LambdaFunction function = function(ours)) {
-                invoke(function, events);
-                double seconds = (System.nanoTime() - start) / 1e9;
-                feed.checkMirror(ours);
-                return seconds;
-              }
-            }));
-    contenders.addAll(workspace.plan().rival(sink(workspace, feed)));
-    return Contender.alternate(contenders, rounds);
+    for (Build build : workspace.plan().builds()) {
+      TestDatabase database = workspace.newDatabase();
+      Contender.Lap lap =
+          round -> {
+            List<KafkaEvent> events = feed.round(round).events();
+            long start = System.nanoTime();
+            try (LambdaFunction function = function(build, database)) {
+              invoke(function, events);
+              double seconds = (System.nanoTime() - start) / 1e9;
+              feed.checkMirror(database);
+              return seconds;
+            }
+          };
+      contenders.add(new Contender(build.figure(TAILRACE), lap));
+    }
+    if (workspace.plan().hasRivals()) {
+      contenders.add(sink(workspace, feed));
+    }
+    return Contender.alternate(contenders, 1, rounds);
   }
 
   /** The peak of resident memory over about ten full events, with the heap at 85% of the whole. */
   public static Figures memory(Workspace workspace) throws Exception {
     int rounds = workspace.plan().processRounds();
     Feed feed = new Feed(new Traffic(workspace.plan(), 0, 10_000), rounds);
-    TestDatabase database = workspace.newDatabase();
-    Contender.Lap lap =
-        round -> {
-          try (LambdaFunction function =
-              function(database, "-Xmx" + MEMORY_MB * 85 / 100 + "m", "-Xms8m")) {
-            invoke(function, feed.round(round).events());
-            feed.checkMirror(database);
-            return peakMegabytes(ProcessHandle.current().children().findAny().orElseThrow());
-          }
-        };
-    return Contender.alternate(List.of(new Contender(TAILRACE, lap)), rounds);
+    List<Contender> contenders = new ArrayList<>();
+    for (Build build : workspace.plan().builds()) {
+      TestDatabase database = workspace.newDatabase();
+      Contender.Lap lap =
+          round -> {
+            try (LambdaFunction function =
+                function(build, database, "-Xmx" + MEMORY_MB * 85 / 100 + "m", "-Xms8m")) {
+              invoke(function, feed.round(round).events());
+              feed.checkMirror(database);
+              return peakMegabytes(function.pid());
+            }
+          };
+      contenders.add(new Contender(build.figure(TAILRACE), lap));
+    }
+    return Contender.alternate(contenders, 0, rounds);
   }
 
   private static Contender sink(Workspace workspace, Feed feed) throws IOException {
@@ -82,8 +90,9 @@ public final class NewFunctions {
         });
   }
 
-  private static LambdaFunction function(TestDatabase database, String... jvmOptions) {
+  private static LambdaFunction function(Build build, TestDatabase database, String... jvmOptions) {
     return LambdaFunction.start(
+        build.functions(),
         KafkaHandler.class.getName(),
         Map.of("TAILRACE_DESTINATION_URL", PlainTables.url(database)),
         jvmOptions);
@@ -98,8 +107,8 @@ public final class NewFunctions {
     }
   }
 
-  private static double peakMegabytes(ProcessHandle process) throws IOException {
-    try (Stream<String> status = Files.lines(Path.of("/proc/" + process.pid(), "status"))) {
+  private static double peakMegabytes(long pid) throws IOException {
+    try (Stream<String> status = Files.lines(Path.of("/proc/" + pid, "status"))) {
       String peak = status.filter(line -> line.startsWith("VmHWM:")).findAny().orElseThrow();
       return Long.parseLong(peak.replaceAll("\\D", "")) / 1024.0;
     }

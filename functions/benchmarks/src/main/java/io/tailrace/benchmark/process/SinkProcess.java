@@ -1,6 +1,8 @@
 package io.tailrace.benchmark.process;
 
-import io.tailrace.benchmark.stream.DebeziumSink;
+import io.tailrace.benchmark.jvm.DebeziumSink;
+import io.tailrace.benchmark.jvm.DebeziumSink.Message;
+import io.tailrace.benchmark.jvm.Jvm;
 import io.tailrace.cli.kafka.KafkaEvent;
 import java.io.File;
 import java.io.IOException;
@@ -25,25 +27,17 @@ public final class SinkProcess {
               + "|ch/vorburger|net/datafaker|org/springframework|org/assertj|org/wiremock"
               + "|org/scala-lang|com/typesafe|kafka_2.13|kafka-[a-z-]*(coordinator|test|storage|metadata|raft)[a-z-]*)/");
 
-  private record Message(String topic, long offset, byte[] key, byte[] value)
-      implements Serializable {}
-
-  private record Input(Map<String, String> settings, List<Message> batch) implements Serializable {}
+  private record Input(DebeziumSink.Of sink, List<List<Message>> batches) implements Serializable {}
 
   private SinkProcess() {}
 
   static ProcessBuilder prepare(Path file, Map<String, String> settings, List<KafkaEvent> events)
       throws IOException {
-    List<Message> batch =
-        events.stream()
-            .flatMap(event -> event.records().stream())
-            .map(r -> new Message(r.topic(), r.offset(), r.key(), r.value()))
-            .toList();
     try (ObjectOutputStream out = new ObjectOutputStream(Files.newOutputStream(file))) {
-      out.writeObject(new Input(settings, batch));
+      out.writeObject(new Input(new DebeziumSink.Of(settings, null), DebeziumSink.batches(events)));
     }
     return new ProcessBuilder(
-        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+        Jvm.launcher(),
         "-XX:+UseSerialGC",
         "-cp",
         Arrays.stream(System.getProperty("java.class.path").split(File.pathSeparator))
@@ -57,11 +51,7 @@ public final class SinkProcess {
     try (ObjectInputStream in =
         new ObjectInputStream(Files.newInputStream(Path.of(arguments[0])))) {
       Input input = (Input) in.readObject();
-      new DebeziumSink(input.settings())
-          .put(
-              input.batch().stream()
-                  .map(m -> new ConsumerRecord<>(m.topic(), 0, m.offset(), m.key(), m.value()))
-                  .toList());
+      input.sink().start().run(input.batches());
     }
     // The time ends at the commit, so nothing is closed.
     Runtime.getRuntime().halt(0);

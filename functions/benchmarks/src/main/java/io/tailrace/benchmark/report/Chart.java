@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 final class Chart {
   private static final String OURS = "#1769aa";
   private static final String THEIRS = "#b0b7bf";
-  private static final int LABELS = 160;
+  private static final int LABELS = 220;
   private static final int PANEL = 360;
   private static final int LONGEST_BAR = 250;
   private static final int TOP = 72;

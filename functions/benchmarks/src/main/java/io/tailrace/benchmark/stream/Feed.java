@@ -23,7 +23,7 @@ public final class Feed {
 
   private final Traffic traffic;
   private final Workload workload;
-  private final List<DebeziumTopic> topics;
+  private final List<Topic> topics;
   private final List<Checksum> models;
   private final Checksum afterImages;
   private long eventCount;
@@ -36,16 +36,19 @@ public final class Feed {
     public List<KafkaEvent> events() {
       return partitions.stream().flatMap(List::stream).toList();
     }
+
+    double changesInEvent() {
+      return (double) changes.size() / events().size();
+    }
   }
 
-  /** There is one more round than {@code rounds}, for the warm-up. */
   public Feed(Traffic traffic, int rounds) {
     this.traffic = traffic;
-    long changes = (rounds + 1L) * traffic.perRound;
+    long changes = (long) rounds * traffic.perRound;
     long rows = traffic.rows;
     workload = new Workload(1, rows, changes, traffic.mix);
-    topics = traffic.tables.stream().map(t -> new DebeziumTopic(t, traffic.source, rows)).toList();
-    models = traffic.tables.stream().map(Checksum::new).toList();
+    topics = traffic.tables.stream().map(traffic::topic).toList();
+    models = traffic.tables.stream().map(traffic.stored).map(Checksum::new).toList();
     afterImages = new Checksum(table());
   }
 

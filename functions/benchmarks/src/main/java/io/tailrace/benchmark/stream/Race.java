@@ -8,53 +8,55 @@ import java.util.List;
 
 /** Sinks that take turns on streams of changes. Its figures are changes a second. */
 final class Race {
+  private final int untimedRounds;
   private final int rounds;
-  private final List<Lane> lanes = new ArrayList<>();
+  private final List<Entrant> entrants = new ArrayList<>();
 
-  private record Lane(String name, Feed feed, Sink sink, Work check) {}
+  private record Entrant(String name, Feed feed, Sink sink, Work check) {}
 
-  Race(int rounds) {
+  Race(int untimedRounds, int rounds) {
+    this.untimedRounds = untimedRounds;
     this.rounds = rounds;
   }
 
   Feed feed(Traffic traffic) {
-    return new Feed(traffic, rounds);
+    return new Feed(traffic, untimedRounds + rounds);
   }
 
-  /** Lanes that share a feed get the very same batches. */
+  /** Entrants that share a feed get the very same batches. */
   void enter(String name, Feed feed, Sink sink, Work check) {
-    lanes.add(new Lane(name, feed, sink, check));
+    entrants.add(new Entrant(name, feed, sink, check));
   }
 
   Figures run() throws Exception {
-    for (Feed feed : lanes.stream().map(Lane::feed).distinct().toList()) {
+    for (Feed feed : entrants.stream().map(Entrant::feed).distinct().toList()) {
       for (var load = feed.load(); load.hasNext(); ) {
         Feed.Input input = load.next();
-        for (Lane lane : lanes) {
-          if (lane.feed().equals(feed)) {
-            lane.sink().prepare(input).run();
+        for (Entrant entrant : entrants) {
+          if (entrant.feed().equals(feed)) {
+            entrant.sink().prepare(input).run();
           }
         }
       }
     }
-    Figures figures = Contender.alternate(lanes.stream().map(Race::contender).toList(), rounds);
-    for (Lane lane : lanes) {
+    Figures figures = Contender.alternate(entrants.stream().map(Race::contender).toList(), untimedRounds, rounds);
+    for (Entrant entrant : entrants) {
       try {
-        lane.check().run();
+        entrant.check().run();
       } catch (IllegalStateException e) {
-        throw new IllegalStateException(lane.name() + ": " + e.getMessage(), e);
+        throw new IllegalStateException(entrant.name() + ": " + e.getMessage(), e);
       }
     }
-    Feed.Input last = lanes.get(0).feed().round(rounds);
-    return figures.add(Figures.BATCH, (double) last.changes().size() / last.events().size());
+    Feed.Input last = entrants.get(0).feed().round(untimedRounds + rounds - 1);
+    return figures.add(Figures.BATCH, last.changesInEvent());
   }
 
-  private static Contender contender(Lane lane) {
+  private static Contender contender(Entrant entrant) {
     return new Contender(
-        lane.name(),
+        entrant.name(),
         round -> {
-          Feed.Input input = lane.feed().round(round);
-          return input.changes().size() / Contender.seconds(lane.sink().prepare(input));
+          Feed.Input input = entrant.feed().round(round);
+          return input.changes().size() / Contender.seconds(entrant.sink().prepare(input));
         });
   }
 }

@@ -22,7 +22,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Bare upserts and deletes of ready values, which show what the database itself costs. */
-final class SqlSink implements Sink, AutoCloseable {
+final class SqlSink implements Sink {
   private static final int BATCH = 1_000;
 
   private final FakeTable table;

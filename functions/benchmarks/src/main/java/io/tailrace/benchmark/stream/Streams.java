@@ -3,27 +3,25 @@ package io.tailrace.benchmark.stream;
 import static io.tailrace.benchmark.Figures.BASELINE;
 import static io.tailrace.benchmark.Figures.TAILRACE;
 
+import io.tailrace.benchmark.Build;
 import io.tailrace.benchmark.Contender.Work;
 import io.tailrace.benchmark.Figures;
+import io.tailrace.benchmark.Jvms.Owner;
 import io.tailrace.benchmark.PlainTables;
+import io.tailrace.benchmark.Tables;
 import io.tailrace.benchmark.Workspace;
+import io.tailrace.cli.kafka.KafkaEvent;
 import io.tailrace.cli.generate.RowEvent;
 import io.tailrace.cli.generate.Workload.Mix;
-import io.tailrace.cli.kafka.KafkaEvent;
-import io.tailrace.testing.Server;
 import io.tailrace.testing.TestDatabase;
 import java.io.IOException;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.EnumSet;
 import java.util.List;
-import java.util.Set;
-import java.util.concurrent.Callable;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
-import java.util.function.Function;
+import java.util.Map;
+import java.util.function.BiFunction;
 
 /** The ways of comparing the Kafka handler with something else. An instance runs one of them. */
 public final class Streams {
@@ -33,28 +31,26 @@ public final class Streams {
   public static final String SQL_LARGE = "bare SQL, large table";
   public static final String ROWS = "rows";
 
-  private static final String NO_RULES = "";
-  private static final Set<Server> WARM = EnumSet.noneOf(Server.class);
+  private static final String RULES = "TAILRACE_RULES";
+  private static final String MASK_KEY = "the benchmark's mask key";
+  private static final Map<String, String> DEFAULTS = Map.of();
 
   private final Workspace workspace;
+  private final Sinks sinks;
   private final Race race;
 
-  private Streams(Workspace workspace, int rounds) {
-    this.workspace = workspace;
-    race = new Race(rounds);
+  private interface Check {
+    void of(TestDatabase database) throws SQLException;
   }
 
-  /** The first call for a database gives the JIT compiler 300,000 records of both programs. */
-  public static Streams warm(Workspace workspace) throws Exception {
-    if (WARM.add(workspace.server())) {
-      // Each pass starts new handlers, or their start would undo compiled code in the first
-      // scenario.
-      for (int pass = 0; pass < 5; pass++) {
-        Streams warmUp = new Streams(workspace, 4);
-        warmUp.besideSink(warmUp.traffic(10_000, 10_000));
-      }
-    }
-    return new Streams(workspace, workspace.plan().rounds());
+  private interface Route {
+    String to(String url) throws IOException;
+  }
+
+  public Streams(Workspace workspace, int untimedRounds) {
+    this.workspace = workspace;
+    sinks = new Sinks(workspace);
+    race = new Race(untimedRounds, workspace.plan().rounds());
   }
 
   public Traffic traffic(int rows, int perRound) {
@@ -80,36 +76,55 @@ public final class Streams {
     return besideSink(traffic, url -> workspace.hold(new DelayProxy(url, roundTrip)).url());
   }
 
-  private interface Route {
-    String to(String url) throws IOException;
-  }
-
   private Figures besideSink(Traffic traffic, Route route) throws Exception {
     Feed feed = race.feed(traffic);
-    TestDatabase ours = workspace.newDatabase();
-    Sink tailrace = workspace.hold(new TailraceSink(route.to(PlainTables.url(ours)), NO_RULES));
-    race.enter(TAILRACE, feed, tailrace, () -> feed.checkMirror(ours));
-    for (TestDatabase theirs : workspace.plan().rival(workspace.newDatabase())) {
-      String url = route.to(PlainTables.url(theirs));
-      DebeziumSink sink = workspace.hold(new DebeziumSink(DebeziumSink.settings(theirs, url)));
-      race.enter(
-          BASELINE,
-          feed,
-          input -> () -> input.events().forEach(event -> sink.put(event.records())),
-          () -> feed.checkMirror(theirs));
+    for (Build build : workspace.plan().builds()) {
+      enter(build.figure(TAILRACE), feed, sinks.tailrace(Owner.TAILRACE, build, DEFAULTS), route);
+    }
+    if (workspace.plan().hasRivals()) {
+      enter(BASELINE, feed, sinks.debezium(Owner.SINK, null), route);
+    }
+    return race.run();
+  }
+
+  public Figures besideSinkInOneJvm(Traffic traffic) throws Exception {
+    Feed feed = race.feed(traffic);
+    enter(TAILRACE, feed, sinks.tailrace(Owner.BOTH, Build.CURRENT, DEFAULTS), url -> url);
+    if (workspace.plan().hasRivals()) {
+      enter(BASELINE, feed, sinks.debezium(Owner.BOTH, null), url -> url);
     }
     return race.run();
   }
 
   public Figures besidePlain(Traffic special, Traffic plain) throws Exception {
-    enterMirror(TAILRACE, race.feed(special));
+    Feed feed = race.feed(special);
+    enterBuilds(feed, DEFAULTS, feed::checkMirror);
     return besidePlain(race.feed(plain));
+  }
+
+  public Figures sparse() throws Exception {
+    return besidePlain(traffic().of(Tables.sparse()).rewritten(SparseTopic::new), traffic());
+  }
+
+  public Figures masked() throws Exception {
+    Feed feed = race.feed(traffic().storedAs(table -> Tables.masked(table, MASK_KEY)));
+    enterBuilds(
+        feed,
+        Map.of(
+            RULES,
+            rule("mask: {email: hash, customer: hash, address: redact}"),
+            "TAILRACE_MASK_KEY",
+            MASK_KEY,
+            "TAILRACE_VAULT",
+            workspace.newFolder().toString()),
+        feed::checkMirror);
+    return besidePlain(race.feed(traffic()));
   }
 
   /** Only the second delivery of each batch is timed. */
   public Figures redelivered() throws Exception {
     return delivered(
-        sink ->
+        (sink, database) ->
             input -> {
               Work delivery = sink.prepare(input);
               delivery.run();
@@ -120,62 +135,50 @@ public final class Streams {
   /** The batches of each round come last first. */
   public Figures outOfOrder() throws Exception {
     return delivered(
-        sink ->
+        (sink, database) ->
             input -> {
               List<KafkaEvent> events = new ArrayList<>(input.events());
               Collections.reverse(events);
-              return () -> sink.invoke(events);
+              return sink.prepare(new Feed.Input(input.changes(), List.of(events)));
             });
   }
 
   /** A constraint refuses the bad records, so that only the database can tell which they are. */
   public Figures withBadRecords() throws Exception {
     Feed feed = race.feed(traffic().withBadRecordEvery(1_000));
-    TestDatabase database = workspace.newDatabase();
-    Sink sink = tailrace(database, NO_RULES);
-    race.enter(
-        TAILRACE,
+    enterBuilds(
         feed,
-        input -> {
-          RowEvent first = input.changes().get(0);
-          if (first.kind() != RowEvent.Kind.LOAD && first.sequence() == 0) {
-            database.execute("ALTER TABLE %s ADD CHECK (id > 0)".formatted(feed.table().name()));
-          }
-          return sink.prepare(input);
-        },
-        () -> feed.checkMirror(database));
+        DEFAULTS,
+        1,
+        (sink, database) ->
+            input -> {
+              RowEvent first = input.changes().get(0);
+              if (first.kind() != RowEvent.Kind.LOAD && first.sequence() == 0) {
+                database.execute(
+                    "ALTER TABLE %s ADD CHECK (id > 0)".formatted(feed.table().name()));
+              }
+              return sink.prepare(input);
+            },
+        feed::checkMirror);
     return besidePlain(race.feed(traffic()));
   }
 
   public Figures history() throws Exception {
     Feed feed = race.feed(traffic());
-    TestDatabase database = workspace.newDatabase();
-    race.enter(
-        TAILRACE, feed, tailrace(database, mode("history")), () -> feed.checkHistory(database));
+    enterBuilds(feed, Map.of(RULES, rule("mode: history")), feed::checkHistory);
     return besidePlain(feed);
   }
 
   public Figures changeLog() throws Exception {
     Feed feed = race.feed(traffic());
-    TestDatabase database = workspace.newDatabase();
-    race.enter(
-        TAILRACE,
-        feed,
-        tailrace(database, mode("change_log")),
-        () -> feed.checkChangeLog(database));
+    enterBuilds(feed, Map.of(RULES, rule("mode: change_log")), feed::checkChangeLog);
     return besidePlain(feed);
   }
 
   /** A handler for each partition, beside one handler that takes them in turn. */
   public Figures atOnce(int partitions) throws Exception {
     Feed feed = race.feed(traffic(20_000, 20_000).inPartitions(partitions));
-    TestDatabase database = workspace.newDatabase();
-    List<TailraceSink> sinks = new ArrayList<>();
-    while (sinks.size() < partitions) {
-      sinks.add(tailrace(database, NO_RULES));
-    }
-    race.enter(
-        TAILRACE, feed, input -> () -> invokeAll(sinks, input), () -> feed.checkMirror(database));
+    enterBuilds(feed, DEFAULTS, partitions, (sink, database) -> sink, feed::checkMirror);
     return besidePlain(feed);
   }
 
@@ -188,55 +191,52 @@ public final class Streams {
 
   private void enterTailraceAndSql(String ours, String theirs, int rows) throws Exception {
     Feed feed = race.feed(traffic(0, 10_000).afterLoadOf(rows));
-    enterMirror(ours, feed);
+    for (Build build : workspace.plan().builds()) {
+      enter(build.figure(ours), feed, sinks.tailrace(Owner.TAILRACE, build, DEFAULTS), url -> url);
+    }
     TestDatabase database = workspace.newDatabase();
     Sink sql = workspace.hold(new SqlSink(database, feed.table()));
     race.enter(theirs, feed, sql, () -> feed.checkMirror(database));
   }
 
-  private static void invokeAll(List<TailraceSink> sinks, Feed.Input input) throws Exception {
-    List<Callable<Void>> invocations = new ArrayList<>();
-    for (List<KafkaEvent> partition : input.partitions()) {
-      TailraceSink sink = sinks.get(invocations.size());
-      invocations.add(
-          () -> {
-            sink.invoke(partition);
-            return null;
-          });
-    }
-    ExecutorService threads = Executors.newCachedThreadPool();
-    try {
-      for (Future<Void> invocation : threads.invokeAll(invocations)) {
-        invocation.get();
-      }
-    } finally {
-      threads.shutdown();
-    }
-  }
-
-  private Figures delivered(Function<TailraceSink, Sink> manner) throws Exception {
+  private Figures delivered(BiFunction<Sink, TestDatabase, Sink> manner) throws Exception {
     Feed feed = race.feed(traffic(5_000, 10_000));
-    TestDatabase database = workspace.newDatabase();
-    Sink sink = manner.apply(tailrace(database, NO_RULES));
-    race.enter(TAILRACE, feed, sink, () -> feed.checkMirror(database));
+    enterBuilds(feed, DEFAULTS, 1, manner, feed::checkMirror);
     return besidePlain(feed);
   }
 
   private Figures besidePlain(Feed feed) throws Exception {
-    enterMirror(BASELINE, feed);
+    enter(BASELINE, feed, sinks.tailrace(Owner.BASELINE, Build.CURRENT, DEFAULTS), url -> url);
     return race.run();
   }
 
-  private void enterMirror(String name, Feed feed) {
+  private void enter(String name, Feed feed, Sinks.Opener opener, Route route) throws IOException {
     TestDatabase database = workspace.newDatabase();
-    race.enter(name, feed, tailrace(database, NO_RULES), () -> feed.checkMirror(database));
+    Sink sink = workspace.hold(opener.open(database, route.to(PlainTables.url(database))));
+    race.enter(name, feed, sink, () -> feed.checkMirror(database));
   }
 
-  private TailraceSink tailrace(TestDatabase database, String rules) {
-    return workspace.hold(new TailraceSink(PlainTables.url(database), rules));
+  private void enterBuilds(Feed feed, Map<String, String> settings, Check check) throws Exception {
+    enterBuilds(feed, settings, 1, (sink, database) -> sink, check);
   }
 
-  private static String mode(String mode) {
-    return "tables:\n  - {source: '*', mode: " + mode + "}";
+  private void enterBuilds(
+      Feed feed,
+      Map<String, String> settings,
+      int instances,
+      BiFunction<Sink, TestDatabase, Sink> manner,
+      Check check)
+      throws Exception {
+    for (Build build : workspace.plan().builds()) {
+      TestDatabase database = workspace.newDatabase();
+      Sink sink =
+          workspace.hold(sinks.tailrace(Owner.TAILRACE, build, settings, instances).open(database));
+      race.enter(
+          build.figure(TAILRACE), feed, manner.apply(sink, database), () -> check.of(database));
+    }
+  }
+
+  private static String rule(String keys) {
+    return "tables:\n  - {source: '*', " + keys + "}";
   }
 }

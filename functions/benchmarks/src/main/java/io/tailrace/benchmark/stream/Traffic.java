@@ -6,6 +6,9 @@ import io.tailrace.cli.generate.DebeziumSource;
 import io.tailrace.cli.generate.FakeTable;
 import io.tailrace.cli.generate.Workload.Mix;
 import java.util.List;
+import java.util.function.BiFunction;
+import java.util.function.UnaryOperator;
+import io.tailrace.cli.generate.DebeziumTopic;
 
 /** Describes a stream of Debezium records. Each method changes one thing about the usual one. */
 public final class Traffic {
@@ -13,7 +16,7 @@ public final class Traffic {
   private static final int FULL_BATCH = 10_000;
 
   List<FakeTable> tables = List.of(Tables.ORDERS);
-  DebeziumSource source = DebeziumSource.MYSQL;
+  private DebeziumSource source = DebeziumSource.MYSQL;
   Mix mix = Mix.USUAL;
   int batch = FULL_BATCH;
   int partitions = 1;
@@ -21,6 +24,9 @@ public final class Traffic {
   int badEvery = Integer.MAX_VALUE;
   int rows;
   int perRound;
+  UnaryOperator<FakeTable> stored = UnaryOperator.identity();
+  private boolean tombstones = true;
+  private BiFunction<FakeTable, Topic, Topic> rewriting = (table, debezium) -> debezium;
 
   /** Sets the rows that are loaded first, and the changes in each round. */
   public Traffic(Plan plan, int rows, int perRound) {
@@ -40,6 +46,33 @@ public final class Traffic {
   public Traffic from(DebeziumSource source) {
     this.source = source;
     return this;
+  }
+
+  Traffic withTombstones(boolean sent) {
+    tombstones = sent;
+    return this;
+  }
+
+  /** Sends the records in another format than Debezium's JSON. */
+  Traffic rewritten(BiFunction<FakeTable, Topic, Topic> rewriting) {
+    this.rewriting = rewriting;
+    return this;
+  }
+
+  /** Says what the rules make of a table's rows. */
+  Traffic storedAs(UnaryOperator<FakeTable> stored) {
+    this.stored = stored;
+    return this;
+  }
+
+  Topic topic(FakeTable table) {
+    DebeziumTopic debezium = new DebeziumTopic(table, source, rows);
+    return rewriting.apply(
+        table,
+        (event, partition) ->
+            debezium.records(event, partition).stream()
+                .filter(record -> tombstones || record.value() != null)
+                .toList());
   }
 
   public Traffic mixed(Mix mix) {
