@@ -1,31 +1,28 @@
 package io.tailrace.benchmark;
-import io.tailrace.cli.ExitStatus;
-import io.tailrace.cli.Tailrace;
+
 import io.tailrace.cli.generate.DebeziumSource;
-import io.tailrace.cli.generate.FakeTable;
 import io.tailrace.cli.generate.GeneratedColumn;
 import io.tailrace.cli.generate.Generator;
-import io.tailrace.cli.generate.Generator.Format;
 import io.tailrace.cli.generate.Workload;
 import io.tailrace.testing.Server;
 import io.tailrace.testing.TestDatabase;
 import java.io.InputStream;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.Statement;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Map;
 import java.util.stream.Collectors;
 import org.postgresql.PGConnection;
+
 /** A CSV file of orders, and the database's own quickest way to load it. */
 record BulkLoader(Path file) {
   static BulkLoader of(Workload workload, Path folder) {
-    new Generator(Tables.ORDERS, workload, DebeziumSource.MYSQL, Runtime.getRuntime().availableProcessors())
+    new Generator(
+            Tables.ORDERS,
+            workload,
+            DebeziumSource.MYSQL,
+            Runtime.getRuntime().availableProcessors())
         .write(Generator.Format.CSV, folder, done -> {});
     return new BulkLoader(
         folder.resolve(Generator.DATA_FOLDER).resolve(Tables.ORDERS.name() + ".csv"));
@@ -69,5 +66,4 @@ record BulkLoader(Path file) {
               .formatted(file, table, columns));
     }
   }
-
 }

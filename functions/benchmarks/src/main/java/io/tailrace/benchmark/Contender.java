@@ -1,7 +1,5 @@
 package io.tailrace.benchmark;
 
-import com.sun.management.OperatingSystemMXBean;
-import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
@@ -22,7 +20,8 @@ public record Contender(String name, Lap lap) {
   }
 
   /** Each round starts with the next contender, so that none always follows the same other. */
-  public static Figures alternate(List<Contender> contenders, int untimedRounds, int rounds) throws Exception {
+  public static Figures alternate(List<Contender> contenders, int untimedRounds, int rounds)
+      throws Exception {
     Figures figures = new Figures();
     for (int round = 0; round < untimedRounds + rounds; round++) {
       for (int turn = 0; turn < contenders.size(); turn++) {

@@ -2,28 +2,18 @@ package io.tailrace.benchmark;
 
 import io.tailrace.benchmark.jvm.Jvm;
 import io.tailrace.benchmark.jvm.WarmCommand;
-import io.tailrace.cli.Tailrace;
 import io.tailrace.cli.generate.DebeziumSource;
 import io.tailrace.cli.generate.FakeTable;
-import io.tailrace.cli.generate.GeneratedColumn;
 import io.tailrace.cli.generate.Generator;
 import io.tailrace.cli.generate.Generator.Format;
 import io.tailrace.cli.generate.Workload;
 import io.tailrace.testing.Server;
 import io.tailrace.testing.TestDatabase;
-import java.io.InputStream;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.DriverManager;
-import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
-import org.postgresql.PGConnection;
 
 /** A DMS full load through {@code tailrace apply}, beside the database's own bulk loader. */
 public final class FileLoads {

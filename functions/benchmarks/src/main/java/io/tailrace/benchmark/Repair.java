@@ -46,7 +46,7 @@ final class Repair {
               "TAILRACE_SOURCE_URL", PlainTables.url(source),
               "TAILRACE_DESTINATION_URL", PlainTables.url(copy),
               // The default spares the source, and would be all that is measured.
-              "TAILRACE_VERIFY_ROWS_PER_SECOND", "1000000000");
+              "TAILRACE_VERIFY_ROWS_PER_SECOND", "999999999");
       try (Jvm.Guest<List<String>> command =
           workspace
               .jvms()

@@ -28,13 +28,26 @@ public final class Scenarios {
   public static final List<Scenario> ALL =
       List.of(
           sink(MIXED, "Mixed changes", 3, 5, w -> EmptyTables.json(w, true)),
-          sink("no-tombstones", "The same without tombstones", 3, 5, w -> EmptyTables.json(w, false)),
-          sink("loaded", "Mixed changes to a loaded table", 3, 5, once(s -> s.besideSink(loaded(s)))),
           sink(
-              "one-jvm", "The same in one JVM", 0, 0, once(s -> s.besideSinkInOneJvm(loaded(s)))),
+              "no-tombstones",
+              "The same without tombstones",
+              3,
+              5,
+              w -> EmptyTables.json(w, false)),
+          sink(
+              "loaded",
+              "Mixed changes to a loaded table",
+              3,
+              5,
+              once(s -> s.besideSink(loaded(s)))),
+          sink("one-jvm", "The same in one JVM", 0, 0, once(s -> s.besideSinkInOneJvm(loaded(s)))),
           sink("avro", "Mixed changes as Avro", 3, 4, w -> EmptyTables.avro(w, true)),
           sink(
-              "avro-no-tombstones", "Avro without tombstones", 3, 4, w -> EmptyTables.avro(w, false)),
+              "avro-no-tombstones",
+              "Avro without tombstones",
+              3,
+              4,
+              w -> EmptyTables.avro(w, false)),
           shape("narrow", "3 columns", 2, s -> s.traffic().of(Tables.withColumns(3))),
           shape("wide", "200 columns", 2, s -> s.traffic(500, 600).of(Tables.withColumns(200))),
           shape(
@@ -107,7 +120,11 @@ public final class Scenarios {
   }
 
   private static Scenario sink(
-      String name, String title, double onMySql, double onPostgres, Scenario.Measurement measurement) {
+      String name,
+      String title,
+      double onMySql,
+      double onPostgres,
+      Scenario.Measurement measurement) {
     return new Scenario(
         name,
         Section.SINK,

@@ -8,10 +8,10 @@ import java.util.Base64;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.UnaryOperator;
-import org.apache.commons.codec.digest.HmacAlgorithms;
-import org.apache.commons.codec.digest.HmacUtils;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.codec.digest.HmacAlgorithms;
+import org.apache.commons.codec.digest.HmacUtils;
 
 /** The shapes of table, all derived from the one that {@code tailrace generate} writes. */
 public final class Tables {
@@ -71,7 +71,9 @@ public final class Tables {
         });
   }
 
-  /** The table as it is stored when the email and the customer are hashed, and the address redacted. */
+  /**
+   * The table as it is stored when the email and the customer are hashed, and the address redacted.
+   */
   public static FakeTable masked(FakeTable table, String key) {
     HmacUtils hmac = new HmacUtils(HmacAlgorithms.HMAC_SHA_256, key);
     return table(

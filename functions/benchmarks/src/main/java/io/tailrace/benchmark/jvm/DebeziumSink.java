@@ -84,7 +84,6 @@ public final class DebeziumSink implements Program<List<List<DebeziumSink.Messag
     return settings;
   }
 
-
   /** A batch for each event. */
   public static List<List<Message>> batches(List<KafkaEvent> events) {
     return events.stream()

@@ -1,6 +1,7 @@
 package io.tailrace.benchmark.jvm;
 
 import com.amazonaws.services.lambda.crac.Core;
+import com.amazonaws.services.lambda.runtime.api.client.runtimeapi.JniHelper;
 import java.io.EOFException;
 import java.io.ObjectInputStream;
 import java.io.OutputStream;
@@ -59,6 +60,8 @@ public final class Host {
   record Snapshot() implements Request {
     @Override
     public void serve(Host host) throws Exception {
+      // The runtime client ends the hooks with a call to its native library.
+      JniHelper.load();
       Core.getGlobalContext().beforeCheckpoint(null);
       Core.getGlobalContext().afterRestore(null);
     }

@@ -16,6 +16,7 @@ public final class Jvm implements AutoCloseable {
           "-XX:+UseSerialGC",
           "-Xms2g",
           "-Xmx2g",
+          "--enable-native-access=ALL-UNNAMED",
           // The standard output carries the answers.
           "-Xlog:disable",
           "-Dorg.crac.Core.Compat=com.amazonaws.services.lambda.crac");

@@ -17,7 +17,8 @@ public record WarmCommand(Map<String, String> settings, String stateFolder)
     return arguments -> {
       StringWriter output = new StringWriter();
       PrintWriter printer = new PrintWriter(output);
-      Tailrace tailrace = new Tailrace(settings, InputStream.nullInputStream(), Path.of(stateFolder));
+      Tailrace tailrace =
+          new Tailrace(settings, InputStream.nullInputStream(), Path.of(stateFolder));
       if (tailrace.run(printer, printer, arguments.toArray(String[]::new)) != 0) {
         throw new IllegalStateException(output.toString());
       }

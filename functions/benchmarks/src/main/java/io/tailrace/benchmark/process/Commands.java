@@ -45,7 +45,8 @@ public final class Commands {
   private final Map<String, String> environment = new HashMap<>();
   private final Checksum model;
 
-  private Commands(Workspace workspace, Build build, Figures figures, String size, int rows) throws IOException {
+  private Commands(Workspace workspace, Build build, Figures figures, String size, int rows)
+      throws IOException {
     this.workspace = workspace;
     this.build = build;
     this.figures = figures;

@@ -3,12 +3,12 @@ package io.tailrace.benchmark.process;
 import static io.tailrace.benchmark.Figures.BASELINE;
 import static io.tailrace.benchmark.Figures.TAILRACE;
 
+import io.tailrace.benchmark.Build;
 import io.tailrace.benchmark.Contender;
 import io.tailrace.benchmark.Figures;
 import io.tailrace.benchmark.PlainTables;
 import io.tailrace.benchmark.Workspace;
 import io.tailrace.benchmark.jvm.DebeziumSink;
-import io.tailrace.benchmark.Build;
 import io.tailrace.benchmark.stream.Feed;
 import io.tailrace.benchmark.stream.Traffic;
 import io.tailrace.cli.kafka.KafkaEvent;

@@ -16,7 +16,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /** A JVM that starts the sink's task, with no Connect worker around it, and commits one batch. */
 public final class SinkProcess {

@@ -44,7 +44,10 @@ public enum Section {
       "Memory",
       "The most resident memory of the function's process, in MB.",
       "Work | Database | Peak | Target | Last release"),
-  COMMANDS("Commands", "Seconds, with the JVM's start.", "Command | Small input | Last release | Large input | Last release");
+  COMMANDS(
+      "Commands",
+      "Seconds, with the JVM's start.",
+      "Command | Small input | Last release | Large input | Last release");
 
   final String heading;
   final String unit;
@@ -83,7 +86,7 @@ public enum Section {
                   verdict(
                       "under " + NewFunctions.MEMORY_MB,
                       NewFunctions.MEMORY_MB - figures.median(TAILRACE)),
- released(figures, TAILRACE)));
+                  released(figures, TAILRACE)));
       case COMMANDS -> commands(figures);
     };
   }
@@ -91,7 +94,8 @@ public enum Section {
   private List<String> comparison(String title, Result result, String ours, double target) {
     Figures figures = result.figures();
     if (!figures.has(BASELINE)) {
-      return List.of(title, result.database(), spread(figures, ours), "", "", "", released(figures, ours));
+      return List.of(
+          title, result.database(), spread(figures, ours), "", "", "", released(figures, ours));
     }
     double ratio = this == START ? figures.ratio(BASELINE, ours) : figures.ratio(ours, BASELINE);
     return List.of(
@@ -129,7 +133,7 @@ public enum Section {
             spread(figures, Streams.LARGE),
             Markdown.ratio(ours),
             verdict("no more slowdown than bare SQL", ours - Math.min(1, theirs)),
- released(figures, Streams.LARGE)),
+            released(figures, Streams.LARGE)),
         List.of(
             "Bare SQL",
             result.database(),
@@ -137,7 +141,7 @@ public enum Section {
             spread(figures, Streams.SQL_SMALL),
             spread(figures, Streams.SQL_LARGE),
             Markdown.ratio(theirs),
-"",
+            "",
             ""));
   }
 
@@ -150,9 +154,9 @@ public enum Section {
                 List.of(
                     command,
                     spread(figures, command + Commands.SMALL),
-released(figures, command + Commands.SMALL),
+                    released(figures, command + Commands.SMALL),
                     spread(figures, command + Commands.LARGE),
-released(figures, command + Commands.LARGE)))
+                    released(figures, command + Commands.LARGE)))
         .toList();
   }
 

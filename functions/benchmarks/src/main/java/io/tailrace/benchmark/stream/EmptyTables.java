@@ -51,7 +51,7 @@ public final class EmptyTables {
       contenders.add(rounds.warm(BASELINE, rounds.sinks.debezium(Owner.SINK, null)));
     }
     return Contender.alternate(contenders, 1, workspace.plan().rounds())
-.add(Figures.BATCH, rounds.changes.changesInEvent());
+        .add(Figures.BATCH, rounds.changes.changesInEvent());
   }
 
   /** The first release reads no Avro. The warm-up had none, so there are more untimed rounds. */
@@ -61,7 +61,9 @@ public final class EmptyTables {
         new EmptyTables(
             workspace,
             traffic ->
-                traffic.withTombstones(tombstones).rewritten((table, json) -> registry.inAvro(json)));
+                traffic
+                    .withTombstones(tombstones)
+                    .rewritten((table, json) -> registry.inAvro(json)));
     Map<String, String> settings = Map.of("TAILRACE_SCHEMA_REGISTRY_URL", registry.url());
     List<Contender> contenders = new ArrayList<>();
     if (workspace.plan().hasRivals()) {

@@ -39,7 +39,8 @@ final class Race {
         }
       }
     }
-    Figures figures = Contender.alternate(entrants.stream().map(Race::contender).toList(), untimedRounds, rounds);
+    Figures figures =
+        Contender.alternate(entrants.stream().map(Race::contender).toList(), untimedRounds, rounds);
     for (Entrant entrant : entrants) {
       try {
         entrant.check().run();

@@ -1,7 +1,6 @@
 package io.tailrace.benchmark.stream;
 
 import io.tailrace.benchmark.Build;
-import io.tailrace.benchmark.Contender.Work;
 import io.tailrace.benchmark.Jvms.Owner;
 import io.tailrace.benchmark.PlainTables;
 import io.tailrace.benchmark.Workspace;

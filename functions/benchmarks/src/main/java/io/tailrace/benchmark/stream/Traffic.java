@@ -3,12 +3,12 @@ package io.tailrace.benchmark.stream;
 import io.tailrace.benchmark.Plan;
 import io.tailrace.benchmark.Tables;
 import io.tailrace.cli.generate.DebeziumSource;
+import io.tailrace.cli.generate.DebeziumTopic;
 import io.tailrace.cli.generate.FakeTable;
 import io.tailrace.cli.generate.Workload.Mix;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
-import io.tailrace.cli.generate.DebeziumTopic;
 
 /** Describes a stream of Debezium records. Each method changes one thing about the usual one. */
 public final class Traffic {
