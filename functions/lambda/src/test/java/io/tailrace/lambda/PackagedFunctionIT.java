@@ -50,6 +50,7 @@ class PackagedFunctionIT {
                     "TAILRACE_DESTINATION_URL", database.url(),
                     "TAILRACE_RULES", "tables: []"))) {
       assertThat(function.log()).containsPattern("Loaded \\d{4} classes before the snapshot");
+      assertThat(function.log()).containsPattern("Warmed up on \\d+ made-up records");
       assertThat(database.values("SELECT to_regclass('tailrace_rejected')")).containsOnlyNulls();
 
       assertThat(function.invoke(event("kafka-first-row.json")).outcome())
