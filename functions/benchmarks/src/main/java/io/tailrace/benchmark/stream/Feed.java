@@ -1,11 +1,11 @@
 package io.tailrace.benchmark.stream;
 
 import io.tailrace.benchmark.Checksum;
-import io.tailrace.cli.kafka.KafkaEvent;
 import io.tailrace.cli.generate.FakeTable;
 import io.tailrace.cli.generate.RowEvent;
 import io.tailrace.cli.generate.RowEvent.Kind;
 import io.tailrace.cli.generate.Workload;
+import io.tailrace.cli.kafka.KafkaEvent;
 import io.tailrace.testing.TestDatabase;
 import java.sql.SQLException;
 import java.util.ArrayList;
