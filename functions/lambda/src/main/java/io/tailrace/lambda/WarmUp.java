@@ -29,7 +29,9 @@ final class WarmUp {
 
   /** Both, since which one it will be may be known only from a secret. */
   private static final List<Connector> DATABASES =
-      List.of(new Nowhere("jdbc:mysql:"), new Nowhere("jdbc:postgresql:"));
+      List.of(
+          new Nowhere("jdbc:mysql://nowhere.invalid/none"),
+          new Nowhere("jdbc:postgresql://nowhere.invalid/none"));
 
   private record Nowhere(String url) implements Connector {
     @Override
