@@ -5,10 +5,7 @@ import io.tailrace.model.Refusal;
 import io.tailrace.rules.Routed;
 import io.tailrace.rules.Target;
 import io.tailrace.schema.RowMapper;
-import io.tailrace.schema.SchemaRequirement;
 import java.util.ArrayList;
-import java.util.Collection;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
@@ -25,9 +22,9 @@ final class BatchPreparer {
   private final TableCache tables;
   private final TableGrower grower;
 
- BatchPreparer(TableCache tables, Report report) {
- this.tables = tables;
- grower = new TableGrower(tables, report);
+  BatchPreparer(TableCache tables, Report report) {
+    this.tables = tables;
+    grower = new TableGrower(tables, report);
   }
 
   PreparedBatch prepare(Batch batch) {
@@ -51,16 +48,20 @@ final class BatchPreparer {
     List<MappingKey> keys = keys(changes, interned);
     Set<MappingKey> distinct = interned.keySet();
     List<MappingKey> unmapped = new ArrayList<>();
+    Set<Target> found = new HashSet<>();
     for (MappingKey key : distinct) {
       try {
-        if (tables.mapping(key) == null) {
+        // A table that does not exist is not cached, and would be looked for once for each shape.
+        if ((found.contains(key.target()) && tables.lastMapping(key) == null)
+            || tables.mapping(key) == null) {
           unmapped.add(key);
         }
+        found.add(key.target());
       } catch (Refusal refusal) {
         grower.refuse(key, refusal);
- }
- }
- grower.meet(unmapped);
+      }
+    }
+    grower.meet(unmapped);
     while (true) {
       Set<MappingKey> unmet = new LinkedHashSet<>();
       PreparedBatch prepared = convert(changes, keys, mappings(distinct), unmet);
@@ -80,8 +81,6 @@ final class BatchPreparer {
     }
     return keys;
   }
-
-  
 
   private IdentityHashMap<MappingKey, Mapped> mappings(Set<MappingKey> keys) {
     List<MappingKey> usable = keys.stream().filter(key -> grower.refusalOf(key) == null).toList();

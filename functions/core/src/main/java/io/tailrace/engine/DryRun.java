@@ -24,7 +24,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A destination that reads another, and remembers its schema changes in place of making any. */
-final class DryRun implements Destination, Catalog {
+class DryRun implements Destination, Catalog {
   private final Destination real;
   private final Map<String, Table> tables = new HashMap<>();
   private final Map<SourceTable, KnownSource> sources = new HashMap<>();

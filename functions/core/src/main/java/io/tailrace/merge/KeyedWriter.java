@@ -188,7 +188,7 @@ final class KeyedWriter implements TableWriter {
     RowState state = states.of(edit.rowKey());
     if (state.found() == RowState.Found.UNREAD) {
       reads.isNewest(edit.position());
-      if (!state.isChanged() && edit.after() != null && edit.operation() != Operation.UPDATE) {
+      if (!state.isChanged() && edit.after() != null && isLikelyNew(edit)) {
         states.expectNew(state.key());
       }
     }
@@ -216,6 +216,13 @@ final class KeyedWriter implements TableWriter {
       }
     }
     return newest;
+  }
+
+  /** A flat record in a topic counts as an insert even when it is an update. */
+  private static boolean isLikelyNew(Edit edit) {
+    return edit.operation() == Operation.INSERT
+        ? edit.position().log() != null || edit.routed().original().origin().topic().isEmpty()
+        : edit.operation() != Operation.UPDATE;
   }
 
   /**

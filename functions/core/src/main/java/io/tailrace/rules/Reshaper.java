@@ -16,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 public final class Reshaper {
   static final int MOST_SCHEMAS = 1000;
 
+  /** Of all remembered schemas together, since sparse records have many that are small. */
+  private static final int MOST_COLUMNS = 100_000;
+
   /** How to get one value of the new row from the old row. */
   public interface Cell {
     @Nullable Object from(Row row);
@@ -83,7 +86,7 @@ public final class Reshaper {
   }
 
   private Reshape reshape(Schema schema) {
-    if (reshapes.size() > MOST_SCHEMAS) {
+    if ((long) reshapes.size() * schema.columns().size() > MOST_COLUMNS) {
       reshapes.clear();
     }
     return reshapes.computeIfAbsent(schema, plan);

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * its deadline and its log line.
  *
  * <p>Rules, secrets and the connection are fetched on first use. A SnapStart snapshot therefore
- * holds none of them, and only the loaded classes are copied into each clone.
+ * holds none of them, and only classes and compiled code are copied into each clone.
  */
 public final class FunctionRuntime implements Resource, AutoCloseable {
   /** Time to roll back and report a failure before Lambda kills the function. */
@@ -88,6 +88,7 @@ public final class FunctionRuntime implements Resource, AutoCloseable {
   public void beforeCheckpoint(org.crac.Context<? extends Resource> context) {
     close();
     log.accept("Loaded %d classes before the snapshot.".formatted(ClassPreloader.load()));
+    log.accept(WarmUp.run());
   }
 
   @Override

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 public final class HandlerOutput {
   private static final int MOST_CAUSES = 20;
   private static final Pattern JSON_STRING = Pattern.compile("\"(?:[^\"\\\\]++|\\\\.)*+\"");
+  private static final Pattern ONE_WORD = Pattern.compile("\"\\w*\"");
 
   /** The work of one invocation. */
   public interface Invocation {
@@ -45,6 +46,10 @@ public final class HandlerOutput {
             .matcher(json)
             .replaceAll(
                 literal -> {
+                  // Nearly all are the names of metrics, and this runs for every batch.
+                  if (ONE_WORD.matcher(literal.group()).matches()) {
+                    return literal.group();
+                  }
                   String text = Json.MAPPER.readValue(literal.group(), String.class);
                   return Matcher.quoteReplacement(
                       Json.MAPPER.writeValueAsString(SafeText.withoutPasswords(text)));

@@ -16,11 +16,8 @@ import io.tailrace.storage.Locking;
 import io.tailrace.storage.MarkerKind;
 import io.tailrace.storage.RowImage;
 import io.tailrace.storage.RowVersion;
-import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.Collection;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -30,10 +27,6 @@ import org.jspecify.annotations.Nullable;
 /** Reads and writes one table's rows and markers through a session's statements. */
 final class JdbcTableStore implements TableStore {
   private static final int PAGE = 2000;
-
-  private interface Write {
-    void run(Relation table, List<Field> fields, List<@Nullable Object[]> rows) throws SQLException;
-  }
 
   private final Dialect dialect;
   private final Statements statements;
@@ -138,37 +131,18 @@ final class JdbcTableStore implements TableStore {
 
   @Override
   public void insert(List<RowImage> rows) {
-    write(rows, statements::insert);
+    for (RowGroup group : RowGroup.of(layout, rows, false)) {
+      dialect.run(() -> statements.insert(relation, fields(group.places()), group.values()));
+    }
   }
 
   @Override
   public void upsert(List<RowImage> rows) {
-    write(rows, statements::upsert);
-  }
-
-  /** Writes the rows that touch the same columns together. Nearly always that is all of them. */
-  private void write(List<RowImage> rows, Write write) {
-    Map<BitSet, List<RowImage>> groups = new LinkedHashMap<>();
-    List<RowImage> alike = new ArrayList<>();
-    for (RowImage row : rows) {
-      if (alike.isEmpty() || !Cells.touchSameColumns(alike.get(0).cells(), row.cells())) {
-        BitSet touched = new BitSet(layout.width());
-        for (int place = 0; place < layout.width(); place++) {
-          touched.set(place, !Cells.isUntouched(row.cells()[place]));
-        }
-        alike = groups.computeIfAbsent(touched, unused -> new ArrayList<>());
-      }
-      alike.add(row);
-    }
-    for (Map.Entry<BitSet, List<RowImage>> group : groups.entrySet()) {
-      int[] places = TableLayout.both(group.getKey().stream().toArray(), layout.position());
-      List<@Nullable Object[]> values = new ArrayList<>(group.getValue().size());
-      for (RowImage row : group.getValue()) {
-        @Nullable Object[] picked = TableLayout.pick(row.cells(), places);
-        picked[picked.length - 1] = row.version().encode();
-        values.add(picked);
-      }
-      dialect.run(() -> write.run(relation, fields(places), values));
+    for (RowGroup group : RowGroup.of(layout, rows, true)) {
+      dialect.run(
+          () ->
+              statements.upsert(
+                  relation, fields(group.places()), group.values(), fields(group.keptIfNull())));
     }
   }
 

@@ -47,8 +47,15 @@ public final class LambdaFunction implements AutoCloseable {
   /** Returns once the function waits for its first event. The handler is a class name. */
   public static LambdaFunction start(
       String handler, Map<String, String> environment, String... jvmOptions) {
+    Path jar = Repository.file("functions/lambda/target/tailrace-lambda.jar");
+    return start(jar, handler, environment, jvmOptions);
+  }
+
+  /** The same with another build's jar. */
+  public static LambdaFunction start(
+      Path jar, String handler, Map<String, String> environment, String... jvmOptions) {
     try {
-      LambdaFunction function = new LambdaFunction(handler, environment, List.of(jvmOptions));
+      LambdaFunction function = new LambdaFunction(jar, handler, environment, List.of(jvmOptions));
       Result start = function.await(function.api.started, DEFAULT_TIMEOUT);
       if (start.outcome != Outcome.SUCCESS) {
         try (function) {
@@ -61,7 +68,8 @@ public final class LambdaFunction implements AutoCloseable {
     }
   }
 
-  private LambdaFunction(String handler, Map<String, String> environment, List<String> jvmOptions)
+  private LambdaFunction(
+      Path jar, String handler, Map<String, String> environment, List<String> jvmOptions)
       throws IOException {
     // Left alone, every client on the machine unpacks this to one fixed path.
     String library =
@@ -80,7 +88,7 @@ public final class LambdaFunction implements AutoCloseable {
             + nativeClient);
     command.addAll(jvmOptions);
     command.addAll(
-        List.of("-cp", classPath(), AWSLambda.class.getName(), handler + "::handleRequest"));
+        List.of("-cp", classPath(jar), AWSLambda.class.getName(), handler + "::handleRequest"));
     ProcessBuilder builder =
         new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile());
     builder.environment().put("AWS_LAMBDA_RUNTIME_API", api.address());
@@ -100,6 +108,10 @@ public final class LambdaFunction implements AutoCloseable {
   /** Sends SIGKILL, from any thread. Start another function to go on. */
   public void kill() {
     process.destroyForcibly().onExit().join();
+  }
+
+  public long pid() {
+    return process.pid();
   }
 
   /** What the function has printed. */
@@ -132,13 +144,13 @@ public final class LambdaFunction implements AutoCloseable {
     return result;
   }
 
-  private static String classPath() {
+  private static String classPath(Path function) {
     List<String> jars = new ArrayList<>();
     for (Class<?> member : List.of(AWSLambda.class, Context.class, PojoSerializer.class)) {
       String jar = member.getProtectionDomain().getCodeSource().getLocation().toString();
       jars.add(Path.of(URI.create(jar)).toString());
     }
-    jars.add(Repository.file("functions/lambda/target/tailrace-lambda.jar").toString());
+    jars.add(function.toString());
     return String.join(File.pathSeparator, jars);
   }
 }

@@ -21,6 +21,7 @@ public final class SchemaInterner {
 
   private final Rules rules;
   private final Memo<SourceTable, Known> known = new Memo<>();
+  private final Memo<Schema, Schema> allShapes = new Memo<>();
   private @Nullable Known last;
 
   public SchemaInterner(Rules rules) {
@@ -44,6 +45,12 @@ public final class SchemaInterner {
       }
     }
     Schema shape = new Schema(draft.columns(shapes), key, absent);
+    // Records that leave out different fields have far more shapes than are worth searching.
+    Schema earlier = allShapes.find(shape);
+    if (earlier != null && shapes.size() == SHAPES_PER_TABLE) {
+      shapes.set(SHAPES_PER_TABLE - 1, earlier);
+      return draft.toRow(earlier);
+    }
     if (shapes.size() == SHAPES_PER_TABLE) {
       shapes.remove(SHAPES_PER_TABLE - 1);
     }
@@ -53,6 +60,7 @@ public final class SchemaInterner {
       weight += COLUMN_WEIGHT + column.name().length();
     }
     known.keep(table, entry, weight);
+    allShapes.keep(shape, shape, weight);
     return draft.toRow(shape);
   }
 

@@ -57,7 +57,8 @@ public final class Sql {
    */
   public void sendAhead(Sender.Exchange exchange) {
     used = true;
-    sender.submit(exchange);
+    // The bulk loaders need their drivers' own classes, which a null connection cannot play.
+    sender.submit(connection instanceof NullConnection ? () -> {} : exchange);
   }
 
   /** For all that has been sent ahead so far. */

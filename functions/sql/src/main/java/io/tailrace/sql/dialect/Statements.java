@@ -19,7 +19,14 @@ public interface Statements {
       throws SQLException;
 
   /** Inserts or updates. The fields include the key, and no key occurs twice. */
-  void upsert(Relation table, List<Field> fields, List<@Nullable Object[]> rows)
+  default void upsert(Relation table, List<Field> fields, List<@Nullable Object[]> rows)
+      throws SQLException {
+    upsert(table, fields, rows, List.of());
+  }
+
+  /** The same, but a NULL in one of the last fields leaves the stored value as it is. */
+  void upsert(
+      Relation table, List<Field> fields, List<@Nullable Object[]> rows, List<Field> keptIfNull)
       throws SQLException;
 
   void delete(Relation table, List<@Nullable Object[]> keys) throws SQLException;

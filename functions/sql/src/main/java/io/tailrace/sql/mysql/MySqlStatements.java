@@ -72,7 +72,8 @@ final class MySqlStatements implements Statements {
   }
 
   @Override
-  public void upsert(Relation table, List<Field> fields, List<@Nullable Object[]> rows)
+  public void upsert(
+      Relation table, List<Field> fields, List<@Nullable Object[]> rows, List<Field> keptIfNull)
       throws SQLException {
     String old = quote(table.name()) + ".";
     StringJoiner sameKey = new StringJoiner(" AND ");
@@ -82,7 +83,10 @@ final class MySqlStatements implements Statements {
     StringJoiner updates = new StringJoiner(", ");
     for (Field field : fields) {
       if (!table.key().contains(field)) {
-        String value = arriving(field);
+        String value =
+            keptIfNull.contains(field)
+                ? "COALESCE(" + arriving(field) + ", " + old + quote(field.name()) + ")"
+                : arriving(field);
         updates.add(
             quote(field.name())
                 + " = "

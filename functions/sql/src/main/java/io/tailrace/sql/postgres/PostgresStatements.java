@@ -82,10 +82,11 @@ final class PostgresStatements implements Statements {
   }
 
   @Override
-  public void upsert(Relation table, List<Field> fields, List<@Nullable Object[]> rows)
+  public void upsert(
+      Relation table, List<Field> fields, List<@Nullable Object[]> rows, List<Field> keptIfNull)
       throws SQLException {
     List<Field> values = fields.stream().filter(field -> !table.key().contains(field)).toList();
-    String updates = Sql.list(values, f -> quote(f.name()) + " = excluded." + quote(f.name()));
+    String updates = Sql.list(values, f -> assignment(table, f, keptIfNull.contains(f)));
     queueRows(
         insertSql(table, fields)
             + " ON CONFLICT ("
@@ -94,6 +95,13 @@ final class PostgresStatements implements Statements {
             + updates,
         fields,
         storable(table, rows));
+  }
+
+  private String assignment(Relation table, Field field, boolean keptIfNull) {
+    String column = quote(field.name());
+    return keptIfNull
+        ? "%s = COALESCE(excluded.%1$s, %s.%1$s)".formatted(column, names.table(table.name()))
+        : column + " = excluded." + column;
   }
 
   @Override
