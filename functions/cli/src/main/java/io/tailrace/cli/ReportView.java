@@ -11,10 +11,11 @@ import java.util.TreeMap;
 
 /** What deliveries did, in the shape that {@code --format json} prints. */
 public record ReportView(
-    List<Table> tables,
+    List<TableTotals> tables,
     List<String> schemaChanges,
     List<String> setAsideBecause,
     Records records,
+ long appliedLater,
     Map<String, List<RepairReason>> needsRepair) {
   private static final int MOST_REASONS_PRINTED = 5;
 
@@ -38,7 +39,7 @@ public record ReportView(
   }
 
   /** The counts of one destination table. */
-  public record Table(
+  public record TableTotals(
       String table,
       long snapshots,
       long inserts,
@@ -49,8 +50,8 @@ public record ReportView(
       long setAside,
       long missingValues) {
 
-    static Table of(String name, TableCounts counts) {
-      return new Table(
+    static TableTotals of(String name, TableCounts counts) {
+      return new TableTotals(
           name,
           counts.changes(Operation.SNAPSHOT),
           counts.changes(Operation.INSERT),
@@ -68,11 +69,12 @@ public record ReportView(
     report.needingRepair().forEach((table, reasons) -> marked.put(table, RepairReason.of(reasons)));
     return new ReportView(
         report.tables().entrySet().stream()
-            .map(table -> Table.of(table.getKey(), table.getValue()))
+            .map(table -> TableTotals.of(table.getKey(), table.getValue()))
             .toList(),
         report.schemaChanges(),
         report.rejections().stream().map(Rejection::message).toList(),
         Records.of(report),
+ report.appliedLater(),
         marked);
   }
 
@@ -85,6 +87,9 @@ public record ReportView(
       if (records.delivered > 0) {
         terminal.out().printf("%n%s%n", records.sentence());
       }
+ if (appliedLater > 0) {
+ terminal.out().printf("%,d set-aside record(s) have since been applied.%n", appliedLater);
+ }
     }
     printWarnings(terminal);
   }
@@ -113,7 +118,7 @@ public record ReportView(
             "Truncates",
             "Stale",
             "Set aside")) {
-      for (Table each : tables) {
+      for (TableTotals each : tables) {
         counts.row(
             each.table,
             each.snapshots,
@@ -129,9 +134,9 @@ public record ReportView(
 
   private void printWarnings(Terminal terminal) {
     RepairReason.print(needsRepair, terminal.err());
-    long setAside = tables.stream().mapToLong(Table::setAside).sum();
-    if (setAside > 0) {
-      terminal.err().printf("%n%d record(s) set aside; see `tailrace rejected`.%n", setAside);
+    long setAside = tables.stream().mapToLong(TableTotals::setAside).sum();
+    if (setAside > appliedLater) {
+      terminal.err().printf("%n%d record(s) set aside; see `tailrace rejected`.%n", setAside - appliedLater);
       setAsideBecause.stream()
           .limit(MOST_REASONS_PRINTED)
           .forEach(reason -> terminal.err().print(TerminalText.lines(reason).indent(2)));

@@ -1,5 +1,7 @@
 package io.tailrace.engine;
 
+import io.tailrace.model.SourceLinks;
+
 import io.tailrace.engine.DeadLetterStore.Addition;
 import io.tailrace.model.Digest;
 import io.tailrace.model.RawRecord;
@@ -17,7 +19,25 @@ import org.jspecify.annotations.Nullable;
 /**
  * Keeps set-aside records: whole in the destination, or in the vault if they hold hidden values.
  */
-record DeadLetterWriter(Rules rules, @Nullable Vault vault) {
+final class DeadLetterWriter {
+  private final Rules rules;
+  private final @Nullable Vault vault;
+  private volatile SourceLinks links = SourceLinks.NONE;
+
+  DeadLetterWriter(Rules rules, @Nullable Vault vault) {
+    this.rules = rules;
+    this.vault = vault;
+  }
+
+  @Nullable Vault vault() {
+    return vault;
+  }
+
+  /** A renamed table's values are hidden by the rule for its former name too. */
+  void follow(SourceLinks latest) {
+    links = latest;
+  }
+
   /** What the destination is to store of these records, each once. */
   Collection<Addition> additions(List<DeadLetter> records, Report report) {
 
@@ -62,7 +82,7 @@ record DeadLetterWriter(Rules rules, @Nullable Vault vault) {
       return rules.tables().stream()
           .anyMatch(rule -> rule.excluded() || rule.columnRules().hidesValues());
     }
-    return rules.mayHideValuesOf(record.source());
+    return links.names(record.source()).stream().anyMatch(rules::mayHideValuesOf);
   }
 
   /** The record from among the contents that the database has, or else from the vault. */

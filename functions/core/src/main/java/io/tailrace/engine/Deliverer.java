@@ -1,5 +1,8 @@
 package io.tailrace.engine;
 
+import java.util.List;
+import io.tailrace.model.SourceTable;
+
 import io.tailrace.model.DecodeContext;
 import io.tailrace.rules.Router;
 import java.time.Duration;
@@ -29,7 +32,7 @@ final class Deliverer {
     tables = new TableCache(destination, router.copy(), limits.tablesTrustedFor());
     retrier = new Retrier(destination, tables::forget);
     writer = new BatchWriter(destination, tables, retrier, deadLetters, markerRetention);
-    ddl = new SourceDdl(destination, tables, router, markerRetention);
+    ddl = new SourceDdl(destination, tables, router, deadLetters, markerRetention);
     tracker = new SourceTracker(limits.tablesTrustedFor());
   }
 
@@ -51,7 +54,11 @@ final class Deliverer {
     return report;
   }
 
-  TableCache tables() {
+  List<SourceTable> takeRenamed() {
+ return ddl.takeRenamed();
+ }
+
+ TableCache tables() {
     return tables;
   }
 

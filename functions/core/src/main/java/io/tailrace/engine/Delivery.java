@@ -81,7 +81,7 @@ final class Delivery implements DecodeContext {
 
   @Override
   public void accept(Change change) {
-    SourceLinks known = links();
+    SourceLinks known = SourceDdl.mayHaveDdl(change) ? links() : SourceLinks.NONE;
     if (!known.cascades().isEmpty()) {
       known.setOffBy(change).forEach(this::mark);
     }

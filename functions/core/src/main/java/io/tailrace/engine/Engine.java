@@ -1,5 +1,7 @@
 package io.tailrace.engine;
 
+import io.tailrace.model.SourceTable;
+
 import io.tailrace.engine.DeadLetterStore.Stored;
 import io.tailrace.model.Change;
 import io.tailrace.model.DecodeContext;
@@ -116,9 +118,21 @@ public final class Engine implements AutoCloseable {
    */
   public synchronized Report deliver(Deadline deadline, Consumer<DecodeContext> decoder) {
     Report report = deliverer.deliver(deadline, withMaskKey(decoder));
-    retryWaiting(report, deadline);
+    replayRenamed(report, deadline);
+ retryWaiting(report, deadline);
     indexes.afterDelivery(report, deadline);
     return report;
+  }
+
+  /** A record that has a key's or a hidden column's new name cannot apply before the DDL does. */
+  private void replayRenamed(Report delivered, Deadline deadline) {
+    Replayer decoder = replayer;
+    for (SourceTable source : deliverer.takeRenamed()) {
+      if (decoder != null) {
+        Report again = replay(new RejectedFilter(source.toString(), null, null), decoder::replay, deadline);
+        delivered.addRetries(again, again.records() - again.records(Outcome.SET_ASIDE));
+      }
+    }
   }
 
   private void retryWaiting(Report report, Deadline deadline) {
@@ -177,22 +191,24 @@ public final class Engine implements AutoCloseable {
   /** Decodes set-aside records again under today's rules, and removes those that now apply. */
   public synchronized Report replay(
       RejectedFilter filter, BiConsumer<RawRecord, DecodeContext> decoder) {
-    Report report = new Report();
-    pages.forEach(filter, page -> pages.remove(replay(page, decoder, report)));
+    Report report = replay(filter, decoder, Deadline.NONE);
     retryWaiting(report, Deadline.NONE);
+    return report;
+  }
+
+  private Report replay(RejectedFilter filter, BiConsumer<RawRecord, DecodeContext> decoder, Deadline deadline) {
+    Report report = new Report();
+    pages.forEach(filter, page -> pages.remove(replay(page, decoder, report, deadline)));
     return report;
   }
 
   /** Returns the records that could be read back, and so were applied or set aside anew. */
   private List<Stored> replay(
-      List<Stored> page, BiConsumer<RawRecord, DecodeContext> decoder, Report report) {
-    Map<String, byte[]> stored = pages.contents(page.stream().map(Stored::record).toList());
+      List<Stored> page, BiConsumer<RawRecord, DecodeContext> decoder, Report report, Deadline deadline) {
+ Map<String, byte[]> stored = pages.contents(page.stream().map(Stored::record).toList());
     List<Stored> replayed = new ArrayList<>();
     report.add(
-        deliverer.deliver(
-            Deadline.NONE,
-            withMaskKey(
-                sink -> {
+        deliverer.deliver(deadline, withMaskKey(sink -> {
                   for (Stored entry : page) {
                     Optional<RawRecord> content = deadLetters.content(entry.record(), stored);
                     if (content.isPresent()) {

@@ -1,5 +1,7 @@
 package io.tailrace.engine;
 
+import io.tailrace.rules.TableRule;
+
 import io.tailrace.config.InvalidSetting;
 import io.tailrace.rules.Rules;
 import org.jspecify.annotations.Nullable;
@@ -15,10 +17,10 @@ public record Secrecy(byte @Nullable [] hashKey, @Nullable Vault vault) {
   /**
    * Makes sure that a set-aside record with hidden values has somewhere to go.
    *
-   * @throws InvalidSetting if the rules hide values and there is no vault
+   * @throws InvalidSetting if the rules hide values or exclude tables, and there is no vault
    */
   public Secrecy checkedFor(Rules rules) {
-    if (vault == null && rules.hidesValues()) {
+    if (vault == null && (rules.hidesValues() || rules.tables().stream().anyMatch(TableRule::excluded))) {
       throw noVault();
     }
     return this;

@@ -1,5 +1,10 @@
 package io.tailrace.engine;
 
+import io.tailrace.model.Change;
+import java.util.LinkedHashSet;
+import io.tailrace.model.Position;
+import java.util.Set;
+
 import io.tailrace.model.Cascade;
 import io.tailrace.model.SchemaChange;
 import io.tailrace.model.SourceLinks;
@@ -10,13 +15,18 @@ import java.util.List;
 
 /** Takes in the records of the sources' DDL, and knows what they mean for other records. */
 final class SourceDdl {
-  private final Destination destination;
+  private static final int POSTGRESQL = Position.id("postgresql");
+
+ private final Destination destination;
   private final TableCache tables;
   private final Router router;
-  private final Duration retention;
+  private final DeadLetterWriter deadLetters;
+ private final Duration retention;
+ private final Set<SourceTable> renamedIn = new LinkedHashSet<>();
   private SourceLinks links = SourceLinks.NONE;
 
-  SourceDdl(Destination destination, TableCache tables, Router router, Duration retention) {
+  SourceDdl(Destination destination, TableCache tables, Router router, DeadLetterWriter deadLetters, Duration retention) {
+ this.deadLetters = deadLetters;
     this.destination = destination;
     this.tables = tables;
     this.router = router;
@@ -27,6 +37,7 @@ final class SourceDdl {
   SourceLinks refresh() {
     links = destination.catalog().links();
     router.follow(links);
+ deadLetters.follow(links);
     return links;
   }
 
@@ -46,9 +57,25 @@ final class SourceDdl {
    */
   List<Cascade> follow(SchemaChange change) {
     tables.migrate(DdlRecorder.subjects(change));
+    if (change.tables().stream().anyMatch(table -> table.other() != null || !table.renames().isEmpty())) {
+      renamedIn.addAll(DdlRecorder.subjects(change));
+    }
     refresh();
     return links.withConsequences(
         change.cascades().stream().filter(key -> hasDeletesAfter(key.parent(), change)).toList());
+  }
+
+  /** The sources with new names, whose records may have been set aside for coming before them. */
+  List<SourceTable> takeRenamed() {
+    List<SourceTable> taken = List.copyOf(renamedIn);
+    renamedIn.clear();
+    return taken;
+  }
+
+  /** PostgreSQL sends no DDL, so its changes need not wait for a look at the links. */
+  static boolean mayHaveDdl(Change change) {
+    Position.Log log = change.position().log();
+    return log == null || log.name() != POSTGRESQL;
   }
 
   private boolean hasDeletesAfter(SourceTable source, SchemaChange change) {

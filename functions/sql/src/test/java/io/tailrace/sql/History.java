@@ -380,4 +380,9 @@ final class History {
     rows.remove(row);
     deleted.put((Integer) row[0], row);
   }
+
+/** Whether its columns changed, which no DDL explains here. */
+ boolean hasMigrated() {
+ return hasExtra || width > 0;
+ }
 }

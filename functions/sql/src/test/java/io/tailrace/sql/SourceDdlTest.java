@@ -1,5 +1,7 @@
 package io.tailrace.sql;
 
+import io.tailrace.decode.JsonReplay;
+
 import java.util.Comparator;
 import io.tailrace.sql.connect.Connector;
 import io.tailrace.engine.Deadline;
@@ -118,6 +120,22 @@ class SourceDdlTest {
       assertThat(copy.rejected()).isEmpty();
       assertThat(copy.rows("SELECT id, code, m FROM u")).containsExactly("1|***|21", "3|***|31", "4|***|41");
       assertThat(copy.database.tables()).doesNotContain("t");
+    }
+  }
+
+  @OnEachServer
+  void aHiddenColumnsNewNameWaitsForItsDdl(Server server) {
+    try (Copy copy = new Copy(server).withSecrecy(new Secrecy(null, new MemoryVault())).withRules("{source: shop.t, mask: {pin: redact}}")) {
+      copy.engine().replayWith(new JsonReplay(copy.engine().rules())::replay);
+      deliver(copy, source.create("t", "pin").put("t", 1, 20).take());
+      List<KafkaRecord> ddl = source.rename("t", Map.of("pin", "code")).take();
+      deliver(copy, source.put("t", 2, 30).take());
+      assertThat(copy.rejected()).hasSize(1);
+
+      deliver(copy, ddl);
+
+      assertThat(copy.rejected()).isEmpty();
+      assertThat(copy.rows("SELECT id, code FROM t")).containsExactly("1|***", "2|***");
     }
   }
 
