@@ -33,6 +33,7 @@ final class StatusCommand implements Callable<Integer> {
       List<String> sources,
       String health,
       List<RepairReason> reasons,
+      @Nullable Instant verifiedAt,
       String position,
       @Nullable Instant sourceTime,
       @Nullable Instant appliedAt,
@@ -40,7 +41,7 @@ final class StatusCommand implements Callable<Integer> {
       long rejected,
       List<SchemaChange> schemaChanges) {
 
-    static TableView of(TableStatus status) {
+    static TableView of(TableStatus status, Engine engine) {
       Instant source = status.sourceTime();
       Instant applied = status.appliedAt();
       return new TableView(
@@ -48,6 +49,7 @@ final class StatusCommand implements Callable<Integer> {
           status.sources(),
           status.reasons().isEmpty() ? "ok" : "needs_repair",
           RepairReason.of(status.reasons()),
+          engine.provedAt(status.table()).orElse(null),
           status.position(),
           source,
           applied,
@@ -81,7 +83,10 @@ final class StatusCommand implements Callable<Integer> {
         }
       }
       printUnmatchedRules(destination.engine());
-      List<TableView> tables = destination.engine().status().stream().map(TableView::of).toList();
+      List<TableView> tables =
+          destination.engine().status().stream()
+              .map(status -> TableView.of(status, destination.engine()))
+              .toList();
       if (format.value() == Format.JSON) {
         terminal.printJson(tables);
       } else if (tables.isEmpty()) {
@@ -120,7 +125,8 @@ final class StatusCommand implements Callable<Integer> {
             "Applied at",
             "Lag",
             "Schema changes",
-            "Set aside")) {
+            "Set aside",
+            "Proved equal")) {
       for (TableView table : tables) {
         out.row(
             table.table,
@@ -130,7 +136,8 @@ final class StatusCommand implements Callable<Integer> {
             table.appliedAt == null ? "" : table.appliedAt.truncatedTo(ChronoUnit.SECONDS),
             table.lagSeconds == null ? "" : lag(Duration.ofSeconds(table.lagSeconds)),
             table.schemaChanges.size(),
-            table.rejected);
+            table.rejected,
+            table.verifiedAt == null ? "never" : table.verifiedAt);
       }
     }
   }

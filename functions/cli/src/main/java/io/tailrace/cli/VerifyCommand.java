@@ -37,7 +37,8 @@ final class VerifyCommand implements Callable<Integer> {
 
   @Option(
       names = "--repair",
-      description = "Write missing and different rows and remove extra ones. Also a first load.")
+      description =
+          "Give the copy the source's rows, types and key, and clear its mark. Also a first load.")
   private boolean repair;
 
   @Option(names = "--trust-replica", description = "Repair although the source is read-only.")
@@ -133,6 +134,21 @@ final class VerifyCommand implements Callable<Integer> {
   private void printVerdict(List<TableResult> results) {
     terminal.out().println();
     for (TableResult result : results) {
+      result
+          .reshaped()
+          .forEach(
+              difference ->
+                  say(result.table() + ": Repaired its shape. Before: " + difference + "."));
+      if (result.settled() > 0) {
+        say(
+            "%s: Removed %,d set-aside record(s) that the repair made needless."
+                .formatted(result.table(), result.settled()));
+      }
+      if (result.otherRows() > 0) {
+        say(
+            "%s: %,d row(s) came from other sources and were not compared."
+                .formatted(result.table(), result.otherRows()));
+      }
       result.problems().forEach(problem -> say(result.table() + ": " + problem));
       if (result.changing() > 0) {
         say(
@@ -148,7 +164,11 @@ final class VerifyCommand implements Callable<Integer> {
               ? "Repaired %,d of %,d row(s).".formatted(repaired, found)
               : "%,d row(s) differ. Add --repair to fix them.".formatted(found));
     } else if (results.stream().allMatch(TableResult::passed)) {
-      say("The copy equals the source.");
+      boolean whole = results.stream().allMatch(result -> result.otherRows() == 0);
+      say(
+          whole
+              ? "The copy equals the source."
+              : "No difference was found in the rows of this source.");
     }
   }
 

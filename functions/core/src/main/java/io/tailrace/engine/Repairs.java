@@ -1,14 +1,15 @@
 package io.tailrace.engine;
 
-import io.tailrace.model.Position;
 import io.tailrace.model.Refusal;
 import io.tailrace.model.Rejection;
 import io.tailrace.model.Rejection.Reason;
-import io.tailrace.model.SourceTable;
+import io.tailrace.model.Schema;
 import io.tailrace.rules.Routed;
 import io.tailrace.rules.Router;
 import io.tailrace.rules.Target;
 import io.tailrace.schema.Capabilities;
+import io.tailrace.schema.Rebuild;
+import io.tailrace.schema.RebuildPlanner;
 import io.tailrace.schema.Table;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,6 +24,8 @@ import org.jspecify.annotations.Nullable;
  * still to come applies as it would have.
  */
 public final class Repairs {
+  private static final String ROW_REFUSED = "the table refused a row";
+
   private final Router router;
   private final Destination destination;
   private final TableCache tables;
@@ -35,6 +38,10 @@ public final class Repairs {
     this.retrier = retrier;
   }
 
+  public RepairLog log() {
+    return new RepairLog(destination, tables, retrier);
+  }
+
   public Router router() {
     router.follow(call(() -> destination.catalog().links()));
     return router;
@@ -44,11 +51,9 @@ public final class Repairs {
     return call(() -> destination.catalog().capabilities());
   }
 
-  /** Every source table that has written to the destination. */
-  public List<SourceTable> sources() {
-    return call(() -> destination.catalog().definitions()).stream()
-        .flatMap(table -> table.sources().stream())
-        .toList();
+  /** Every table that has been written, without what the database says of it. */
+  public List<Table> definitions() {
+    return call(() -> destination.catalog().definitions());
   }
 
   /**
@@ -57,14 +62,39 @@ public final class Repairs {
    * @throws Refusal if the rules do not fit it
    */
   public Table tableOf(Target target) {
+    tables.forget();
     return call(() -> tables.find(target).table());
   }
 
-  /** The source's time of the newest change that a table has taken, in epoch microseconds. */
-  public long appliedUpTo(Table table) {
-    return call(() -> destination.catalog().state(table))
-        .map(state -> state.watermark().time())
-        .orElse(Position.UNKNOWN);
+  /** How a table that has been written differs from these types and this key. */
+  public Rebuild compare(Table table, Schema source) {
+    return call(() -> plan(table, source));
+  }
+
+  private Rebuild plan(Table table, Schema source) {
+    Catalog catalog = destination.catalog();
+    return RebuildPlanner.plan(table, source, catalog.capabilities(), catalog.naming());
+  }
+
+  /**
+   * Gives a table these types and this key. Its repair must have begun.
+   *
+   * @throws Refusal if something of the user's stands in the way
+   */
+  public void rebuild(Target target, Schema source) {
+    refusable(
+        "its types and key could not be changed",
+        () -> {
+          destination
+              .repairStore()
+              .rebuild(
+                  () -> {
+                    tables.forget();
+                    return plan(saved(target).table(), source);
+                  });
+          tables.forget();
+          return target;
+        });
   }
 
   /** Makes or grows the table of a routed definition, and returns why not, if it cannot. */
@@ -85,6 +115,7 @@ public final class Repairs {
    */
   public List<Rejection> write(Target target, Supplier<List<Routed>> fresh) {
     return refusable(
+        ROW_REFUSED,
         () -> {
           // One for all rounds, so that DDL which the table refuses is tried only once.
           BatchPreparer preparer = new BatchPreparer(tables, new Report());
@@ -113,6 +144,7 @@ public final class Repairs {
     List<@Nullable Object[]> keys = new ArrayList<>();
     rowNumbers.forEach(number -> keys.add(new Object[] {number}));
     refusable(
+        ROW_REFUSED,
         () -> {
           CachedTable table = saved(target);
           Transaction transaction = destination.transaction();
@@ -130,14 +162,14 @@ public final class Repairs {
     return table;
   }
 
-  private <T> T refusable(Supplier<T> work) {
+  private <T> T refusable(String what, Supplier<T> work) {
     return call(
         () -> {
           try {
             return work.get();
           } catch (DestinationException e) {
             throw e.fault().isRefusal()
-                ? new Refusal(Reason.REFUSED, "the table refused a row: " + e.getMessage() + ".")
+                ? new Refusal(Reason.REFUSED, what + ": " + e.getMessage() + ".")
                 : e;
           }
         });

@@ -123,6 +123,53 @@ public final class Database implements AutoCloseable {
     }
   }
 
+  /** The first row of a query, or nothing if it has none or this server or login cannot run it. */
+  <T> Optional<T> tryQuery(String query, Sql.Reader<T> reader) {
+    try {
+      return transaction(sql -> sql.query(query, reader)).stream().findFirst();
+    } catch (SourceFailed notHere) {
+      return Optional.empty();
+    }
+  }
+
+  /**
+   * Whether the server says that there is no such table. One that the login cannot see may exist.
+   */
+  public boolean lacks(SourceTable table) {
+    return transaction(
+        sql -> {
+          try {
+            sql.execute("SELECT 1 FROM " + flavor.quote(table) + " WHERE FALSE");
+            return false;
+          } catch (SQLException e) {
+            sql.rollback();
+            return String.valueOf(e.getSQLState()).matches("42P01|42S02");
+          }
+        });
+  }
+
+  /** Whether any row matches. As the first read of a transaction, it fixes the snapshot. */
+  public boolean hasRows(SourceTable table, Filter filter) {
+    return finds(table, filter, "");
+  }
+
+  /** Whether these columns could be the table's key: none is ever NULL, and no two rows agree. */
+  public boolean isUnique(SourceTable table, List<String> columns) {
+    String nulls = Sql.list(columns, name -> "count(" + flavor.quote(name) + ")");
+    return !finds(
+        table,
+        Filter.ALL,
+        " GROUP BY %s HAVING count(*) > 1 OR 0 IN (%s)"
+            .formatted(Sql.list(columns, flavor::quote), nulls));
+  }
+
+  private boolean finds(SourceTable table, Filter filter, String grouping) {
+    String query =
+        "SELECT 1 FROM %s WHERE %s%s LIMIT 1"
+            .formatted(flavor.quote(table), filter.sql(), grouping);
+    return !transaction(sql -> sql.query(query, parameters(filter), row -> true)).isEmpty();
+  }
+
   /** The table as it is now, or nothing if it is gone. */
   public Optional<Selection> describe(SourceTable table) {
     return transaction(sql -> SourceCatalog.read(sql.connection(), table))

@@ -27,6 +27,8 @@ public sealed interface Flavor permits MySqlFlavor, PostgresFlavor {
   /** The tables whose rows are also read through their parent. */
   List<SourceTable> partitions(Sql sql) throws SQLException;
 
+  ServerProbe probe(Database database);
+
   String quote(String name);
 
   /** How to read a column of a source: its type and its expression. */

@@ -59,6 +59,11 @@ public record MySqlFlavor() implements Flavor {
   }
 
   @Override
+  public ServerProbe probe(Database database) {
+    return new MySqlProbe(database);
+  }
+
+  @Override
   public String quote(String name) {
     return '`' + name.replace("`", "``") + '`';
   }

@@ -72,6 +72,11 @@ public record PostgresFlavor() implements Flavor {
   }
 
   @Override
+  public ServerProbe probe(Database database) {
+    return new PostgresProbe(database);
+  }
+
+  @Override
   public String quote(String name) {
     return '"' + name.replace("\"", "\"\"") + '"';
   }

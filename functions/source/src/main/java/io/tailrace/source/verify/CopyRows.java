@@ -14,13 +14,13 @@ import io.tailrace.source.Flavor;
 import io.tailrace.source.Selection;
 import io.tailrace.storage.RowVersion;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Collectors;
 
 /** The rows of a destination table that stand for what some sources hold now. */
 final class CopyRows {
@@ -29,16 +29,25 @@ final class CopyRows {
   private final Selection selection;
   private final Filter current;
 
-  /** The places of the sources being compared, or null if no other writes to the table. */
-  private final @Nullable Set<Integer> sources;
+  /** The places of the sources that write to the table and are not being compared. */
+  private final Set<Integer> others;
 
-  CopyRows(Database database, Table table, List<Feed> feeds, List<ComparedColumn> columns) {
+  private final Set<String> origins;
+
+  CopyRows(
+      Database database,
+      Table table,
+      List<Feed> feeds,
+      List<ComparedColumn> columns,
+      Set<Integer> others) {
     this.database = database;
     this.table = table;
-    Set<Integer> ours = new HashSet<>();
-    feeds.forEach(feed -> ours.add(table.indexOf(feed.selection().table())));
-    boolean shared = IntStream.range(0, table.sources().size()).anyMatch(i -> !ours.contains(i));
-    sources = shared ? ours : null;
+    this.others = others;
+    origins =
+        table.indexOf(OwnColumn.ORIGIN) < 0
+            ? Set.of()
+            : feeds.stream().map(Feed::origin).filter(Objects::nonNull).collect(Collectors.toSet());
+    boolean shared = !others.isEmpty();
 
     List<Selection.Item> items = new ArrayList<>();
     for (ComparedColumn column : columns) {
@@ -53,7 +62,7 @@ final class CopyRows {
       }
     }
     selection = Selection.of(SourceTable.of(database.currentSchema(), table.name()), items, null);
-    current = currentRows(feeds);
+    current = currentRows();
   }
 
   private Selection.Item item(String name, TableColumn column) {
@@ -63,7 +72,7 @@ final class CopyRows {
         new Column(name, type), flavor.expression(flavor.quote(column.name()), type));
   }
 
-  private Filter currentRows(List<Feed> feeds) {
+  private Filter currentRows() {
     Filter filter = Filter.ALL;
     if (table.indexOf(OwnColumn.DELETED) >= 0) {
       filter = filter.and(Filter.of(OwnColumn.DELETED.columnName() + " IS NOT TRUE"));
@@ -71,12 +80,70 @@ final class CopyRows {
     if (table.indexOf(OwnColumn.VALID_TO) >= 0) {
       filter = filter.and(Filter.of(OwnColumn.VALID_TO.columnName() + " IS NULL"));
     }
-    List<List<Object>> origins =
-        feeds.stream().map(Feed::origin).filter(Objects::nonNull).map(List::<Object>of).toList();
-    if (table.indexOf(OwnColumn.ORIGIN) >= 0 && !origins.isEmpty()) {
-      filter = filter.and(Filter.in(List.of(OwnColumn.ORIGIN.columnName()), origins));
-    }
     return filter;
+  }
+
+  private Filter fromOurOrigins() {
+    return origins.isEmpty()
+        ? Filter.ALL
+        : Filter.in(
+            List.of(OwnColumn.ORIGIN.columnName()),
+            origins.stream().map(List::<Object>of).toList());
+  }
+
+  /** An origin says whose a row is. Without one, a shared table goes by who wrote the row last. */
+  boolean isOurs(Row row) {
+    if (others.isEmpty() || !origins.isEmpty()) {
+      return true;
+    }
+    int writer = writerOf(row);
+    return writer >= 0 && !others.contains(writer);
+  }
+
+  private static int writerOf(Row row) {
+    return RowVersion.decode(row.value(OwnColumn.POSITION.columnName())).source();
+  }
+
+  /**
+   * The current rows that are not ours, by the place of their writer, which is -1 for a stranger.
+   */
+  Map<Integer, Long> countOthers() {
+    Map<Integer, Long> counts = new TreeMap<>();
+    if (!others.isEmpty() && table.isReady()) {
+      TableColumn position = table.columns().get(table.indexOf(OwnColumn.POSITION));
+      Filter ours = fromOurOrigins();
+      database.read(
+          Selection.of(selection.table(), List.of(item(position.name(), position)), null),
+          origins.isEmpty()
+              ? current
+              : current.and(new Filter("NOT (" + ours.sql() + ")", ours.values())),
+          row -> {
+            if (!origins.isEmpty() || !isOurs(row)) {
+              counts.merge(writerOf(row), 1L, Long::sum);
+            }
+          });
+    }
+    return counts;
+  }
+
+  boolean hasRows() {
+    return table.exists() && database.hasRows(selection.table(), current.and(fromOurOrigins()));
+  }
+
+  /** Whether a current row lacks a value in one of the columns with these source names. */
+  boolean hasNullIn(List<String> columns) {
+    return columns.stream()
+        .map(name -> flavor().quote(table.columns().get(table.indexOf(name)).name()))
+        .anyMatch(
+            name -> database.hasRows(selection.table(), current.and(Filter.of(name + " IS NULL"))));
+  }
+
+  /** Reads rows in the order of some quoted columns, also those that are not {@link #isOurs}. */
+  long readPage(Filter filter, List<String> order, int limit, Consumer<Row> each) {
+    return selection.expressions().isEmpty()
+        ? 0
+        : database.readPage(
+            selection, current.and(fromOurOrigins()).and(filter), order, limit, each);
   }
 
   Flavor flavor() {
@@ -89,11 +156,9 @@ final class CopyRows {
     }
     database.read(
         selection,
-        current.and(filter),
+        current.and(fromOurOrigins()).and(filter),
         row -> {
-          if (sources == null
-              || sources.contains(
-                  RowVersion.decode(row.value(OwnColumn.POSITION.columnName())).source())) {
+          if (isOurs(row)) {
             each.accept(row);
           }
         });

@@ -13,12 +13,12 @@ import io.tailrace.rules.Routed;
 import io.tailrace.rules.Router;
 import io.tailrace.rules.TableRule;
 import io.tailrace.rules.Target;
-import io.tailrace.source.Database;
 import io.tailrace.source.Filter;
 import io.tailrace.source.Selection;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,25 +53,30 @@ record Feed(Selection selection, TableRule rule, List<Routed> definitions) {
     return rule.origin() == null ? null : TableRule.expand(rule.origin(), selection.table());
   }
 
+  /** Reads the whole source table, at the run's pace. */
+  void scan(Sides sides, BiConsumer<Row, Row> each) {
+    sides
+        .source()
+        .read(selection, Filter.ALL, routing(sides, each).andThen(row -> sides.pace().await()));
+  }
+
   /** Hands over each row that the rules send this way: as they leave it, and as it was read. */
-  void read(Database source, Router router, Filter filter, BiConsumer<Row, Row> each) {
+  Consumer<Row> routing(Sides sides, BiConsumer<Row, Row> each) {
     List<Routed> routed = new ArrayList<>();
     List<Target> targets = definitions.stream().map(Routed::target).toList();
-    source.read(
-        selection,
-        filter,
-        row -> {
-          routed.clear();
-          router.route(
-              new Change.Upsert(
-                  ORIGIN, selection.table(), Position.NONE, Operation.INSERT, row, null),
-              routed);
-          for (Routed form : routed) {
-            if (targets.contains(form.target()) && form.change() instanceof Change.Upsert upsert) {
-              each.accept(upsert.row(), row);
-            }
-          }
-        });
+    Router router = sides.repairs().router();
+    return row -> {
+      sides.pace().count(1);
+      routed.clear();
+      router.route(
+          new Change.Upsert(ORIGIN, selection.table(), Position.NONE, Operation.INSERT, row, null),
+          routed);
+      for (Routed form : routed) {
+        if (targets.contains(form.target()) && form.change() instanceof Change.Upsert upsert) {
+          each.accept(upsert.row(), row);
+        }
+      }
+    };
   }
 
   /** The source's name for a column of the copy, or null if it has none. */

@@ -21,14 +21,38 @@ final class Findings {
   private long copyRows;
   private long changing;
   private long repaired;
+  private long settled;
+  private long otherRows;
+  private final List<String> reshaped = new ArrayList<>();
 
   Findings(int mostListed) {
     this.mostListed = mostListed;
   }
 
-  void surveyed(TableDiff survey) {
-    sourceRows = survey.sourceRows();
-    copyRows = survey.copyRows();
+  void counted(TableDiff diff) {
+    sourceRows += diff.sourceRows();
+    copyRows += diff.copyRows();
+  }
+
+  void otherRows(long rows) {
+    otherRows = rows;
+  }
+
+  void reshaped(List<String> differences) {
+    reshaped.addAll(differences);
+  }
+
+  void settled(long records) {
+    settled += records;
+  }
+
+  int roomInList() {
+    return mostListed - listed.size();
+  }
+
+  /** Whether all that was read so far was judged, and is equal or has been made so. */
+  boolean isClean() {
+    return result("", List.of()).passed();
   }
 
   void add(Difference difference) {
@@ -64,11 +88,14 @@ final class Findings {
         sources,
         sourceRows,
         copyRows,
+        otherRows,
         counts.getOrDefault(Difference.Kind.MISSING, 0L),
         counts.getOrDefault(Difference.Kind.EXTRA, 0L),
         counts.getOrDefault(Difference.Kind.DIFFERENT, 0L),
         changing,
         repaired,
+        settled,
+        List.copyOf(reshaped),
         listed,
         List.copyOf(problems));
   }

@@ -20,19 +20,53 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Repairs the confirmed differences of one table. */
-record Repairer(TablePair pair, Repairs repairs, Findings findings) {
-  /** A suspect that still differs, with the copy's row if it has one. */
+/** Repairs the differences of one table. */
+final class Repairer {
+
+  private static final int TRIES = 3;
+
+  /** Keyless rows can be found only by reading a whole table, so many are looked for at once. */
+  static final int KEYLESS_PAGE = 200_000;
+
+  /** A key that differs, with the copy's row if that is known. */
   record Flaw(Trace trace, @Nullable Row stored) {}
 
-  void mendKeys(List<Flaw> flaws) {
-    // An extra row may hold a unique value that a missing one needs.
-    List<Flaw> extraFirst =
-        flaws.stream().sorted(Comparator.comparing(flaw -> flaw.trace().source() != 0)).toList();
-    inPieces(extraFirst, piece -> repairs.write(target(), () -> freshChanges(piece)));
+  private final Findings findings;
+  private final Repairs repairs;
+  private TablePair pair;
+  private boolean refused;
+
+  Repairer(TablePair pair, Findings findings) {
+    this.pair = pair;
+    this.findings = findings;
+    repairs = pair.sides().repairs();
   }
 
-  private List<Routed> freshChanges(List<Flaw> flaws) {
+  /** A row counts as repaired once the copy is seen to hold what was written. */
+  void mendKeys(List<Flaw> flaws) {
+    // An extra row may hold a unique value that a missing one needs.
+    List<Flaw> left =
+        flaws.stream().sorted(Comparator.comparing(flaw -> flaw.trace().source() != 0)).toList();
+    refused = false;
+    for (int tries = 0; !left.isEmpty() && !refused; tries++) {
+      if (tries == TRIES) {
+        findings.problem(
+            "Some rows differ again as soon as they are repaired. Look for a trigger that changes them.");
+        return;
+      } else if (tries > 0) {
+        // A value may have widened its column.
+        pair = pair.afresh();
+      }
+      pair.sides().pace().await();
+      Map<Long, Long> written = new HashMap<>();
+      inPieces(left, piece -> repairs.write(target(), () -> freshChanges(piece, written)));
+      List<Flaw> wrong = readBack(left, written);
+      findings.repaired(left.size() - wrong.size());
+      left = wrong;
+    }
+  }
+
+  private List<Routed> freshChanges(List<Flaw> flaws, Map<Long, Long> written) {
     Map<Long, List<Sighting>> fresh = pair.findInSource(flaws.stream().map(Flaw::trace).toList());
     List<Routed> changes = new ArrayList<>();
     for (Flaw flaw : flaws) {
@@ -40,6 +74,7 @@ record Repairer(TablePair pair, Repairs repairs, Findings findings) {
       if (rows.size() > 1) {
         findings.problem("Several rows of the source share one key. Correct `key` in the rules.");
       }
+      written.put(flaw.trace().id(), rows.isEmpty() ? 0 : rows.get(0).trace().source());
       if (!rows.isEmpty()) {
         changes.add(upsert(rows.get(0)));
       } else if (flaw.stored() != null) {
@@ -51,13 +86,34 @@ record Repairer(TablePair pair, Repairs repairs, Findings findings) {
     return changes;
   }
 
+  private List<Flaw> readBack(List<Flaw> flaws, Map<Long, Long> written) {
+    Map<Long, List<Sighting>> copy = pair.findInCopy(flaws.stream().map(Flaw::trace).toList());
+    List<Flaw> wrong = new ArrayList<>();
+    for (Flaw flaw : flaws) {
+      List<Sighting> rows = copy.getOrDefault(flaw.trace().id(), List.of());
+      long held = rows.stream().mapToLong(row -> row.trace().copy()).sum();
+      if (!Objects.equals(written.get(flaw.trace().id()), held)) {
+        wrong.add(new Flaw(flaw.trace(), rows.isEmpty() ? null : rows.get(0).row()));
+      }
+    }
+    return wrong;
+  }
+
   /** Adds or removes as many of each set of equal rows as the two sides' counts are apart. */
-  void mendKeyless(List<Trace> flaws) {
+  void mendKeyless(Spool flaws) {
+    Pages<Trace> pages = new Pages<>(KEYLESS_PAGE, trace -> 0, this::mendKeyless);
+    flaws.forEach(pages::add);
+    pages.flush();
+  }
+
+  private void mendKeyless(List<Trace> flaws) {
     Map<Long, Long> missing = new HashMap<>();
     Map<Long, Long> extra = new HashMap<>();
     for (Trace flaw : flaws) {
       long gap = flaw.source() - flaw.copy();
       (gap > 0 ? missing : extra).put(flaw.id(), Math.abs(gap));
+      findings.add(pair.difference(flaw, List.of()));
+      findings.repaired(Math.abs(gap));
     }
     take(
         extra,
@@ -80,7 +136,8 @@ record Repairer(TablePair pair, Repairs repairs, Findings findings) {
     if (counts.isEmpty()) {
       return;
     }
-    Pages<Sighting> pages = Pages.ofRows(Sighting::trace, page -> inPieces(page, write));
+    Pages<Sighting> pages =
+        Pages.ofRows(Sighting::trace, page -> findings.repaired(-inPieces(page, write)));
     scan.accept(
         row -> {
           if (counts.computeIfPresent(row.trace().id(), (id, left) -> left > 0 ? left - 1 : null)
@@ -91,22 +148,23 @@ record Repairer(TablePair pair, Repairs repairs, Findings findings) {
     pages.flush();
   }
 
-  /** Halves a page that the table refuses, until only the rows at fault are left out. */
-  private <T> void inPieces(List<T> page, Function<List<T>, List<Rejection>> write) {
-    if (page.isEmpty()) {
-      return;
-    }
+  /**
+   * Halves a page that the table refuses, until only the rows at fault are left out. Counts those.
+   */
+  private <T> int inPieces(List<T> page, Function<List<T>, List<Rejection>> write) {
     try {
-      List<Rejection> refused = write.apply(page);
-      refused.forEach(rejection -> findings.problem(rejection.message()));
-      findings.repaired(page.size() - refused.size());
+      List<Rejection> rejections = write.apply(page);
+      rejections.forEach(rejection -> findings.problem(rejection.message()));
+      refused |= !rejections.isEmpty();
+      return rejections.size();
     } catch (Refusal refusal) {
       if (page.size() == 1) {
         findings.problem("Cannot repair all of it: " + refusal.getMessage());
-      } else {
-        inPieces(page.subList(0, page.size() / 2), write);
-        inPieces(page.subList(page.size() / 2, page.size()), write);
+        refused = true;
+        return 1;
       }
+      return inPieces(page.subList(0, page.size() / 2), write)
+          + inPieces(page.subList(page.size() / 2, page.size()), write);
     }
   }
 

@@ -1,8 +1,9 @@
 package io.tailrace.source.verify;
 
+import io.tailrace.rules.TableRule.Mode;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -15,33 +16,33 @@ import org.jspecify.annotations.Nullable;
 final class TableCheck implements AutoCloseable {
   private static final int LOOKS = 3;
 
-  /** Keyless rows can be found only by reading both tables, so many are looked for at once. */
-  private static final int KEYLESS_PAGE = 200_000;
-
   private final TablePair pair;
   private final Findings findings;
   private final @Nullable Repairer mender;
-  private final boolean firstLoad;
-  private @Nullable InFlight inFlight;
+  private final boolean mendsAtOnce;
   private Spool suspects;
   private int looks;
-  private int extraWaits;
 
-  /** Reads both tables. Without a mender, nothing is repaired. */
-  TableCheck(TablePair pair, Findings findings, @Nullable Repairer mender) {
+  /** Takes over the suspects of a diff. Only a keyed table can have a mender. */
+  TableCheck(TablePair pair, Findings findings, TableDiff diff, @Nullable Repairer mender) {
     this.pair = pair;
     this.findings = findings;
     this.mender = mender;
-    TableDiff survey = TableDiff.of(pair);
-    findings.surveyed(survey);
-    suspects = survey.suspects();
-    firstLoad = mender != null && survey.copyRows() == 0;
+    findings.counted(diff);
+    suspects = diff.suspects();
+    // Overtaking a change in flight does harm only where it would add to a table's past.
+    mendsAtOnce = mender != null && (pair.table().mode() == Mode.MIRROR || !pair.copy().hasRows());
   }
 
-  /** Call it after each reading of the source, whose changes so far the next look waits for. */
-  void watchChangesInFlight() {
-    if (mender != null && pair.key().isEmpty() && isOpen()) {
-      inFlight = new InFlight(pair, mender.repairs());
+  /** Follows the suspects of one table to the end. */
+  static void run(TableCheck check, Duration settle) throws InterruptedException {
+    try (check) {
+      while (check.isOpen()) {
+        if (check.deservesWait()) {
+          Thread.sleep(settle.toMillis());
+        }
+        check.lookAgain();
+      }
     }
   }
 
@@ -51,43 +52,47 @@ final class TableCheck implements AutoCloseable {
 
   /** Whether the suspects may be changes in flight, which are worth waiting for. */
   boolean deservesWait() {
-    return isOpen() && (!firstLoad || extraWaits > 0);
+    return isOpen() && !mendsAtOnce;
   }
 
   void lookAgain() {
-    if (inFlight != null && inFlight.remains()) {
-      waitOrGiveUp();
-      return;
-    }
     looks++;
     try (Spool earlier = suspects) {
       suspects = new Spool();
       Pages<Trace> pages =
           pair.key().isEmpty()
-              ? new Pages<>(KEYLESS_PAGE, trace -> 0, this::lookAtKeyless)
-              : Pages.ofRows(trace -> trace, this::lookAtKeys);
+              ? new Pages<>(Repairer.KEYLESS_PAGE, trace -> 0, this::lookAtKeyless)
+              : Pages.ofRows(trace -> trace, mendsAtOnce ? this::mend : this::lookAtKeys);
       earlier.forEach(pages::add);
       pages.flush();
     }
-    watchChangesInFlight();
   }
 
-  private void waitOrGiveUp() {
-    if (++extraWaits == LOOKS) {
-      findings.problem(
-          "Not repaired: it has no key, and earlier changes are still on their way to it, so rows"
-              + " could be added or removed twice. Let them arrive, or raise --wait.");
-      suspects.close();
-      suspects = new Spool();
+  /** Reads beforehand only the rows that are to be removed or listed. */
+  private void mend(List<Trace> page) {
+    List<Trace> listed =
+        page.stream()
+            .limit(findings.roomInList())
+            .filter(trace -> trace.copy() != 0 && trace.source() != 0)
+            .toList();
+    Map<Long, List<Sighting>> source = pair.findInSource(listed);
+    Map<Long, List<Sighting>> copy =
+        pair.findInCopy(
+            Stream.concat(listed.stream(), page.stream().filter(trace -> trace.source() == 0))
+                .toList());
+    List<Repairer.Flaw> flaws = new ArrayList<>();
+    for (Trace trace : page) {
+      List<Sighting> stored = copy.getOrDefault(trace.id(), List.of());
+      findings.add(
+          pair.difference(
+              trace, differingColumns(source.getOrDefault(trace.id(), List.of()), stored)));
+      flaws.add(new Repairer.Flaw(trace, stored.isEmpty() ? null : stored.get(0).row()));
     }
+    Objects.requireNonNull(mender).mendKeys(flaws);
   }
 
   private void lookAtKeys(List<Trace> page) {
-    if (firstLoad && mender != null) {
-      page.forEach(trace -> findings.add(difference(trace, List.of())));
-      mender.mendKeys(page.stream().map(trace -> new Repairer.Flaw(trace, null)).toList());
-      return;
-    }
+    pair.sides().pace().await();
     Map<Long, List<Sighting>> source = pair.findInSource(page);
     Map<Long, List<Sighting>> copy = pair.findInCopy(page);
     List<Repairer.Flaw> flaws = new ArrayList<>();
@@ -99,7 +104,7 @@ final class TableCheck implements AutoCloseable {
               .map(Sighting::trace)
               .reduce(before.with(0, 0), Trace::plus);
       if (isConfirmed(before, now)) {
-        findings.add(difference(now, differingColumns(wanted, stored)));
+        findings.add(pair.difference(now, differingColumns(wanted, stored)));
         flaws.add(new Repairer.Flaw(now, stored.isEmpty() ? null : stored.get(0).row()));
       }
     }
@@ -115,33 +120,29 @@ final class TableCheck implements AutoCloseable {
         row -> counted.computeIfPresent(row.trace().id(), (id, sum) -> sum.plus(row.trace()));
     pair.scanSource(count);
     pair.scanCopy(count);
-    List<Trace> flaws = new ArrayList<>();
     for (Trace before : page) {
       Trace now = Objects.requireNonNull(counted.get(before.id()));
       if (isConfirmed(before, now)) {
-        findings.add(difference(now, List.of()));
-        flaws.add(now);
+        findings.add(pair.difference(now, List.of()));
       }
-    }
-    if (mender != null) {
-      mender.mendKeyless(flaws);
     }
   }
 
   /** Clears a suspect, keeps it for the next look, or says that it truly differs. */
   private boolean isConfirmed(Trace before, Trace now) {
     boolean copyMoved = now.copy() != before.copy();
-    if (now.copy() == now.source() || now.copy() == before.source()) {
+    if (now.copy() == now.source() || (mender == null && now.copy() == before.source())) {
       return false;
     } else if (!copyMoved && now.source() == before.source()) {
       return true;
     } else if (looks < LOOKS) {
       suspects.add(now);
       return false;
-    } else if (copyMoved) {
+    } else if (copyMoved && mender == null) {
       findings.changing();
+      return false;
     }
-    return !copyMoved;
+    return true;
   }
 
   private List<String> differingColumns(List<Sighting> wanted, List<Sighting> stored) {
@@ -153,21 +154,6 @@ final class TableCheck implements AutoCloseable {
                         row -> !Objects.equals(row.texts().get(i), stored.get(0).texts().get(i))))
         .mapToObj(i -> pair.columns().get(i).name())
         .toList();
-  }
-
-  private Difference difference(Trace trace, List<String> columns) {
-    Map<String, @Nullable String> key = new LinkedHashMap<>();
-    pair.key().forEach(column -> key.put(column.name(), trace.key().get(key.size())));
-    long gap = trace.source() - trace.copy();
-    if (key.isEmpty()) {
-      return new Difference(
-          gap > 0 ? Difference.Kind.MISSING : Difference.Kind.EXTRA, key, columns, Math.abs(gap));
-    }
-    Difference.Kind kind =
-        trace.copy() == 0
-            ? Difference.Kind.MISSING
-            : trace.source() == 0 ? Difference.Kind.EXTRA : Difference.Kind.DIFFERENT;
-    return new Difference(kind, key, columns, 1);
   }
 
   @Override

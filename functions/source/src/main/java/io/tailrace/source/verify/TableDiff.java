@@ -12,7 +12,8 @@ import java.util.stream.Stream;
  * Reads both sides once, at the same time, and finds the keys that differ. Rows are dealt into
  * buckets by a digest of their key, so the order in which either database sorts does not matter.
  */
-record TableDiff(long sourceRows, long copyRows, Spool suspects) {
+record TableDiff(long sourceRows, long copyRows, Spool suspects) implements AutoCloseable {
+
   private static final int BUCKETS = 128;
   private static final int MOST_IN_MEMORY = 200_000;
 
@@ -40,6 +41,11 @@ record TableDiff(long sourceRows, long copyRows, Spool suspects) {
       source.forEach(Spool::close);
       copy.forEach(Spool::close);
     }
+  }
+
+  @Override
+  public void close() {
+    suspects.close();
   }
 
   private static void deal(Trace trace, List<Spool> buckets) {

@@ -1,18 +1,18 @@
 package io.tailrace.source.verify;
 
-import io.tailrace.engine.Repairs;
 import io.tailrace.model.Column;
+import io.tailrace.model.ColumnType;
 import io.tailrace.model.OwnColumn;
 import io.tailrace.model.Refusal;
 import io.tailrace.model.Rejection.Reason;
 import io.tailrace.model.Row;
 import io.tailrace.model.Schema;
 import io.tailrace.model.ValueText;
-import io.tailrace.rules.Router;
 import io.tailrace.schema.Capabilities;
+import io.tailrace.schema.RebuildPlanner;
 import io.tailrace.schema.Table;
 import io.tailrace.schema.TableColumn;
-import io.tailrace.source.Database;
+import io.tailrace.schema.Widening;
 import io.tailrace.source.Filter;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.apache.commons.codec.digest.MurmurHash3;
@@ -30,8 +31,9 @@ import org.jspecify.annotations.Nullable;
 final class TablePair {
   private static final int BYTES_PER_VALUE = 100;
 
-  private final Database source;
-  private final Router router;
+  private final Sides sides;
+  private final TableJob job;
+  private final OtherSources others;
   private final Table table;
   private final List<Feed> feeds;
   private final List<ComparedColumn> columns;
@@ -45,12 +47,13 @@ final class TablePair {
    *
    * @throws Refusal if the sources lack the table's key
    */
-  TablePair(Database source, Database destination, Repairs repairs, Table table, List<Feed> feeds) {
-    this.source = source;
-    this.table = table;
-    this.feeds = feeds;
-    router = repairs.router();
-    Capabilities capabilities = repairs.capabilities();
+  TablePair(Sides sides, TableJob job) {
+    this.sides = sides;
+    this.job = job;
+    table = job.table(sides);
+    feeds = job.feeds();
+    others = OtherSources.of(sides, job, table);
+    Capabilities capabilities = sides.repairs().capabilities();
     Map<String, ComparedColumn> byName = new LinkedHashMap<>();
     for (Feed feed : feeds) {
       for (Column column : feed.published().columns()) {
@@ -72,7 +75,7 @@ final class TablePair {
     schema =
         new Schema(
             columns.stream().map(c -> new Column(c.name(), c.storedType())).toList(), keyNames);
-    copy = new CopyRows(destination, table, feeds, columns);
+    copy = new CopyRows(sides.copy(), table, feeds, columns, others.all());
   }
 
   /** A table that Tailrace has not written to yet knows its columns only by their own names. */
@@ -94,8 +97,17 @@ final class TablePair {
         own.isEmpty() ? Objects.requireNonNullElse(table.sourceSchema().key(), own) : own);
   }
 
-  Database source() {
-    return source;
+  /** The pair with the table as it is now. */
+  TablePair afresh() {
+    return new TablePair(sides, job);
+  }
+
+  Sides sides() {
+    return sides;
+  }
+
+  CopyRows copy() {
+    return copy;
   }
 
   Table table() {
@@ -119,12 +131,68 @@ final class TablePair {
     return schema;
   }
 
+  /** One source's columns in the types of the table, or in its own where those are only larger. */
+  Schema definition(Feed feed) {
+    List<Column> defined = new ArrayList<>();
+    for (Column column : feed.published().columns()) {
+      ColumnType stored = schema.columns().get(schema.indexOf(column.name())).type();
+      boolean alike =
+          stored.kind() != ColumnType.Kind.TEXT && RebuildPlanner.areAlike(stored, column.type());
+      defined.add(new Column(column.name(), alike ? Widening.join(stored, column.type()) : stored));
+    }
+    return new Schema(defined, schema.key());
+  }
+
+  /** Counts the rows that other sources wrote, and reports those that may be this source's. */
+  void countOtherRows(Findings findings) {
+    Map<Integer, Long> counts = copy.countOthers();
+    findings.otherRows(counts.values().stream().mapToLong(Long::longValue).sum());
+    counts.forEach(
+        (place, rows) -> {
+          if (table.indexOf(OwnColumn.ORIGIN) < 0
+              && (place < 0 || others.namesakes().contains(place))) {
+            String writer =
+                place < 0 ? "someone else" : "the connector " + table.sources().get(place).server();
+            findings.problem(
+                "%,d row(s) were written by %s and may be extra. Delete them if they are. To merge servers, give the rule an `origin`."
+                    .formatted(rows, writer));
+          }
+        });
+  }
+
+  /** Whether these are all the sources that the table has, so that a comparison covers it. */
+  boolean isWhole() {
+    return others.unread().isEmpty();
+  }
+
+  Difference difference(Trace trace, List<String> differing) {
+    Map<String, @Nullable String> named = new LinkedHashMap<>();
+    key.forEach(column -> named.put(column.name(), trace.key().get(named.size())));
+    long gap = trace.source() - trace.copy();
+    if (key.isEmpty()) {
+      return new Difference(
+          gap > 0 ? Difference.Kind.MISSING : Difference.Kind.EXTRA,
+          named,
+          differing,
+          Math.abs(gap));
+    }
+    Difference.Kind kind =
+        trace.copy() == 0
+            ? Difference.Kind.MISSING
+            : trace.source() == 0 ? Difference.Kind.EXTRA : Difference.Kind.DIFFERENT;
+    return new Difference(kind, named, differing, 1);
+  }
+
   void scanSource(Consumer<Sighting> each) {
-    feeds.forEach(feed -> read(feed, Filter.ALL, each));
+    feeds.forEach(feed -> feed.scan(sides, seeing(feed, each)));
+  }
+
+  Sighting seeInCopy(Row row) {
+    return see(null, row, List.of());
   }
 
   void scanCopy(Consumer<Sighting> each) {
-    copy.read(Filter.ALL, row -> each.accept(see(null, row, List.of())));
+    copy.read(Filter.ALL, row -> each.accept(seeInCopy(row)));
   }
 
   /** Reads the source's rows under these keys afresh, by the id of their key. */
@@ -143,28 +211,37 @@ final class TablePair {
           names.stream().map(name -> new Column(name, feed.selection().typeOf(name))).toList();
       found.addAll(
           KeyFilter.read(
-              source.flavor(),
+              sides.source().flavor(),
               keyColumns,
               keys,
-              filter -> only(wanted, each -> read(feed, filter, each))));
+              filter ->
+                  only(
+                      wanted,
+                      each ->
+                          sides
+                              .source()
+                              .read(
+                                  feed.selection(),
+                                  filter,
+                                  feed.routing(sides, seeing(feed, each))))));
     }
     return byId(found);
   }
 
   Map<Long, List<Sighting>> findInCopy(List<Trace> wanted) {
-    List<Column> keyColumns =
-        key.stream()
-            .map(c -> new Column(c.stored() == null ? c.name() : c.stored().name(), c.storedType()))
-            .toList();
     return byId(
         KeyFilter.read(
             copy.flavor(),
-            keyColumns,
+            storedKey(),
             wanted.stream().map(Trace::key).toList(),
-            filter ->
-                only(
-                    wanted,
-                    each -> copy.read(filter, row -> each.accept(see(null, row, List.of()))))));
+            filter -> only(wanted, each -> copy.read(filter, row -> each.accept(seeInCopy(row))))));
+  }
+
+  /** The key under the names that the database has for it. */
+  List<Column> storedKey() {
+    return key.stream()
+        .map(c -> new Column(c.stored() == null ? c.name() : c.stored().name(), c.storedType()))
+        .toList();
   }
 
   /** A collation may match more keys than were asked for, and a scan matches all. */
@@ -188,7 +265,7 @@ final class TablePair {
     return !key.isEmpty() && key.get(0).name().equals(OwnColumn.ORIGIN.columnName());
   }
 
-  private List<String> sourceKey(Feed feed) {
+  List<String> sourceKey(Feed feed) {
     List<String> names = new ArrayList<>();
     for (ComparedColumn column : key.subList(hasOrigin() ? 1 : 0, key.size())) {
       String name = feed.sourceName(column.name());
@@ -202,21 +279,18 @@ final class TablePair {
     return names;
   }
 
-  private boolean isAltered(Feed feed) {
+  boolean isAltered(Feed feed) {
     return sourceKey(feed).stream().anyMatch(feed::alters);
   }
 
-  private void read(Feed feed, Filter filter, Consumer<Sighting> each) {
+  /** Takes a source's rows as the rules leave them and as they were read. */
+  BiConsumer<Row, Row> seeing(Feed feed, Consumer<Sighting> each) {
     List<String> hidden = isAltered(feed) ? sourceKey(feed) : List.of();
-    feed.read(
-        source,
-        router,
-        filter,
-        (row, original) -> {
-          List<@Nullable String> ownKey = new ArrayList<>();
-          hidden.forEach(name -> ownKey.add(text(original, name)));
-          each.accept(see(feed, row, ownKey));
-        });
+    return (row, original) -> {
+      List<@Nullable String> ownKey = new ArrayList<>();
+      hidden.forEach(name -> ownKey.add(text(original, name)));
+      each.accept(see(feed, row, ownKey));
+    };
   }
 
   private Sighting see(@Nullable Feed feed, Row row, List<@Nullable String> ownKey) {

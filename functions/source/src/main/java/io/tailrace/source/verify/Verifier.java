@@ -2,36 +2,21 @@ package io.tailrace.source.verify;
 
 import io.tailrace.config.InvalidSetting;
 import io.tailrace.engine.Deadline;
+import io.tailrace.engine.DeliveryFailed;
 import io.tailrace.engine.Engine;
-import io.tailrace.engine.Repairs;
-import io.tailrace.model.Change;
-import io.tailrace.model.Position;
-import io.tailrace.model.Refusal;
-import io.tailrace.model.Rejection;
-import io.tailrace.model.Schema;
-import io.tailrace.model.SourceTable;
-import io.tailrace.rules.Routed;
-import io.tailrace.rules.Rules;
-import io.tailrace.rules.Target;
-import io.tailrace.schema.Table;
 import io.tailrace.source.Database;
-import io.tailrace.source.Selection;
 import io.tailrace.source.Source;
 import io.tailrace.sql.connect.Connector;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collection;
-import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 
 /** Compares a destination with its source, and repairs it if asked to. */
 public final class Verifier {
+
   /** What to do about a difference. */
   public enum Action {
     REPORT,
@@ -49,56 +34,25 @@ public final class Verifier {
    */
   public record Request(List<String> tables, Action action, Duration settle, int mostListed) {}
 
-  /** One destination table on its way to a result. */
-  private static final class Job {
-    private final List<Feed> feeds = new ArrayList<>();
-    private final String table;
-    private final Findings findings;
-    private final Set<String> sources = new LinkedHashSet<>();
-    private @Nullable TableCheck check;
-
-    Job(String table, Findings findings) {
-      this.table = table;
-      this.findings = findings;
-    }
-
-    /** A rule that does not fit one table is no reason to leave the others unchecked. */
-    void attempt(Runnable step) {
-      try {
-        step.run();
-      } catch (Refusal refusal) {
-        findings.problem("Cannot compare it: " + refusal.getMessage());
-        close();
-      }
-    }
-
-    void close() {
-      if (check != null) {
-        check.close();
-        check = null;
-      }
-    }
-  }
+  /** A table whose suspects wait for their next look, and what follows the last. */
+  private record Waiting(TableJob job, TableCheck check, TableJob.Step finish) {}
 
   private final Source source;
   private final Engine engine;
   private final Connector copy;
-  private final Rules rules;
-  private final Repairs repairs;
   private final Request request;
+  private final List<Waiting> waiting = new ArrayList<>();
+  private boolean mayNoteProofs = true;
 
   public Verifier(Source source, Engine engine, Connector copy, Request request) {
     this.copy = copy;
     this.source = source;
     this.request = request;
     this.engine = engine;
-    rules = engine.rules();
-    repairs = engine.repairs();
   }
 
   /** Runs the comparison, and tells the listener which table it is reading. */
   public List<TableResult> run(Consumer<String> listener) throws InterruptedException {
-    Map<String, Job> jobs = new LinkedHashMap<>();
     try (Database from = source.open(Deadline.NONE::remaining);
         Database to = Database.open(copy, "destination", Deadline.NONE::remaining)) {
       if (request.action() == Action.REPAIR && from.isReplica()) {
@@ -106,136 +60,101 @@ public final class Verifier {
             "The source is read-only, so it may be a replica, whose rows can be older than the"
                 + " copy's. Repair from the primary, or add --trust-replica if nothing is in flight.");
       }
-      for (Selection table : tables(from)) {
-        plan(table, from, to, jobs);
-      }
-      for (Job job : jobs.values()) {
-        listener.accept(job.table);
-        if (!job.feeds.isEmpty()) {
+      Sides sides = Sides.of(from, to, engine, Pace.unlimited());
+      JobPlanner planner = new JobPlanner(source, sides, request.mostListed());
+      List<TableJob> jobs = planner.matching(request.tables());
+      for (TableJob job : jobs) {
+        listener.accept(job.name());
+        if (!job.feeds().isEmpty()) {
           job.attempt(
-              () -> {
-                job.check = survey(job, from, to);
-                job.check.watchChangesInFlight();
-              });
+              request.action() == Action.REPORT
+                  ? () -> compare(sides, job)
+                  : () -> repair(sides, job));
+          look(check -> !check.deservesWait());
         }
       }
-      settle(jobs.values());
-      List<TableResult> results =
-          jobs.values().stream()
-              .map(job -> job.findings.result(job.table, List.copyOf(job.sources)))
-              .toList();
-      if (request.action() != Action.REPORT) {
-        results.stream()
-            .filter(result -> result.passed() && result.changing() == 0)
-            .forEach(result -> engine.clearHealth(result.table()));
-      }
-      return results;
-    } finally {
-      jobs.values().forEach(Job::close);
-    }
-  }
-
-  private List<Selection> tables(Database from) {
-    List<SourceTable> known = repairs.sources();
-    return source
-        .tables(from, request.tables(), table -> !rules.forTable(named(table, known)).excluded())
-        .stream()
-        .map(t -> new Selection(named(t.table(), known), t.schema(), t.expressions()))
-        .toList();
-  }
-
-  /** A source without a name takes the one under which its stream has been writing. */
-  private SourceTable named(SourceTable table, List<SourceTable> known) {
-    List<String> servers =
-        known.stream()
-            .filter(other -> other.mayBe(table) && !other.server().isEmpty())
-            .map(SourceTable::server)
-            .distinct()
-            .toList();
-    if (servers.size() > 1) {
-      throw Source.needsName("%s has come from the servers %s.".formatted(table, servers));
-    }
-    SourceTable named = servers.isEmpty() ? table : Source.renamed(table, servers.get(0));
-    Source.checkNamed(named, rules);
-    return named;
-  }
-
-  /** Adds the source table to the job of each destination table that the rules send it to. */
-  private void plan(Selection selection, Database from, Database to, Map<String, Job> jobs) {
-    SourceTable name = selection.table();
-    try {
-      List<Routed> definitions = new ArrayList<>();
-      Change.Definition columns =
-          new Change.Definition(Feed.ORIGIN, name, Position.NONE, selection.schema());
-      engine.checkMasks(columns);
-      repairs.router().route(columns, definitions);
-      Map<String, List<Routed>> byDestination = new LinkedHashMap<>();
-      for (Routed definition : definitions) {
-        byDestination
-            .computeIfAbsent(
-                String.valueOf(definition.target().destination()), d -> new ArrayList<>())
-            .add(definition);
-      }
-      for (List<Routed> routes : byDestination.values()) {
-        Feed feed = new Feed(selection, rules.forTable(name), routes);
-        if (request.action() != Action.REPORT) {
-          define(feed, from, to);
-        }
-        Table table = repairs.tableOf(feed.target());
-        // Two tables that do not exist yet may want one name, which only the first would get.
-        boolean shareable = table.exists() || feed.target().destination() != null;
-        job(jobs, shareable ? table.name() : table.name() + " " + name, table.name(), name)
-            .feeds
-            .add(feed);
-      }
-    } catch (Refusal refusal) {
-      job(jobs, " " + name, name.name(), name)
-          .findings
-          .problem("Cannot compare it: " + refusal.getMessage());
-    }
-  }
-
-  private Job job(Map<String, Job> jobs, String id, String table, SourceTable from) {
-    Job job =
-        jobs.computeIfAbsent(id, unused -> new Job(table, new Findings(request.mostListed())));
-    job.sources.add(from.toString());
-    return job;
-  }
-
-  private void define(Feed feed, Database from, Database to) {
-    Target target = feed.target();
-    Schema schema =
-        new TablePair(from, to, repairs, repairs.tableOf(target), List.of(feed)).schema();
-    Change definition = new Change.Definition(Feed.ORIGIN, target.source(), Position.NONE, schema);
-    List<Rejection> refused = repairs.define(new Routed(target, definition, definition));
-    if (!refused.isEmpty()) {
-      throw new Refusal(refused.get(0).reason(), refused.get(0).message());
-    }
-  }
-
-  private TableCheck survey(Job job, Database from, Database to) {
-    TablePair pair =
-        new TablePair(from, to, repairs, repairs.tableOf(job.feeds.get(0).target()), job.feeds);
-    Repairer mender =
-        request.action() == Action.REPORT ? null : new Repairer(pair, repairs, job.findings);
-    return new TableCheck(pair, job.findings, mender);
-  }
-
-  /** All tables share each wait. */
-  private void settle(Collection<Job> jobs) throws InterruptedException {
-    while (anyCheck(jobs, TableCheck::isOpen)) {
-      if (anyCheck(jobs, TableCheck::deservesWait)) {
+      while (!waiting.isEmpty()) {
+        // All tables share each wait.
         Thread.sleep(request.settle().toMillis());
+        look(check -> true);
       }
-      for (Job job : jobs) {
-        if (job.check != null) {
-          job.attempt(job.check::lookAgain);
+      if (request.action() != Action.REPORT && request.tables().isEmpty()) {
+        planner.clearOrphans();
+      }
+      return jobs.stream().map(TableJob::result).toList();
+    } finally {
+      waiting.forEach(table -> table.check().close());
+      waiting.clear();
+    }
+  }
+
+  private void compare(Sides sides, TableJob job) {
+    Instant began = Instant.now();
+    for (String difference : new SourceShape(sides, job, job.table(sides)).differences()) {
+      job.findings().problem("It differs in shape: " + difference + ".");
+    }
+    TablePair pair = new TablePair(sides, job);
+    TableCheck check = new TableCheck(pair, job.findings(), TableDiff.of(pair), null);
+    waiting.add(new Waiting(job, check, () -> conclude(pair, job, began)));
+  }
+
+  private void repair(Sides sides, TableJob job) throws InterruptedException {
+    Instant began = Instant.now();
+    TableRepair repair = TableRepair.create(sides, job);
+    boolean settles = repair.begin();
+    if (repair.prepareKeyValues()) {
+      TableCheck.run(mending(new TablePair(sides, job), new Findings(0)), Duration.ZERO);
+    }
+    repair.reshape();
+    long setAside = settles ? sides.log().lastSetAside() : 0;
+    TablePair pair = new TablePair(sides, job);
+    TableJob.Step finish =
+        () -> {
+          // A user's triggers and foreign keys can reach other rows than those that were written.
+          boolean mayHaveSpread =
+              pair.table().adopted() && !pair.key().isEmpty() && job.result().repaired() > 0;
+          if (mayHaveSpread && job.findings().isClean() && !repair.isEqual(request.settle())) {
+            job.findings().problem("It still differs after the repair. Look for a trigger on it.");
+          }
+          if (job.findings().isClean()) {
+            repair.finish(setAside);
+          }
+          conclude(pair, job, began);
+        };
+    if (pair.key().isEmpty()) {
+      repair.mendKeyless(request.settle());
+      finish.run();
+    } else {
+      waiting.add(new Waiting(job, mending(pair, job.findings()), finish));
+    }
+  }
+
+  private static TableCheck mending(TablePair pair, Findings findings) {
+    return new TableCheck(pair, findings, TableDiff.of(pair), new Repairer(pair, findings));
+  }
+
+  /** Takes one look at each chosen table, and finishes those that have no suspect left. */
+  private void look(Predicate<TableCheck> chosen) throws InterruptedException {
+    for (Waiting table : List.copyOf(waiting)) {
+      if (chosen.test(table.check())) {
+        boolean looked = table.job().attempt(table.check()::lookAgain);
+        if (!looked || !table.check().isOpen()) {
+          waiting.remove(table);
+          table.check().close();
+          table.job().attempt(table.finish());
         }
       }
     }
   }
 
-  private static boolean anyCheck(Collection<Job> jobs, Predicate<TableCheck> test) {
-    return jobs.stream().anyMatch(job -> job.check != null && test.test(job.check));
+  private void conclude(TablePair pair, TableJob job, Instant began) {
+    pair.countOtherRows(job.findings());
+    if (mayNoteProofs && job.findings().isClean() && pair.isWhole() && pair.table().isSaved()) {
+      try {
+        pair.sides().log().proved(pair.table(), began);
+      } catch (DeliveryFailed loginMayOnlyRead) {
+        mayNoteProofs = false;
+      }
+    }
   }
 }

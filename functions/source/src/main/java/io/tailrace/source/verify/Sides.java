@@ -1,0 +1,33 @@
+package io.tailrace.source.verify;
+
+import io.tailrace.engine.Engine;
+import io.tailrace.engine.RepairLog;
+import io.tailrace.engine.Repairs;
+import io.tailrace.model.SourceTable;
+import io.tailrace.source.Database;
+import io.tailrace.source.ServerProbe;
+import java.util.List;
+
+/** The source and the copy of one run, and the ways to them. */
+record Sides(
+    Database source, ServerProbe probe, Database copy, Engine engine, Repairs repairs, Pace pace) {
+
+  static Sides of(Database source, Database copy, Engine engine, Pace pace) {
+    return new Sides(source, source.flavor().probe(source), copy, engine, engine.repairs(), pace);
+  }
+
+  RepairLog log() {
+    return repairs.log();
+  }
+
+  /** Whether a table of the same server and schema as one that is being read is proved gone. */
+  boolean isGone(SourceTable table, List<SourceTable> read) {
+    return read.stream()
+            .anyMatch(
+                other ->
+                    other.mayBe(
+                        new SourceTable(
+                            table.server(), table.database(), table.schema(), other.name())))
+        && source.lacks(table);
+  }
+}

@@ -1,0 +1,265 @@
+package io.tailrace.source.verify;
+
+import io.tailrace.engine.TableStatus;
+import io.tailrace.rules.TableRule.Mode;
+import io.tailrace.source.verify.TurnNote.Pass;
+import io.tailrace.source.verify.TurnNote.Stage;
+import io.tailrace.storage.CatalogJson;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One table's turn in a scheduled run: it goes on with the pass that is under way, or starts one.
+ */
+final class TableTurn {
+
+  /** Why a table has its turn. The earlier go first. */
+  enum Urgency {
+    REPAIR_UNDER_WAY,
+    MARKED,
+    SOURCE_ALTERED,
+    COMPARISON_UNDER_WAY,
+    ROUTINE
+  }
+
+  /** How a turn ended. */
+  enum Ending {
+    EQUAL,
+    REPAIRED,
+    FAILED,
+    /** Some rows kept changing. */
+    NOT_JUDGED
+  }
+
+  private static final int MOST_ROWS_IN_SLICE = 50_000;
+  private static final int SLOW_ROWS_PER_SECOND = 10_000;
+  private static final int SLICES_IN_TIME_LEFT = 10;
+
+  private final Sides sides;
+  private final TableJob job;
+  private final SourceGuard guard;
+  private final ScheduledRepair.Limits limits;
+  private final String fingerprint;
+  private final boolean needsRepair;
+  private final Urgency urgency;
+  private TurnNote note;
+  private boolean onePiece;
+
+  TableTurn(
+      Sides sides,
+      TableJob job,
+      SourceGuard guard,
+      ScheduledRepair.Limits limits,
+      @Nullable TableStatus status) {
+    this.sides = sides;
+    this.job = job;
+    this.guard = guard;
+    this.limits = limits;
+    fingerprint =
+        job.sources().stream().map(sides.probe()::fingerprint).collect(Collectors.joining());
+    Optional<TurnNote> stored = sides.log().read(noteName(), TurnNote.class);
+    note =
+        stored.orElseGet(
+            () -> new TurnNote(System.currentTimeMillis(), 0, fingerprint, 0, false, null));
+    if (stored.isEmpty()) {
+      save(note);
+    }
+    boolean moreSetAside = status != null && status.rejected() > note.setAside();
+    needsRepair = moreSetAside || (status != null && !status.reasons().isEmpty());
+    Pass pass = note.pass();
+    // A mark that the last pass could not clear waits its turn, or it would starve the other
+    // tables.
+    if (pass != null && pass.stage() != Stage.COMPARE && !note.marked()) {
+      urgency = Urgency.REPAIR_UNDER_WAY;
+    } else if (moreSetAside || (needsRepair && !note.marked())) {
+      urgency = Urgency.MARKED;
+    } else if (!fingerprint.equals(note.fingerprint())) {
+      urgency = Urgency.SOURCE_ALTERED;
+    } else {
+      urgency = pass != null ? Urgency.COMPARISON_UNDER_WAY : Urgency.ROUTINE;
+    }
+  }
+
+  TableJob job() {
+    return job;
+  }
+
+  Urgency urgency() {
+    return urgency;
+  }
+
+  TurnNote note() {
+    return note;
+  }
+
+  /** Whether the table can be read only as a whole, so that no later run could go on with it. */
+  boolean isOnePiece() {
+    return onePiece;
+  }
+
+  /**
+   * Works until the pass ends.
+   *
+   * @throws Pace.OutOfTime if the time ends first. The next run goes on from the last slice.
+   */
+  Ending take() throws InterruptedException {
+    Pass pass = note.pass();
+    if (pass == null || !canResume(pass)) {
+      boolean differs =
+          needsRepair || !new SourceShape(sides, job, job.table(sides)).differences().isEmpty();
+      pass = differs ? beginRepair() : start(Stage.COMPARE, System.currentTimeMillis(), 0, 0);
+    }
+    if (pass.stage() == Stage.COMPARE) {
+      Findings compared = new Findings(0);
+      pass = walk(pass, compared);
+      if (compared.result("", List.of()).found() == 0) {
+        return conclude(pass, Ending.EQUAL);
+      }
+      pass = beginRepair();
+    }
+    TableRepair repair = new TableRepair(sides, job, pass.repair());
+    if (pass.stage() == Stage.FILL_KEY) {
+      walk(pass, new Findings(0));
+      pass = reshape(repair, pass.began(), true);
+    }
+    if (job.table(sides).isKeyless()) {
+      onePiece = true;
+      guard.checkRepair(job);
+      repair.mendKeyless(limits.settle());
+    } else {
+      pass = walk(pass, job.findings());
+    }
+    if (pass.clean() && job.findings().isClean()) {
+      repair.finish(pass.settlesUpTo());
+    } else if (job.findings().isClean()) {
+      job.findings().problem("A part of it could not be repaired in an earlier run.");
+    }
+    return conclude(pass, Ending.REPAIRED);
+  }
+
+  private boolean canResume(Pass pass) {
+    return pass.fingerprint().equals(fingerprint)
+        && (pass.stage() == Stage.COMPARE
+            ? !needsRepair
+            : sides.log().isLatest(pass.repair(), job.table(sides), job.sources()));
+  }
+
+  private Pass beginRepair() throws InterruptedException {
+    guard.checkRepair(job);
+    long began = System.currentTimeMillis();
+    TableRepair repair = TableRepair.create(sides, job);
+    boolean settles = repair.begin();
+    return repair.prepareKeyValues()
+        ? start(Stage.FILL_KEY, began, repair.id(), 0)
+        : reshape(repair, began, settles);
+  }
+
+  private Pass reshape(TableRepair repair, long began, boolean settles) {
+    repair.reshape();
+    return start(Stage.MEND, began, repair.id(), settles ? sides.log().lastSetAside() : 0);
+  }
+
+  private Pass start(Stage stage, long began, long repair, long settlesUpTo) {
+    Pass pass =
+        new Pass(
+            stage,
+            began,
+            fingerprint,
+            repair,
+            settlesUpTo,
+            job.findings().isClean(),
+            TableWalk.Place.START);
+    save(note.during(pass));
+    return pass;
+  }
+
+  /**
+   * A comparison stops at the first slice that differs, since the repair reads everything anyway.
+   */
+  private Pass walk(Pass from, Findings findings) throws InterruptedException {
+    boolean mends = from.stage() != Stage.COMPARE;
+    Pass pass = from;
+    while (true) {
+      sides.pace().await();
+      if (mends) {
+        guard.checkRepair(job);
+      }
+      TablePair pair = new TablePair(sides, job);
+      TableWalk walk = new TableWalk(pair);
+      onePiece = !walk.isPossible();
+      TableWalk.Slice slice = walk.read(pass.place(), rowsInSlice());
+      TableCheck.run(
+          new TableCheck(pair, findings, slice.diff(), mends ? new Repairer(pair, findings) : null),
+          from.stage() == Stage.FILL_KEY ? Duration.ZERO : limits.settle());
+      TableWalk.Place next = slice.next();
+      pass = pass.at(next == null ? pass.place() : next, findings.isClean());
+      if (next == null || (!mends && findings.result("", List.of()).found() > 0)) {
+        return pass;
+      }
+      save(note.during(pass));
+    }
+  }
+
+  /** A slice that the deadline cuts off is done again, so they shrink as it nears. */
+  private int rowsInSlice() {
+    long seconds = Math.min(limits.deadline().remaining().toSeconds() + 1, MOST_ROWS_IN_SLICE);
+    long rows =
+        Math.min(limits.rowsPerSecond(), SLOW_ROWS_PER_SECOND) * seconds / SLICES_IN_TIME_LEFT;
+    return (int) Math.max(1, Math.min(rows, MOST_ROWS_IN_SLICE));
+  }
+
+  private Ending conclude(Pass pass, Ending ifClean) {
+    TablePair pair = new TablePair(sides, job);
+    pair.countOtherRows(job.findings());
+    if (!job.findings().isClean() || !pass.clean()) {
+      giveUp();
+      return job.findings().isClean() ? Ending.NOT_JUDGED : Ending.FAILED;
+    } else if (pair.isWhole() && pair.table().isSaved()) {
+      sides.log().proved(pair.table(), Instant.ofEpochMilli(pass.began()));
+    }
+    end(pass.began(), !pair.isWhole());
+    return ifClean;
+  }
+
+  /** Ends the pass without a proof. The table starts anew when its turn comes again. */
+  void giveUp() {
+    end(note.provedAt(), true);
+  }
+
+  /** After a whole repair, a mark or a record that is there came meanwhile, and is urgent. */
+  private void end(long provedAt, boolean mayStayMarked) {
+    Optional<TableStatus> status =
+        needsRepair || mayStayMarked
+            ? sides.engine().status().stream()
+                .filter(each -> each.table().equals(job.name()))
+                .findFirst()
+            : Optional.empty();
+    boolean keepsRecords =
+        mayStayMarked
+            || job.feeds().stream()
+                .anyMatch(
+                    feed ->
+                        feed.rule().changeLog() != null || feed.target().mode() == Mode.HISTORY);
+    save(
+        new TurnNote(
+            provedAt,
+            System.currentTimeMillis(),
+            fingerprint,
+            keepsRecords ? status.map(TableStatus::rejected).orElse(note.setAside()) : 0,
+            mayStayMarked && status.filter(each -> !each.reasons().isEmpty()).isPresent(),
+            null));
+  }
+
+  private void save(TurnNote next) {
+    note = next;
+    sides.log().write(noteName(), next);
+  }
+
+  private String noteName() {
+    return "turn " + job.name() + " " + job.sources().stream().map(CatalogJson::json).toList();
+  }
+}

@@ -1,0 +1,170 @@
+package io.tailrace.source.verify;
+
+import io.tailrace.model.Column;
+import io.tailrace.model.Refusal;
+import io.tailrace.model.Rejection;
+import io.tailrace.model.Row;
+import io.tailrace.model.ValueParser;
+import io.tailrace.model.ValueText;
+import io.tailrace.source.Filter;
+import io.tailrace.source.Flavor;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Compares a table a slice at a time, so that another run can go on where this one stops. It pages
+ * through each source in the order of its key and looks the rows up in the copy. Then it pages
+ * through the copy for rows that no source has. So the two need not sort alike.
+ */
+record TableWalk(TablePair pair) {
+
+  /**
+   * Where a walk stands.
+   *
+   * @param part the place of the source being read. After the last of them comes the copy.
+   * @param after the last key that was read, or none at the start of the part
+   */
+  record Place(int part, List<String> after) {
+    static final Place START = new Place(0, List.of());
+  }
+
+  /** The keys that differ in one slice, and where the next begins, if there is one. */
+  record Slice(TableDiff diff, @Nullable Place next) {}
+
+  /** A place is stored, so it must not hold a key that the rules hide. */
+  boolean isPossible() {
+    return !pair.key().isEmpty()
+        && pair.storedKey().stream().allMatch(column -> pair.copy().flavor().pagesBy(column.type()))
+        && pair.feeds().stream().allMatch(this::pages);
+  }
+
+  private boolean pages(Feed feed) {
+    return !pair.isAltered(feed)
+        && orderOf(feed).stream()
+            .allMatch(
+                column ->
+                    pair.sides().source().flavor().pagesBy(column.type())
+                        && !feed.alters(column.name())
+                        && !feed.rule().columnRules().excludes(column.name()));
+  }
+
+  private List<Column> orderOf(Feed feed) {
+    List<String> names =
+        feed.selection().key().isEmpty() ? pair.sourceKey(feed) : feed.selection().key();
+    return names.stream().map(name -> new Column(name, feed.selection().typeOf(name))).toList();
+  }
+
+  /** Where no walk is possible, the one slice is the whole table. */
+  Slice read(Place place, int rows) {
+    if (!isPossible()) {
+      return new Slice(TableDiff.of(pair), null);
+    }
+    try (Spool read = new Spool()) {
+      boolean inSource = place.part() < pair.feeds().size();
+      List<String> last = inSource ? readSource(place, rows, read) : readCopy(place, rows, read);
+      Spool suspects = new Spool();
+      try {
+        Pages<Trace> pages = Pages.ofRows(trace -> trace, page -> lookUp(page, inSource, suspects));
+        read.forEach(pages::add);
+        pages.flush();
+      } catch (RuntimeException e) {
+        suspects.close();
+        throw e;
+      }
+      Place next =
+          !last.isEmpty()
+              ? new Place(place.part(), last)
+              : inSource ? new Place(place.part() + 1, List.of()) : null;
+      return new Slice(
+          new TableDiff(inSource ? read.count() : 0, inSource ? 0 : read.count(), suspects), next);
+    }
+  }
+
+  private void lookUp(List<Trace> page, boolean fromSource, Spool suspects) {
+    pair.sides().pace().await();
+    Map<Long, List<Sighting>> found = fromSource ? pair.findInCopy(page) : pair.findInSource(page);
+    for (Trace trace : page) {
+      Trace both =
+          found.getOrDefault(trace.id(), List.of()).stream()
+              .map(Sighting::trace)
+              .reduce(trace, Trace::plus);
+      if (fromSource ? both.source() != both.copy() : both.source() == 0) {
+        suspects.add(both);
+      }
+    }
+  }
+
+  /** Returns the last key, or none if no row follows. */
+  private List<String> readSource(Place place, int rows, Spool read) {
+    Sides sides = pair.sides();
+    Feed feed = pair.feeds().get(place.part());
+    List<Column> key = orderOf(feed);
+    List<String> order = quoted(key, sides.source().flavor());
+    AtomicReference<Row> last = new AtomicReference<>();
+    Consumer<Row> each = feed.routing(sides, pair.seeing(feed, row -> read.add(row.trace())));
+    long count =
+        sides
+            .source()
+            .readPage(
+                feed.selection(),
+                after(place, key, order),
+                order,
+                rows,
+                each.andThen(last::set).andThen(row -> sides.pace().await()));
+    return count < rows ? List.of() : texts(last.get(), key.stream().map(Column::name).toList());
+  }
+
+  private List<String> readCopy(Place place, int rows, Spool read) {
+    List<String> order = quoted(pair.storedKey(), pair.copy().flavor());
+    AtomicReference<Row> last = new AtomicReference<>();
+    long count =
+        pair.copy()
+            .readPage(
+                after(place, pair.storedKey(), order),
+                order,
+                rows,
+                row -> {
+                  last.set(row);
+                  if (pair.copy().isOurs(row)) {
+                    read.add(pair.seeInCopy(row).trace());
+                  }
+                });
+    return count < rows
+        ? List.of()
+        : texts(last.get(), pair.key().stream().map(ComparedColumn::name).toList());
+  }
+
+  private static List<String> quoted(List<Column> key, Flavor flavor) {
+    return key.stream().map(column -> flavor.quote(column.name())).toList();
+  }
+
+  private static Filter after(Place place, List<Column> key, List<String> order) {
+    return place.after().isEmpty()
+        ? Filter.ALL
+        : Filter.after(
+            order,
+            IntStream.range(0, key.size())
+                .mapToObj(i -> ValueParser.parse(place.after().get(i), key.get(i).type()))
+                .toList());
+  }
+
+  private static List<String> texts(@Nullable Row row, List<String> names) {
+    List<String> texts = new ArrayList<>();
+    for (String name : names) {
+      Object value = Objects.requireNonNull(row).value(name);
+      if (value == null) {
+        throw new Refusal(
+            Rejection.Reason.BAD_KEY,
+            "its key %s holds NULL. Check `key` in the rules.".formatted(name));
+      }
+      texts.add(ValueText.of(value));
+    }
+    return texts;
+  }
+}

@@ -1,0 +1,55 @@
+package io.tailrace.source.verify;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the scheduled repair remembers of one table. It is stored as JSON, under these names. Times
+ * are in epoch milliseconds.
+ *
+ * @param provedAt when the last pass that ended equal began, or else when the table was first seen
+ * @param triedAt when its last pass ended, however it went
+ * @param fingerprint the source's catalog when that pass began
+ * @param setAside how many set-aside records that pass left
+ * @param marked whether it left a mark, as another source's or a failed repair's
+ * @param pass the pass that is under way
+ */
+record TurnNote(
+    long provedAt,
+    long triedAt,
+    String fingerprint,
+    long setAside,
+    boolean marked,
+    @Nullable Pass pass) {
+
+  /** What a pass is doing. */
+  enum Stage {
+    COMPARE,
+    FILL_KEY,
+    MEND
+  }
+
+  /**
+   * One comparison or repair of the whole table.
+   *
+   * @param repair the repair's id, or 0
+   * @param settlesUpTo see {@link TableRepair#finish}
+   * @param clean whether every slice so far was judged, and is equal or has been made so
+   */
+  record Pass(
+      Stage stage,
+      long began,
+      String fingerprint,
+      long repair,
+      long settlesUpTo,
+      boolean clean,
+      TableWalk.Place place) {
+
+    Pass at(TableWalk.Place next, boolean stillClean) {
+      return new Pass(stage, began, fingerprint, repair, settlesUpTo, clean && stillClean, next);
+    }
+  }
+
+  TurnNote during(Pass current) {
+    return new TurnNote(provedAt, triedAt, fingerprint, setAside, marked, current);
+  }
+}

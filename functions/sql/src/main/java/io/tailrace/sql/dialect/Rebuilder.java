@@ -1,0 +1,25 @@
+package io.tailrace.sql.dialect;
+
+import io.tailrace.schema.Rebuild;
+import java.sql.SQLException;
+
+/** The steps of a {@link Rebuild} in which databases differ. Each runs its own statements. */
+public interface Rebuilder {
+
+  /** Runs a statement and logs it among the table's schema changes. */
+  interface Runner {
+    void run(String statement) throws SQLException;
+  }
+
+  /** Runs the steps, so that a wait for a reader's lock ends soon and fails as contention. */
+  void around(Rebuild plan, Runner runner, Sender.Exchange steps) throws SQLException;
+
+  /** Converts a column's values. Where some do not convert, it changes nothing and says so. */
+  boolean convert(Rebuild plan, Rebuild.Retyped change, Runner runner) throws SQLException;
+
+  /** Changes the type of a column whose values are not needed. */
+  void replace(Rebuild plan, Rebuild.Retyped change, Runner runner) throws SQLException;
+
+  /** Replaces the key. A table with a past gets a unique index, since old rows may lack the key. */
+  void rekey(Rebuild plan, String uniqueIndex, Runner runner) throws SQLException;
+}

@@ -1,0 +1,98 @@
+package io.tailrace.sql.mysql;
+
+import static io.tailrace.sql.mysql.MySqlServer.quote;
+
+import io.tailrace.model.OwnColumn;
+import io.tailrace.schema.Rebuild;
+import io.tailrace.schema.TableColumn;
+import io.tailrace.sql.dialect.Rebuilder;
+import io.tailrace.sql.dialect.Rebuilder.Runner;
+import io.tailrace.sql.dialect.Sender;
+import io.tailrace.sql.dialect.Sql;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+
+/** Rebuilds a MySQL table. Each statement commits, and readers go on while it copies the rows. */
+record MySqlRebuilder(Sql sql, MySqlTypes types) implements Rebuilder {
+
+  /** A value that is cut or is not of the type, and two keys that become one. */
+  private static final Set<Integer> BAD_VALUES = Set.of(1062, 1265, 1300, 1366, 1416, 3144);
+
+  @Override
+  public void around(Rebuild plan, Runner runner, Sender.Exchange steps) throws SQLException {
+    long usual = sql.query("SELECT @@lock_wait_timeout", row -> row.getLong(1)).get(0);
+    sql.execute("SET SESSION lock_wait_timeout = 1");
+    try {
+      steps.run();
+    } finally {
+      sql.execute("SET SESSION lock_wait_timeout = " + usual);
+    }
+  }
+
+  @Override
+  public boolean convert(Rebuild plan, Rebuild.Retyped change, Runner runner) throws SQLException {
+    try {
+      modify(plan, change.to(), runner);
+      return true;
+    } catch (SQLException e) {
+      if (BAD_VALUES.contains(e.getErrorCode())
+          || String.valueOf(e.getSQLState()).startsWith("22")) {
+        return false;
+      }
+      throw e;
+    }
+  }
+
+  @Override
+  public void replace(Rebuild plan, Rebuild.Retyped change, Runner runner) throws SQLException {
+    runner.run(
+        "UPDATE %s SET %s = NULL".formatted(quote(plan.after().name()), quote(change.to().name())));
+    modify(plan, change.to(), runner);
+  }
+
+  private void modify(Rebuild plan, TableColumn column, Runner runner) throws SQLException {
+    boolean wasKey = plan.isKey(column);
+    boolean isKey = wasKey || plan.after().rowKey().contains(column.source());
+    alter(plan, List.of(modify(column, isKey, wasKey && !plan.keepsPast())), runner);
+  }
+
+  private String modify(TableColumn column, boolean isKey, boolean required) {
+    String type = types.ddl(column.type());
+    boolean text = type.contains("char") || type.contains("text");
+    return "MODIFY %s %s%s %s"
+        .formatted(
+            quote(column.name()),
+            type,
+            isKey && text ? " COLLATE " + types.server().keyCollation() : "",
+            required ? "NOT NULL" : "NULL");
+  }
+
+  /** One statement, so that the table is never without a key. */
+  @Override
+  public void rekey(Rebuild plan, String uniqueIndex, Runner runner) throws SQLException {
+    List<String> parts = new ArrayList<>();
+    plan.oldKeyIndexes().forEach(index -> parts.add("DROP INDEX " + quote(index.name())));
+    plan.dropped().forEach(column -> parts.add("DROP COLUMN " + quote(column.name())));
+    plan.leavingKey().forEach(column -> parts.add(modify(column, false, false)));
+    if (plan.after().isKeyless()) {
+      parts.add(
+          "ADD COLUMN %s bigint NOT NULL AUTO_INCREMENT".formatted(OwnColumn.ROW.columnName()));
+    } else {
+      plan.newKey().stream()
+          .filter(column -> column.maker() == TableColumn.Maker.TAILRACE)
+          .forEach(column -> parts.add(modify(column, true, !plan.keepsPast())));
+    }
+    parts.add(
+        "ADD %s (%s)"
+            .formatted(
+                plan.keepsPast() ? "UNIQUE KEY " + quote(uniqueIndex) : "PRIMARY KEY",
+                Sql.list(plan.newKey(), column -> quote(column.name()))));
+    alter(plan, parts, runner);
+  }
+
+  private static void alter(Rebuild plan, List<String> parts, Runner runner) throws SQLException {
+    runner.run("ALTER TABLE " + quote(plan.after().name()) + " " + String.join(", ", parts));
+  }
+}
