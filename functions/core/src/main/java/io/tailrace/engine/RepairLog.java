@@ -2,6 +2,7 @@ package io.tailrace.engine;
 
 import io.tailrace.model.Gap;
 import io.tailrace.model.Json;
+import io.tailrace.model.Schema;
 import io.tailrace.model.SourceTable;
 import io.tailrace.schema.Table;
 import io.tailrace.storage.Floor;
@@ -69,6 +70,13 @@ public final class RepairLog {
           }
           state.coverage().loadedBesideLog(state.health());
         });
+  }
+
+  /** Notes the columns that a source has now, so that its next row does not mark the table anew. */
+  public void expect(Table table, SourceTable source, Schema columns, boolean retyped) {
+    amend(
+        table,
+        (latest, state) -> state.shapes().repaired(latest.indexOf(source), columns, retyped));
   }
 
   /** A mark does not say which source it is about, so each of them must be read to clear it. */

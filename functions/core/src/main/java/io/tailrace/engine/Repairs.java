@@ -42,9 +42,11 @@ public final class Repairs {
     return new RepairLog(destination, tables, retrier);
   }
 
+  /** A router of the caller's own, whose targets stay the same whatever the source renames next. */
   public Router router() {
-    router.follow(call(() -> destination.catalog().links()));
-    return router;
+    Router own = router.copy();
+    own.follow(call(() -> destination.catalog().links()));
+    return own;
   }
 
   public Capabilities capabilities() {

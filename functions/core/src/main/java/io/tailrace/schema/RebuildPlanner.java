@@ -100,7 +100,10 @@ public final class RebuildPlanner {
       return;
     }
     ColumnType type = fit(wanted.name(), wanted.type(), place);
-    boolean alike = areAlike(database.reportedType(type), database.reportedType(column.type()));
+    // MySQL reports its boolean as a number.
+    boolean alike =
+        areAlike(database.reportedType(type), database.reportedType(column.type()))
+            && (type.kind() == Kind.BOOLEAN) == (column.type().kind() == Kind.BOOLEAN);
     boolean keyFits = !joinsKey || fit(wanted.name(), column.type(), place).equals(column.type());
     if ((alike || column.type().kind() == Kind.UNKNOWN) && keyFits) {
       return;

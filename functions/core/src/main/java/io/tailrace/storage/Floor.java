@@ -38,15 +38,19 @@ public record Floor(
     return new Floor(log, logSince, time, applied, appliedTime, true);
   }
 
-  /** A log may be reset, so a place in it counts only where the change's time agrees. */
   public boolean covers(Change change) {
     Position position = change.position();
     if (change instanceof Change.Tombstone) {
       // It has no place, and only repeats a delete that has one.
-      return applied != null
+      return (log != null || applied != null)
           && position.sent() != Position.UNKNOWN
           && position.sent() / 1000 < time;
     }
+    return covers(position);
+  }
+
+  /** A log may be reset, so a place in it counts only where the change's time agrees. */
+  public boolean covers(Position position) {
     long clock = position.clock();
     Log place = position.log();
     if (clock == Position.UNKNOWN) {

@@ -1,6 +1,6 @@
 package io.tailrace.storage;
 
-import io.tailrace.rules.Routed;
+import io.tailrace.model.SourceTable;
 import io.tailrace.schema.Table;
 import java.util.Map;
 import java.util.TreeMap;
@@ -26,9 +26,8 @@ public record Floors(Map<Integer, Floor> bySource, Map<Integer, Long> repairs) {
     return new Floors(floors, ids);
   }
 
-  public boolean covers(Table table, Routed routed) {
-    Floor floor = bySource.isEmpty() ? null : bySource.get(table.indexOf(routed.target().source()));
-    return floor != null && floor.covers(routed.original());
+  public @Nullable Floor of(Table table, SourceTable source) {
+    return bySource.isEmpty() ? null : bySource.get(table.indexOf(source));
   }
 
   void write(BinaryCodec.Out out) {

@@ -11,7 +11,6 @@ import io.tailrace.schema.Rebuild;
 import io.tailrace.schema.SchemaPlan;
 import io.tailrace.schema.Table;
 import io.tailrace.schema.TableColumn;
-import io.tailrace.sql.catalog.CheckpointStore;
 import io.tailrace.sql.catalog.DefinitionStore;
 import io.tailrace.sql.catalog.TableStateStore;
 import io.tailrace.sql.dialect.Rebuilder;
@@ -31,11 +30,6 @@ import java.util.stream.Collectors;
 /** Changes tables in place, so that their grants, indexes and triggers stay. */
 record JdbcRepairStore(Session session) implements RepairStore {
 
-  /**
-   * Matches no shape of row, so that a keyless table's rows are hashed anew when they are needed.
-   */
-  private static final long UNKNOWN_HASHES = 2;
-
   @Override
   public void rebuild(Supplier<Rebuild> planner) {
     withDdlLock(
@@ -52,12 +46,7 @@ record JdbcRepairStore(Session session) implements RepairStore {
               };
           session.dialect().rebuilder().around(plan, runner, () -> carryOut(plan, runner));
           definitions().log(plan.after().name(), ran);
-          save(
-              plan.after(),
-              state -> {
-                state.hashedAs(UNKNOWN_HASHES);
-                state.rebuilt();
-              });
+          save(plan.after(), TableState::outdateHashes);
           if (plan.rekeyed() && !plan.keepsPast()) {
             removeMarkers(plan.after());
           }
@@ -201,12 +190,12 @@ record JdbcRepairStore(Session session) implements RepairStore {
   @Override
   public void checkpoint(String name, String value) {
     if (session.dialect().call(session.catalog()::isCurrent)) {
-      session.dialect().run(() -> new CheckpointStore(session.statements()).write(name, value));
+      session.dialect().run(() -> session.catalog().checkpoints().write(name, value));
     }
   }
 
   private DefinitionStore definitions() {
-    return new DefinitionStore(session.sql(), session.statements());
+    return session.catalog().definitionStore();
   }
 
   private void withDdlLock(Sender.Exchange work) {

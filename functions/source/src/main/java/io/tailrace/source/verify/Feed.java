@@ -64,7 +64,7 @@ record Feed(Selection selection, TableRule rule, List<Routed> definitions) {
   Consumer<Row> routing(Sides sides, BiConsumer<Row, Row> each) {
     List<Routed> routed = new ArrayList<>();
     List<Target> targets = definitions.stream().map(Routed::target).toList();
-    Router router = sides.repairs().router();
+    Router router = sides.router();
     return row -> {
       sides.pace().count(1);
       routed.clear();

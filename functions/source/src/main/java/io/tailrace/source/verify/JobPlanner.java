@@ -61,7 +61,7 @@ final class JobPlanner {
         source.tables(
             sides.source(),
             patterns,
-            table -> wanted.test(table) && !rules.forTable(named(table)).excluded())) {
+            table -> wanted.test(table) && !sides.router().excludes(named(table)))) {
       add(new Selection(named(table.table()), table.schema(), table.expressions()));
     }
     return List.copyOf(jobs.values());
@@ -90,7 +90,7 @@ final class JobPlanner {
       Change.Definition columns =
           new Change.Definition(Feed.ORIGIN, name, Position.NONE, selection.schema());
       sides.engine().checkMasks(columns);
-      sides.repairs().router().route(columns, definitions);
+      sides.router().route(columns, definitions);
       Map<String, List<Routed>> byDestination =
           definitions.stream()
               .collect(
@@ -99,7 +99,7 @@ final class JobPlanner {
                       LinkedHashMap::new,
                       Collectors.toList()));
       for (List<Routed> routes : byDestination.values()) {
-        Feed feed = new Feed(selection, rules.forTable(name), routes);
+        Feed feed = new Feed(selection, sides.router().ruleFor(name), routes);
         Table table = sides.repairs().tableOf(feed.target());
         // Two tables that do not exist yet may want one name, which only the first would get.
         boolean shareable = table.exists() || feed.target().destination() != null;

@@ -27,7 +27,7 @@ record OtherSources(Set<Integer> all, Set<Integer> unread, Set<Integer> namesake
       boolean gone = sides.isGone(other, job.sources());
       boolean mergedByRule =
           destination != null
-              && sides.repairs().router().targets(other).stream()
+              && sides.router().targets(other).stream()
                   .anyMatch(target -> destination.equals(target.destination()));
       if (!gone || mergedByRule) {
         others.all.add(place);

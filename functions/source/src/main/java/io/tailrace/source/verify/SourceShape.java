@@ -9,7 +9,6 @@ import io.tailrace.model.Schema;
 import io.tailrace.rules.TableRule.Mode;
 import io.tailrace.schema.Capabilities;
 import io.tailrace.schema.Rebuild;
-import io.tailrace.schema.RebuildPlanner;
 import io.tailrace.schema.Table;
 import io.tailrace.schema.TableColumn;
 import io.tailrace.schema.ValueCoercion;
@@ -50,7 +49,7 @@ record SourceShape(Sides sides, TableJob job, Table table) {
       ColumnType stored = change.from().type();
       ColumnType wanted = change.to().type();
       boolean wider = Widening.join(stored, wanted).equals(stored);
-      if (wider && isNumberAndFlag(wanted, stored)) {
+      if (isNumberAndFlag(wanted, stored)) {
         types.put(Objects.requireNonNull(change.to().source()), stored);
       } else if (wider
           && WIDENED_BY_VALUES.contains(wanted.kind())
@@ -72,8 +71,7 @@ record SourceShape(Sides sides, TableJob job, Table table) {
   /** MySQL's boolean is a small number as well, and streams send it as either. */
   private boolean isNumberAndFlag(ColumnType wanted, ColumnType stored) {
     return sides.source().flavor() instanceof MySqlFlavor
-        && wanted.kind() == Kind.BOOLEAN
-        && RebuildPlanner.areAlike(stored, ColumnType.INT64);
+        && EnumSet.of(wanted.kind(), stored.kind()).equals(EnumSet.of(Kind.BOOLEAN, Kind.INT16));
   }
 
   /** The source names of the columns that are too narrow for some value that the source has. */

@@ -112,6 +112,12 @@ record TableRepair(Sides sides, TableJob job, long id) {
       }
     }
     define();
+    for (Feed feed : job.feeds()) {
+      sides
+          .log()
+          .expect(
+              table, feed.selection().table(), feed.published(), plan != null && !plan.isEmpty());
+    }
   }
 
   private void define() {
@@ -219,10 +225,7 @@ record TableRepair(Sides sides, TableJob job, long id) {
                   other -> other.toString().equals(source.toString()) && !other.mayBe(source));
       if (!hasNamesake && feed.rule().changeLog() == null) {
         long shown =
-            sides.repairs().router().targets(source).stream()
-                .mapToLong(this::shownUpTo)
-                .min()
-                .orElse(0);
+            sides.router().targets(source).stream().mapToLong(this::shownUpTo).min().orElse(0);
         job.findings().settled(sides.log().settle(source, shown));
       }
     }

@@ -19,7 +19,6 @@ import io.tailrace.testing.TestDatabase;
 import java.io.ByteArrayInputStream;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
 /** Repairs of a keyless table whose changes take longer than the wait. */
@@ -41,38 +40,26 @@ class KeylessRepairTest {
       source.execute("INSERT INTO visits VALUES (3)");
       copy.execute("DELETE FROM visits WHERE n = 2");
 
-      assertThat(repair(source, copy, engine, Duration.ZERO).problems())
-          .singleElement()
-          .asString()
-          .contains("still on their way");
+      assertThat(repair(source, copy, engine, Duration.ZERO).repaired()).isEqualTo(2);
       engine.deliver(Deadline.NONE, sink -> capture.run(Deadline.NONE, sink));
-      assertThat(repair(source, copy, engine, Duration.ZERO).repaired()).isEqualTo(1);
       assertThat(copy.values(ROWS)).containsExactly("1", "1", "2", "3");
     }
   }
 
   @Test
-  void aStreamThatIsCatchingUpIsNotOvertaken() throws InterruptedException {
-    int rows = 60;
+  void aStoppedStreamDoesNotAddRepairedRowsAgain() throws InterruptedException {
+    int rows = 5;
     try (TestDatabase source = Server.POSTGRES.newDatabase();
         TestDatabase copy = Server.POSTGRES.newDatabase();
         Engine stream = engine(copy);
         Engine engine = engine(copy)) {
       source.execute("CREATE TABLE visits AS SELECT generate_series(1, %d) n".formatted(rows));
       insert(stream, source, 1);
-      CompletableFuture<?> lagging =
-          CompletableFuture.runAsync(
-              () -> {
-                for (int n = 2; n <= rows; n++) {
-                  source.execute("SELECT pg_sleep(0.05)");
-                  insert(stream, source, n);
-                }
-              });
+      assertThat(repair(source, copy, engine, Duration.ZERO).repaired()).isEqualTo(rows - 1);
+      for (int n = 2; n <= rows; n++) {
+        insert(stream, source, n);
+      }
 
-      TableResult result = repair(source, copy, engine, Duration.ofSeconds(1));
-      lagging.join();
-
-      assertThat(result.repaired()).isZero();
       assertThat(copy.values(ROWS)).isEqualTo(source.values(ROWS));
     }
   }

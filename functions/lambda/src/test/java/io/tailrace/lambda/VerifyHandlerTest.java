@@ -1,0 +1,165 @@
+package io.tailrace.lambda;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tailrace.config.Settings;
+import io.tailrace.engine.Deadline;
+import io.tailrace.engine.Engine;
+import io.tailrace.engine.Secrecy;
+import io.tailrace.model.Gap;
+import io.tailrace.model.SourceTable;
+import io.tailrace.rules.Rules;
+import io.tailrace.source.Source;
+import io.tailrace.source.verify.ScheduledRepair.Summary;
+import io.tailrace.source.verify.Verifier;
+import io.tailrace.sql.JdbcDestination;
+import io.tailrace.sql.connect.Connector;
+import io.tailrace.testing.OnEachServer;
+import io.tailrace.testing.Server;
+import io.tailrace.testing.TestDatabase;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+class VerifyHandlerTest {
+
+  private static final String ITEMS =
+      "CREATE TABLE items (code varchar(9) PRIMARY KEY, n varchar(9))";
+  private static final String ALL = "SELECT code, n FROM items";
+
+  private final List<String> lines = new ArrayList<>();
+
+  private static void load(TestDatabase source, TestDatabase copy, int rows)
+      throws InterruptedException {
+    source.execute(
+        ITEMS,
+        IntStream.range(0, rows)
+            .mapToObj(i -> "('%s%d', '%<d')".formatted(i % 2 == 0 ? "a" : "B", i))
+            .collect(Collectors.joining(",", "INSERT INTO items VALUES ", "")));
+    try (Engine engine = engine(copy)) {
+      Verifier.Request request =
+          new Verifier.Request(List.of(), Verifier.Action.REPAIR, Duration.ZERO, 0);
+      new Verifier(
+              new Source(Connector.of(source.url()), ""), engine, Connector.of(copy.url()), request)
+          .run(table -> {});
+    }
+  }
+
+  private static Engine engine(TestDatabase copy) {
+    return new Engine(new JdbcDestination(Connector.of(copy.url())), Rules.NONE, Secrecy.NONE);
+  }
+
+  private static void mark(TestDatabase source, TestDatabase copy) {
+    try (Engine engine = engine(copy)) {
+      Gap gap = new Gap(Gap.Kind.VANISHED_FILE, "a file", "A file was gone.");
+      engine.deliver(
+          Deadline.NONE, sink -> sink.openGap(SourceTable.of(source.name(), "items"), gap));
+    }
+  }
+
+  private VerifyHandler handler(TestDatabase source, TestDatabase copy, int rate) {
+    return new VerifyHandler(
+        new Settings(
+            Map.of(
+                "TAILRACE_SOURCE_URL",
+                source.url(),
+                "TAILRACE_DESTINATION_URL",
+                copy.url(),
+                VerifyHandler.ROWS_PER_SECOND,
+                String.valueOf(rate))),
+        lines::add);
+  }
+
+  private Summary run(TestDatabase source, TestDatabase copy) throws IOException {
+    try (VerifyHandler handler = handler(source, copy, 20_000)) {
+      return handler.run(Deadline.after(Duration.ofSeconds(30)));
+    }
+  }
+
+  @OnEachServer
+  void findsWhatNoEventShowsAndLeavesUncopiedTablesAlone(Server server) throws Exception {
+    try (TestDatabase source = server.newDatabase();
+        TestDatabase copy = Server.POSTGRES.newDatabase()) {
+      load(source, copy, 3);
+      source.execute("CREATE TABLE private (id int PRIMARY KEY)");
+      assertThat(run(source, copy))
+          .extracting(Summary::tablesVerified, Summary::tablesRepaired)
+          .containsExactly(1L, 0L);
+
+      source.execute(
+          "DROP TABLE items",
+          "CREATE TABLE items (code varchar(9), n int PRIMARY KEY)",
+          "INSERT INTO items VALUES ('z', 7)");
+      assertThat(run(source, copy).failures()).isEmpty();
+
+      assertThat(copy.rows(ALL)).isEqualTo(source.rows(ALL));
+      assertThat(copy.tables()).containsExactly("items");
+      assertThat(lines.get(lines.size() - 1))
+          .contains(
+              "\"TablesRepaired\":1",
+              "\"RowsRepaired\":4",
+              "\"NeedsRepair\":0",
+              "\"RepairFailures\":0",
+              "\"OldestProofSeconds\":");
+    }
+  }
+
+  @OnEachServer
+  void goesOnWhereTheLastRunStoppedAndKeepsAMarkFromMeanwhile(Server server) throws Exception {
+    try (TestDatabase source = server.newDatabase();
+        TestDatabase copy = Server.POSTGRES.newDatabase()) {
+      load(source, copy, 300);
+      source.execute("ALTER TABLE items ADD late int DEFAULT 7", "DELETE FROM items WHERE n = '5'");
+      mark(source, copy);
+      long rows = 0;
+      try (VerifyHandler slow = handler(source, copy, 100)) {
+        while (rows == 0) {
+          rows += slow.run(Deadline.after(Duration.ofSeconds(2))).rowsRepaired();
+        }
+      }
+      assertThat(rows).isLessThan(300);
+      mark(source, copy);
+
+      Summary rest = run(source, copy);
+
+      assertThat(rest.rowsRepaired()).isBetween(1L, 300 - rows);
+      assertThat(copy.values("SELECT late FROM items")).hasSize(299).containsOnly("7");
+      assertThat(rest.needsRepair()).isEqualTo(1);
+      assertThat(run(source, copy).needsRepair()).isZero();
+    }
+  }
+
+  @OnEachServer
+  void refusesASourceThatIsEmptyOrAnotherOne(Server server) throws Exception {
+    try (TestDatabase source = server.newDatabase();
+        TestDatabase other = server.newDatabase();
+        TestDatabase copy = Server.POSTGRES.newDatabase()) {
+      load(source, copy, 4);
+      mark(source, copy);
+      other.execute(ITEMS);
+      assertThat(run(other, copy).failures())
+          .singleElement()
+          .asString()
+          .contains("none of the copy's tables");
+
+      source.execute("UPDATE items SET n = 'other'");
+      assertThat(run(source, copy).failures())
+          .singleElement()
+          .asString()
+          .contains("wrong database");
+      source.execute("UPDATE items SET n = substr(code, 2)");
+      assertThat(run(source, copy).needsRepair()).isZero();
+
+      source.execute("DELETE FROM items");
+      assertThat(run(source, copy).failures())
+          .singleElement()
+          .asString()
+          .contains("source is empty");
+      assertThat(copy.rows(ALL)).hasSize(4);
+    }
+  }
+}
