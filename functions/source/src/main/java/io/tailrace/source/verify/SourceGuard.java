@@ -1,5 +1,6 @@
 package io.tailrace.source.verify;
 
+import io.tailrace.model.Gap;
 import io.tailrace.model.Refusal;
 import io.tailrace.schema.Table;
 import io.tailrace.source.Filter;
@@ -66,12 +67,19 @@ record SourceGuard(Sides sides, String sourceName) {
               });
       Map<Long, List<Sighting>> found =
           pair.findInSource(sample.stream().map(Sighting::trace).toList());
+      // After a migration, other values are to be expected.
+      boolean migrated =
+          sides
+              .log()
+              .state(pair.table())
+              .filter(state -> state.health().has(Gap.Kind.SCHEMA_CHANGE))
+              .isPresent();
       long known =
           sample.stream()
               .filter(
                   row ->
                       found.getOrDefault(row.trace().id(), List.of()).stream()
-                          .anyMatch(other -> resemble(pair, row, other)))
+                          .anyMatch(other -> migrated || resemble(pair, row, other)))
               .count();
       return sample.isEmpty() ? 0 : 2 * known >= sample.size() ? 1 : -1;
     } catch (Refusal keyHasChanged) {

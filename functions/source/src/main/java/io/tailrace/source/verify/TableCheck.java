@@ -131,7 +131,7 @@ final class TableCheck implements AutoCloseable {
   /** Clears a suspect, keeps it for the next look, or says that it truly differs. */
   private boolean isConfirmed(Trace before, Trace now) {
     boolean copyMoved = now.copy() != before.copy();
-    if (now.copy() == now.source() || (mender == null && now.copy() == before.source())) {
+    if (now.copy() == now.source() || now.copy() == before.source()) {
       return false;
     } else if (!copyMoved && now.source() == before.source()) {
       return true;
