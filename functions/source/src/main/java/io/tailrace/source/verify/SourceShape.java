@@ -49,8 +49,11 @@ record SourceShape(Sides sides, TableJob job, Table table) {
       ColumnType stored = change.from().type();
       ColumnType wanted = change.to().type();
       boolean wider = Widening.join(stored, wanted).equals(stored);
-      if (isNumberAndFlag(wanted, stored)) {
-        types.put(Objects.requireNonNull(change.to().source()), stored);
+      String name = Objects.requireNonNull(change.to().source());
+      if (isNumberAndFlag(wanted, stored)
+          || isSpelledOtherwise(wanted, stored)
+          || (stored.kind() == Kind.TEXT && isSentUntyped(name))) {
+        types.put(name, stored);
       } else if (wider
           && WIDENED_BY_VALUES.contains(wanted.kind())
           && stored.kind() != wanted.kind()) {
@@ -72,6 +75,24 @@ record SourceShape(Sides sides, TableJob job, Table table) {
   private boolean isNumberAndFlag(ColumnType wanted, ColumnType stored) {
     return sides.source().flavor() instanceof MySqlFlavor
         && EnumSet.of(wanted.kind(), stored.kind()).equals(EnumSet.of(Kind.BOOLEAN, Kind.INT16));
+  }
+
+  /** Streams do not agree on a type for bit strings and points. */
+  private static boolean isSpelledOtherwise(ColumnType wanted, ColumnType stored) {
+    return wanted.kind() == Kind.BITS || wanted.kind() == Kind.GEOMETRY
+        ? EnumSet.of(Kind.TEXT, Kind.BITS, Kind.BYTES).contains(stored.kind())
+        : wanted.kind() == Kind.BOOLEAN && stored.kind() == Kind.BITS;
+  }
+
+  /**
+   * Whether the stream gives the column no type, as a CSV file does. Text is then its right type.
+   */
+  private boolean isSentUntyped(String column) {
+    Column untyped =
+        new Column(sides.router().sourceName(job.target().source(), column), ColumnType.UNTYPED);
+    return sides.engine().sources().stream()
+        .filter(known -> job.sources().stream().anyMatch(known.table()::mayBe))
+        .anyMatch(known -> known.schema().columns().contains(untyped));
   }
 
   /** The source names of the columns that are too narrow for some value that the source has. */

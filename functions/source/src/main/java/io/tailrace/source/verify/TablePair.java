@@ -1,7 +1,6 @@
 package io.tailrace.source.verify;
 
 import io.tailrace.model.Column;
-import io.tailrace.model.ColumnType;
 import io.tailrace.model.OwnColumn;
 import io.tailrace.model.Refusal;
 import io.tailrace.model.Rejection.Reason;
@@ -9,10 +8,8 @@ import io.tailrace.model.Row;
 import io.tailrace.model.Schema;
 import io.tailrace.model.ValueText;
 import io.tailrace.schema.Capabilities;
-import io.tailrace.schema.RebuildPlanner;
 import io.tailrace.schema.Table;
 import io.tailrace.schema.TableColumn;
-import io.tailrace.schema.Widening;
 import io.tailrace.source.Filter;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -131,16 +128,13 @@ final class TablePair {
     return schema;
   }
 
-  /** One source's columns in the types of the table, or in its own where those are only larger. */
+  /** One source's columns, in the types of the table where it has them. */
   Schema definition(Feed feed) {
-    List<Column> defined = new ArrayList<>();
-    for (Column column : feed.published().columns()) {
-      ColumnType stored = schema.columns().get(schema.indexOf(column.name())).type();
-      boolean alike =
-          stored.kind() != ColumnType.Kind.TEXT && RebuildPlanner.areAlike(stored, column.type());
-      defined.add(new Column(column.name(), alike ? Widening.join(stored, column.type()) : stored));
-    }
-    return new Schema(defined, schema.key());
+    return new Schema(
+        feed.published().columns().stream()
+            .map(column -> schema.columns().get(schema.indexOf(column.name())))
+            .toList(),
+        schema.key());
   }
 
   /** Counts the rows that other sources wrote, and reports those that may be this source's. */
