@@ -79,7 +79,7 @@ record SourceShape(Sides sides, TableJob job, Table table) {
 
   /** Streams do not agree on a type for bit strings and points. */
   private static boolean isSpelledOtherwise(ColumnType wanted, ColumnType stored) {
-    return wanted.kind() == Kind.BITS || wanted.kind() == Kind.GEOMETRY
+    return (wanted.kind() == Kind.BITS || wanted.kind() == Kind.GEOMETRY)
         ? EnumSet.of(Kind.TEXT, Kind.BITS, Kind.BYTES).contains(stored.kind())
         : wanted.kind() == Kind.BOOLEAN && stored.kind() == Kind.BITS;
   }
