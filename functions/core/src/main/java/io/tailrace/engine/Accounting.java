@@ -51,6 +51,12 @@ final class Accounting {
                   exceptions.isEmpty() ? null : exceptions.get(change),
                   own,
                   change instanceof Change.Upsert && !keepsRow);
+      if (outcome == Outcome.HOUSEKEEPING
+          && own == 0
+          && !(change instanceof Change.Tombstone || change instanceof Change.Definition)) {
+        // Only a repair's floor leaves such a change without an edit.
+        outcome = Outcome.STALE;
+      }
       if (outcome == Outcome.APPLIED) {
         applied++;
       } else {

@@ -5,7 +5,9 @@ import io.tailrace.model.Refusal;
 import io.tailrace.rules.Routed;
 import io.tailrace.rules.Target;
 import io.tailrace.schema.RowMapper;
+import io.tailrace.schema.SchemaRequirement;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
@@ -73,10 +75,16 @@ final class BatchPreparer {
   }
 
   /** The key of each change, with one object for all equal keys. */
-  private static List<MappingKey> keys(List<Routed> changes, Map<MappingKey, MappingKey> distinct) {
+  private List<MappingKey> keys(List<Routed> changes, Map<MappingKey, MappingKey> distinct) {
     List<MappingKey> keys = new ArrayList<>(changes.size());
+    Map<Target, Optional<CachedTable>> found = new HashMap<>();
     for (Routed routed : changes) {
-      MappingKey key = MappingKey.of(routed);
+      Optional<CachedTable> table = found.computeIfAbsent(routed.target(), tables::findIfAllowed);
+      // A change from before a repair must not grow the table.
+      MappingKey key =
+          table.isPresent() && table.get().isBelowFloor(routed)
+              ? new MappingKey(routed.target(), SchemaRequirement.NOTHING)
+              : MappingKey.of(routed);
       keys.add(distinct.computeIfAbsent(key, first -> first));
     }
     return keys;

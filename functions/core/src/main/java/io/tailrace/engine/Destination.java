@@ -26,6 +26,8 @@ public interface Destination extends AutoCloseable {
 
   DeadLetterStore deadLetters();
 
+  RepairStore repairStore();
+
   /** Creates or migrates Tailrace's own tables, which must come before any write. */
   void install();
 

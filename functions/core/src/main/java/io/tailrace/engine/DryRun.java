@@ -65,6 +65,11 @@ class DryRun implements Destination, Catalog {
   }
 
   @Override
+  public RepairStore repairStore() {
+    throw new UnsupportedOperationException("A dry run repairs nothing");
+  }
+
+  @Override
   public void install() {}
 
   @Override

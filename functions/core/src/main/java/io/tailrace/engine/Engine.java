@@ -10,6 +10,7 @@ import io.tailrace.rules.Router;
 import io.tailrace.rules.Rules;
 import io.tailrace.schema.Table;
 import io.tailrace.storage.Health;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -141,6 +142,11 @@ public final class Engine implements AutoCloseable {
 
   public synchronized List<TableStatus> status() {
     return retrier.call(Deadline.NONE, () -> destination.catalog().status());
+  }
+
+  /** When a table was last proved equal to its source. */
+  public synchronized Optional<Instant> provedAt(String table) {
+    return repairs.log().provedAt(table);
   }
 
   /** What records have shown of each source table. */

@@ -77,6 +77,7 @@ final class Migrator {
     for (TableChange step : target.mode() == Mode.CHANGE_LOG ? List.<TableChange>of() : steps) {
       boolean done =
           step.kind() == Kind.DESCRIBED
+              || known.filter(table -> table.isBelowFloor(target, step)).isPresent()
               || known.filter(table -> table.state().appliedDdl().has(step)).isPresent();
       if (!done
           && (known.isPresent() || step.kind() == Kind.RENAMED_FROM)
@@ -112,7 +113,10 @@ final class Migrator {
     if (step.kind() == Kind.CREATED || step.kind() == Kind.RENAMED_FROM) {
       removeEarlierRows(target, step);
     } else if (step.kind() == Kind.RENAMED_TO && isAboutToMove(table.get(), target, step)) {
-      other.filter(next -> saved(next).filter(there -> awaitsRows(there, table.get(), step)).isPresent()).ifPresent(next -> removeEarlierRows(next, step));
+      other
+          .filter(
+              next -> saved(next).filter(there -> awaitsRows(there, table.get(), step)).isPresent())
+          .ifPresent(next -> removeEarlierRows(next, step));
     }
     try {
       while (edit(editor -> advance(editor, target, step, other.orElse(null))).orElse(false)) {
@@ -129,7 +133,8 @@ final class Migrator {
   }
 
   private static boolean isAboutToMove(CachedTable table, Target target, TableChange rename) {
-    return table.state().appliedDdl().pass(rename).isEmpty() && table.state().shapes().hasRowsBefore(table.table().indexOf(target.source()), rename);
+    return table.state().appliedDdl().pass(rename).isEmpty()
+        && table.state().shapes().hasRowsBefore(table.table().indexOf(target.source()), rename);
   }
 
   private static boolean awaitsRows(CachedTable there, CachedTable moving, TableChange rename) {
@@ -185,7 +190,9 @@ final class Migrator {
     CachedTable table = resolve(target);
     int source = table.table().indexOf(target.source());
     boolean hadEarlierLife = step.kind() == Kind.CREATED && !history(target).before(step).isEmpty();
-    if (source >= 0 && (hadEarlierLife || table.state().shapes().hasRowsBefore(source, step))) {
+    if (source >= 0
+        && !table.isBelowFloor(target, step)
+        && (hadEarlierLife || table.state().shapes().hasRowsBefore(source, step))) {
       Change truncate = new Change.Truncate(new Statement(), target.source(), step.position());
       Edit edit =
           new Edit(

@@ -33,7 +33,9 @@ final class TableCache {
   /** A table, and how one kind of change is put into its columns. */
   record Mapped(CachedTable table, RowMapper mapper) {
     void addEdits(Routed routed, List<TableEdit> edits) {
-      mapper.map(routed, edit -> edits.add(new TableEdit(table, edit)));
+      if (!table.isBelowFloor(routed)) {
+        mapper.map(routed, edit -> edits.add(new TableEdit(table, edit)));
+      }
     }
   }
 
@@ -142,12 +144,11 @@ final class TableCache {
   }
 
   /** Makes the mapping for a key, once this much of its requirement has been met. */
- Mapped map(MappingKey key, SchemaRequirement requirement) {
+  Mapped map(MappingKey key, SchemaRequirement requirement) {
     CachedTable table = find(key.target());
     boolean met =
         requirement.equals(SchemaRequirement.NOTHING)
-            || (table.table().isSaved()
-                && plan(table.table(), List.of(requirement)).isEmpty());
+            || (table.table().isSaved() && plan(table.table(), List.of(requirement)).isEmpty());
     if (!met) {
       throw new DestinationException(
           Fault.CONTENTION, "other writers kept changing the same tables");
@@ -231,7 +232,9 @@ final class TableCache {
     mappings.values().removeIf(mapped -> mapped.table().table().name().equals(table.name()));
     try {
       // Another function may have made the same change while this one waited for the lock.
-      destination.evolve(() -> planAfresh(target, requirements)).forEach(report::schemaChange);
+      destination
+          .evolve(() -> planAfresh(target, found, requirements))
+          .forEach(report::schemaChange);
       if (source < 0) {
         // A table that is new to its source has yet to take note of the DDL so far.
         lineages.remove(target);
@@ -248,8 +251,13 @@ final class TableCache {
     }
   }
 
-  private SchemaPlan planAfresh(Target target, Collection<SchemaRequirement> requirements) {
-    Table table = resolve(target, name -> null).table();
+  private SchemaPlan planAfresh(
+      Target target, CachedTable seen, Collection<SchemaRequirement> requirements) {
+    CachedTable fresh = resolve(target, name -> null);
+    if (!fresh.hasFloorsOf(seen)) {
+      throw startAgain();
+    }
+    Table table = fresh.table();
     tables.remove(table.name());
     return plan(table, requirements);
   }

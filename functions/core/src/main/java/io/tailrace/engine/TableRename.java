@@ -13,7 +13,6 @@ import io.tailrace.storage.Health;
 import io.tailrace.storage.ShapeHistory;
 import io.tailrace.storage.TableState;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,13 +34,13 @@ record TableRename(Migration migration, @Nullable Target next) {
     if (there.name().equals(table.name())) {
       renameTo(table.name(), next);
     } else if (!migration.hasOlderRows()) {
- // It was made for a later table of the old name.
+      // It was made for a later table of the old name.
       migration.finish(state -> {});
-    } else if (!migration.isSoleCopy()) {
+    } else if (!migration.isSoleCopy() || successor.isBelowFloor(next, migration.step())) {
       leave();
     } else if (!there.isSaved() && !there.adopted() && migration.isEarly()) {
       renameTo(there.name(), next);
-    
+
     } else if (table.mode() == Mode.HISTORY) {
       leave();
     } else if (!migration.grow(
@@ -105,8 +104,7 @@ record TableRename(Migration migration, @Nullable Target next) {
             .next(migration.pass().cursor());
     boolean keepsRows = page.keptAny() || migration.pass().keptRows();
     if (!page.cursor().isEmpty()) {
-      migration.advance(
-          new Pass(false, page.cursor(), keepsRows));
+      migration.advance(new Pass(false, page.cursor(), keepsRows));
       return;
     }
     boolean nameWasUsed =

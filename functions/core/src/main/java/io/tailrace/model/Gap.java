@@ -30,6 +30,8 @@ public record Gap(Kind kind, String subject, String detail) {
     SCHEMA_CHANGE,
     /** Two equal records may be two changes, or one change sent twice. */
     UNCERTAIN_REPEAT,
+    /** A repair is under way, or could not finish. */
+    UNFINISHED_REPAIR,
     /** Rows were removed from the table by someone else. */
     ROWS_REMOVED;
 

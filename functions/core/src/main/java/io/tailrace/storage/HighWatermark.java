@@ -33,6 +33,10 @@ public final class HighWatermark {
     return log != null;
   }
 
+  @Nullable Log log() {
+    return log;
+  }
+
   public long time() {
     return time;
   }

@@ -1,7 +1,5 @@
 package io.tailrace.storage;
 
-import java.util.function.Predicate;
-
 import io.tailrace.model.Change;
 import io.tailrace.model.Column;
 import io.tailrace.model.Gap;
@@ -19,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -73,7 +72,9 @@ public final class ShapeHistory {
 
   /** Whether rows at some of these positions have had the column. */
   public boolean isSent(int source, String column, Predicate<Position> when) {
-    return sources.containsKey(source) && of(source).shapes.stream().anyMatch(shape -> when.test(shape.position()) && shape.names().contains(column));
+    return sources.containsKey(source)
+        && of(source).shapes.stream()
+            .anyMatch(shape -> when.test(shape.position()) && shape.names().contains(column));
   }
 
   /** Whether the source may have rows here with no shape to hold a new one against. */
@@ -86,6 +87,16 @@ public final class ShapeHistory {
     of(source)
         .shapes
         .add(0, RowShape.named(Position.NONE, columns.columns().stream().map(Column::name)));
+  }
+
+  /** A repair brings the rows up to these columns, so no earlier shape leaves them in doubt. */
+  public void repaired(int source, Schema columns, boolean retyped) {
+    loadedBesideLog();
+    List<RowShape> shapes = of(source).shapes;
+    RowShape named = RowShape.named(Position.NONE, columns.columns().stream().map(Column::name));
+    RowShape last = shapes.isEmpty() ? named : shapes.get(shapes.size() - 1);
+    shapes.clear();
+    shapes.add(!retyped && last.names().equals(named.names()) ? last : named);
   }
 
   public void observe(List<Edit> edits, Health health) {
@@ -218,7 +229,8 @@ public final class ShapeHistory {
               .map(moves::after);
       shapes.add(
           0,
-          RowShape.named(step.position(), Stream.concat(kept, moves.added().stream().map(Column::name))));
+          RowShape.named(
+              step.position(), Stream.concat(kept, moves.added().stream().map(Column::name))));
     }
     // A later statement, which has yet to come, may have to do with the same columns.
     for (int i = 1; i < shapes.size(); i++) {

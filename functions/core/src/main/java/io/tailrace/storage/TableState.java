@@ -23,6 +23,7 @@ public final class TableState {
   private Removals removals = new Removals();
   private ShapeHistory shapes = new ShapeHistory();
   private AppliedDdl appliedDdl = new AppliedDdl();
+  private Floors floors = Floors.NONE;
   private List<Truncation> truncations = new ArrayList<>();
 
   /** The newest version of the table that any writer has used. */
@@ -81,6 +82,15 @@ public final class TableState {
     return removals;
   }
 
+  public Floors floors() {
+    return floors;
+  }
+
+  public void floors(Floors raised) {
+    floors = raised;
+    nextEpoch();
+  }
+
   public ShapeHistory shapes() {
     shapes.start(watermark);
     return shapes;
@@ -110,6 +120,7 @@ public final class TableState {
     removals.write(out);
     shapes.write(out);
     appliedDdl.write(out);
+    floors.write(out);
     return out.bytes();
   }
 
@@ -181,6 +192,7 @@ public final class TableState {
       decoded.removals = Removals.read(rest);
       decoded.shapes = ShapeHistory.read(rest);
       decoded.appliedDdl = AppliedDdl.read(rest);
+      decoded.floors = Floors.read(rest);
     }
     return decoded;
   }

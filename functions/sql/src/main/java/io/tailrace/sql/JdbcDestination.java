@@ -7,6 +7,7 @@ import io.tailrace.engine.Destination;
 import io.tailrace.engine.DestinationException;
 import io.tailrace.engine.DestinationException.Fault;
 import io.tailrace.engine.IndexBuilder;
+import io.tailrace.engine.RepairStore;
 import io.tailrace.engine.SchemaEditor;
 import io.tailrace.engine.Transaction;
 import io.tailrace.schema.SchemaPlan;
@@ -86,6 +87,11 @@ public final class JdbcDestination implements Destination {
   @Override
   public DeadLetterStore deadLetters() {
     return session().catalog().rejected();
+  }
+
+  @Override
+  public RepairStore repairStore() {
+    return new JdbcRepairStore(session());
   }
 
   @Override

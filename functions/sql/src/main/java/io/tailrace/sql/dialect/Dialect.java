@@ -17,6 +17,8 @@ public interface Dialect {
 
   IndexDdl indexes();
 
+  Rebuilder rebuilder();
+
   Statements statements();
 
   RowSql rowSql();

@@ -7,6 +7,7 @@ import io.tailrace.schema.Naming;
 import io.tailrace.sql.dialect.Ddl;
 import io.tailrace.sql.dialect.Dialect;
 import io.tailrace.sql.dialect.IndexDdl;
+import io.tailrace.sql.dialect.Rebuilder;
 import io.tailrace.sql.dialect.RowSql;
 import io.tailrace.sql.dialect.Sql;
 import io.tailrace.sql.dialect.Statements;
@@ -100,6 +101,11 @@ public record MySqlDialect(
   @Override
   public RowSql rowSql() {
     return new MySqlRowSql(sql);
+  }
+
+  @Override
+  public Rebuilder rebuilder() {
+    return new MySqlRebuilder(sql, (MySqlTypes) capabilities);
   }
 
   @Override

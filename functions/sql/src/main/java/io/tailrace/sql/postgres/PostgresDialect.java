@@ -7,6 +7,7 @@ import io.tailrace.schema.Naming;
 import io.tailrace.sql.dialect.Ddl;
 import io.tailrace.sql.dialect.Dialect;
 import io.tailrace.sql.dialect.IndexDdl;
+import io.tailrace.sql.dialect.Rebuilder;
 import io.tailrace.sql.dialect.RowSql;
 import io.tailrace.sql.dialect.Sql;
 import io.tailrace.sql.dialect.Statements;
@@ -98,6 +99,11 @@ public record PostgresDialect(
   @Override
   public RowSql rowSql() {
     return new PostgresRowSql(sql, (PostgresNames) naming);
+  }
+
+  @Override
+  public Rebuilder rebuilder() {
+    return new PostgresRebuilder(sql, (PostgresNames) naming);
   }
 
   @Override
