@@ -1,5 +1,10 @@
 package io.tailrace.cli;
 
+import java.time.Duration;
+import java.util.Set;
+import io.tailrace.source.Source;
+import io.tailrace.source.verify.Verifier;
+
 import io.tailrace.aws.Connectors;
 import io.tailrace.cli.embedded.EmbeddedDatabase;
 import io.tailrace.cli.input.Input;
@@ -29,9 +34,9 @@ import picocli.CommandLine.Mixin;
 
 @Command(
     name = "demo",
-    description = "Play a Debezium story and a DMS story into the embedded database.")
+    description = "Play three short stories into the embedded database.")
 final class DemoCommand implements Callable<Integer> {
-  /** Only this schema is cleared, so the demo can be repeated beside the user's own tables. */
+  /** Only this schema and the source's are cleared, so the demo can be repeated beside the user's own tables. */
   static final String SCHEMA = "demo";
 
   private record Step(String file, String title) {}
@@ -44,7 +49,8 @@ final class DemoCommand implements Callable<Integer> {
           new Step("4-update.json", "The kettle's price is updated"),
           new Step("5-delete.json", "The teapot is deleted"),
           new Step("5-delete.json", "The same batch comes again"),
-          new Step("1-insert.json", "So does the first: the old price and the teapot stay gone"));
+          new Step("1-insert.json", "So does the first: the old price and the teapot stay gone"),
+ new Step("6-rename.json", "The source renames a column, and the copy follows"));
 
   private final Path events = Path.of(System.getProperty("tailrace.root", "."), "events");
   private int stepNumber;
@@ -52,8 +58,8 @@ final class DemoCommand implements Callable<Integer> {
   @Mixin private Terminal terminal;
 
   @Override
-  public Integer call() throws IOException, SQLException {
-    try (EmbeddedDatabase database =
+  public Integer call() throws IOException, SQLException, InterruptedException {
+ try (EmbeddedDatabase database =
         EmbeddedDatabase.open(terminal.tailrace().stateFolder, terminal.settings())) {
       String url = database.url() + "&currentSchema=" + SCHEMA;
       Settings settings =
@@ -72,6 +78,7 @@ final class DemoCommand implements Callable<Integer> {
         sql.execute("SET TIME ZONE 'UTC'");
         playKafka(delivery, sql);
         playDms(delivery, settings, sql);
+ playRepair(delivery, settings, sql, Connector.of(url));
       }
     }
     terminal
@@ -111,6 +118,28 @@ final class DemoCommand implements Callable<Integer> {
     }
   }
 
+  private void playRepair(FunctionRuntime delivery, Settings settings, Statement sql, Connector database) throws SQLException, InterruptedException {
+    terminal.out().printf("A PostgreSQL migration, which no event describes%n%n");
+    sql.execute(
+        """
+        DROP SCHEMA IF EXISTS demo_source CASCADE; CREATE SCHEMA demo_source;
+        CREATE TABLE demo_source.shops (id integer PRIMARY KEY, name text);
+        INSERT INTO demo_source.shops VALUES (1, 'Harbour'), (2, 'Old Town');
+        ALTER TABLE demo_source.shops ADD plan text DEFAULT 'free';
+        INSERT INTO demo_source.shops VALUES (3, 'Airport', 'pro')""");
+    try (Inputs inputs = new Inputs(settings, delivery.rules(), terminal.in())) {
+      for (Input file : inputs.deliveries(List.of(events.resolve("repair").toString()))) {
+        Report report = delivery.deliver(null, file::read);
+        show("A row has a new column, so the table is marked (events/repair/shops.jsonl)", report, sql);
+        RepairReason.print(ReportView.of(report).needsRepair(), terminal.out());
+      }
+    }
+    Verifier.Request request = new Verifier.Request(List.of("demo_source.shops"), Verifier.Action.REPAIR, Duration.ZERO, 0);
+    long repaired = new Verifier(new Source(database, ""), delivery.engine(), database, request).run(table -> {}).get(0).repaired();
+    terminal.out().printf("%n%d. `verify --repair` reads the source, repairs %d row(s) and clears the mark%n%n", ++stepNumber, repaired);
+    print("shops", sql);
+  }
+
   private void show(String title, Report report, Statement sql) throws SQLException {
     terminal.out().printf("%d. %s%n%n", ++stepNumber, title);
     ReportView.of(report).printSchemaChanges(terminal);
@@ -118,12 +147,16 @@ final class DemoCommand implements Callable<Integer> {
     if (stale > 0) {
       terminal.out().printf("%d change(s) skipped as repeated or out of date.%n%n", stale);
     }
-    for (String table : report.tables().keySet()) {
-      try (ResultSet rows = sql.executeQuery(sourceColumnsOf(table, sql))) {
-        new QueryResult(rows).print(terminal, Format.TABLE);
-      }
-      terminal.out().println();
+    for (String table : report.tables().isEmpty() ? Set.of("products") : report.tables().keySet()) {
+      print(table, sql);
     }
+  }
+
+  private void print(String table, Statement sql) throws SQLException {
+    try (ResultSet rows = sql.executeQuery(sourceColumnsOf(table, sql))) {
+      new QueryResult(rows).print(terminal, Format.TABLE);
+    }
+    terminal.out().println();
   }
 
   private static String sourceColumnsOf(String table, Statement sql) throws SQLException {

@@ -129,9 +129,8 @@ public final class ShapeHistory {
   }
 
   private static boolean isEarlier(Position one, Position other) {
-    return one.log() != null && other.log() != null
-        ? Precedence.compareLogs(one.log(), other.log()) < 0
-        : one.time() < other.time();
+    boolean logged = one.log() != null && other.log() != null;
+ return (logged ? Precedence.compareLogs(one.log(), other.log()) : Long.compare(one.time(), other.time())) < 0;
   }
 
   /** The first row from before a statement brings its doubt, or the rows that a rename lacked. */

@@ -1,5 +1,10 @@
 package io.tailrace.sql;
 
+import io.tailrace.model.ColumnType;
+import java.util.HashMap;
+import java.util.Map;
+import io.tailrace.sql.catalog.TableIndexes;
+
 import io.tailrace.engine.DeliveryFailed;
 import io.tailrace.engine.DestinationException;
 import io.tailrace.engine.DestinationException.Fault;
@@ -44,6 +49,11 @@ record JdbcRepairStore(Session session) implements RepairStore {
                 session.sql().execute(statement);
                 ran.add(statement);
               };
+          Map<String, ColumnType> types = new HashMap<>();
+          plan.retyped().forEach(change -> types.put(change.from().name(), change.to().type()));
+          for (String statement : TableIndexes.makeWay(session.dialect().indexes(), plan.before(), types)) {
+            runner.run(statement);
+          }
           session.dialect().rebuilder().around(plan, runner, () -> carryOut(plan, runner));
           definitions().log(plan.after().name(), ran);
           save(plan.after(), TableState::outdateHashes);
@@ -184,7 +194,7 @@ record JdbcRepairStore(Session session) implements RepairStore {
 
   @Override
   public void removeMarkers(Table table) {
-    session.dialect().run(() -> session.catalog().markers().removeAll(table.id()));
+    session.dialect().run(() -> session.catalog().markers().removeExpiring(table.id()));
   }
 
   @Override
