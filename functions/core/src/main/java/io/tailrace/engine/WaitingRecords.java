@@ -104,7 +104,7 @@ final class WaitingRecords {
                                 ours.name().equals(name)
                                     || (table.mode() == Mode.CHANGE_LOG
                                         && ours.isSaved()
-                                        && deadLetters.rules().forTable(source).changeLog()
+                                        && router.ruleFor(source).changeLog()
                                             != null)));
   }
 
