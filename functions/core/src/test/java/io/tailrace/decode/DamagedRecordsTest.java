@@ -4,6 +4,7 @@ import static io.tailrace.testing.Records.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tailrace.decode.json.JsonLines;
 import io.tailrace.model.Json;
 import io.tailrace.model.Position;
 import io.tailrace.rules.Rules;

@@ -4,6 +4,8 @@ import static io.tailrace.testing.Records.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tailrace.decode.json.JsonLines;
+import io.tailrace.decode.kafka.KafkaEvents;
 import io.tailrace.model.Change;
 import io.tailrace.model.DecodeContext;
 import io.tailrace.model.Origin;

@@ -5,6 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tailrace.decode.format.RecordFile;
+import io.tailrace.decode.json.JsonLines;
+import io.tailrace.decode.read.RecordSize;
 import io.tailrace.model.Precedence;
 import io.tailrace.rules.Rules;
 import io.tailrace.testing.Recording;
@@ -23,7 +26,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class JsonLinesTest {
-  private static final JsonFile FILE = new JsonFile("f.jsonl", "f.jsonl", null, null);
+  private static final RecordFile FILE = new RecordFile("f.jsonl", "f.jsonl", null, null);
 
   @ParameterizedTest
   @ValueSource(
@@ -109,7 +112,7 @@ class JsonLinesTest {
 
   @Test
   void anEndlessLineIsRefusedWithoutBeingHeld() {
-    Decoded decoded = Decoded.ofFile("{'a':'" + "x".repeat(JsonFrames.MAX_BYTES) + "'}\n{'a':2}");
+    Decoded decoded = Decoded.ofFile("{'a':'" + "x".repeat(RecordSize.MAX_BYTES) + "'}\n{'a':2}");
 
     assertThat(decoded.lines()).containsExactly("INSERT a=2");
     assertThat(decoded.messages()).singleElement().asString().contains("is longer than");

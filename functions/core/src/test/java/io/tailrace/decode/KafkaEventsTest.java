@@ -6,6 +6,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tailrace.decode.json.JsonLines;
+import io.tailrace.decode.kafka.KafkaEvents;
+import io.tailrace.decode.kafka.NotAKafkaEvent;
 import io.tailrace.model.Change;
 import io.tailrace.model.Json;
 import io.tailrace.model.RawRecord;
@@ -53,7 +56,7 @@ class KafkaEventsTest {
     assertThat(decoded.rejected).hasSize(1);
     RawRecord kept = decoded.rejected.get(0).kept();
     Decoded again = new Decoded();
-    assertThat(new JsonReplay(Rules.NONE).replay(kept, again)).isTrue();
+    assertThat(new JsonLines(Rules.NONE).replay(kept, again)).isTrue();
     assertThat(again.rejected.get(0).kept().content()).isEqualTo(kept.content());
   }
 
@@ -61,7 +64,7 @@ class KafkaEventsTest {
   void leavesOtherDecodersTheirKeptRecords() {
     RawRecord foreign = new RawRecord("dms-row", new byte[0]);
 
-    assertThat(new JsonReplay(Rules.NONE).replay(foreign, new Decoded())).isFalse();
+    assertThat(new JsonLines(Rules.NONE).replay(foreign, new Decoded())).isFalse();
   }
 
   @Test

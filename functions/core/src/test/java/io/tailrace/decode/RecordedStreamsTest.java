@@ -2,6 +2,7 @@ package io.tailrace.decode;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tailrace.decode.json.JsonLines;
 import io.tailrace.model.Change;
 import io.tailrace.model.Precedence;
 import io.tailrace.rules.Rules;
@@ -60,7 +61,7 @@ class RecordedStreamsTest {
             : Decoded.ofEvents(recording.events(1000));
 
     Decoded again = new Decoded();
-    JsonReplay replay = new JsonReplay(Rules.NONE);
+    JsonLines replay = new JsonLines(Rules.NONE);
     first.changes.forEach(change -> replay.replay(change.origin().keep(), again));
 
     assertThat(again.lines()).isEqualTo(first.lines());

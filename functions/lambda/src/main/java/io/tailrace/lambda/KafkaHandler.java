@@ -3,7 +3,7 @@ package io.tailrace.lambda;
 import com.amazonaws.services.lambda.runtime.Context;
 import com.amazonaws.services.lambda.runtime.RequestStreamHandler;
 import io.tailrace.config.Settings;
-import io.tailrace.decode.KafkaEvents;
+import io.tailrace.decode.kafka.KafkaEvents;
 import io.tailrace.engine.Report;
 import java.io.IOException;
 import java.io.InputStream;

@@ -5,6 +5,8 @@ import static io.tailrace.testing.Records.record;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tailrace.decode.json.JsonLines;
+import io.tailrace.decode.kafka.KafkaEvents;
 import io.tailrace.engine.Deadline;
 import io.tailrace.engine.Engine;
 import io.tailrace.engine.Report;

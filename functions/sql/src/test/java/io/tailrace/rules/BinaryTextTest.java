@@ -3,8 +3,7 @@ package io.tailrace.rules;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tailrace.decode.JsonLines;
-import io.tailrace.decode.JsonReplay;
+import io.tailrace.decode.json.JsonLines;
 import io.tailrace.engine.Deadline;
 import io.tailrace.engine.Engine;
 import io.tailrace.engine.RejectedFilter;
@@ -57,7 +56,7 @@ class BinaryTextTest {
       assertThat(database.values(BODIES)).containsExactly("01");
       assertThat(reasons(engine)).singleElement().asString().contains("`binary_text: base64`");
 
-      told.replay(RejectedFilter.ALL, new JsonReplay(told.rules())::replay);
+      told.replay(RejectedFilter.ALL, new JsonLines(told.rules())::replay);
       assertThat(database.values(BODIES)).containsExactly("69b71d", "01");
     }
   }

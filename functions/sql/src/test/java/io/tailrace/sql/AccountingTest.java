@@ -3,8 +3,8 @@ package io.tailrace.sql;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tailrace.decode.JsonLines;
 import io.tailrace.decode.file.Lake;
+import io.tailrace.decode.json.JsonLines;
 import io.tailrace.engine.Deadline;
 import io.tailrace.engine.Report;
 import io.tailrace.model.Outcome;

@@ -2,8 +2,8 @@ package io.tailrace.sql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tailrace.decode.JsonReplay;
-import io.tailrace.decode.KafkaEvents;
+import io.tailrace.decode.json.JsonLines;
+import io.tailrace.decode.kafka.KafkaEvents;
 import io.tailrace.engine.BatchLimits;
 import io.tailrace.engine.Deadline;
 import io.tailrace.engine.Engine;
@@ -80,7 +80,7 @@ final class Copy implements AutoCloseable {
   }
 
   Report replay() {
-    JsonReplay replay = new JsonReplay(engine.rules());
+    JsonLines replay = new JsonLines(engine.rules());
     return engine.replay(RejectedFilter.ALL, replay::replay);
   }
 

@@ -3,7 +3,7 @@ package io.tailrace.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tailrace.decode.KafkaEvents;
+import io.tailrace.decode.kafka.KafkaEvents;
 import io.tailrace.engine.BatchLimits;
 import io.tailrace.engine.Deadline;
 import io.tailrace.engine.Engine;

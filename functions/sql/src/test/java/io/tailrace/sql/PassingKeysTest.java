@@ -2,7 +2,7 @@ package io.tailrace.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tailrace.decode.Message;
+import io.tailrace.decode.kafka.Message;
 import io.tailrace.engine.Deadline;
 import io.tailrace.model.Change;
 import io.tailrace.model.Change.Operation;

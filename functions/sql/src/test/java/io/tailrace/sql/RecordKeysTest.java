@@ -3,8 +3,8 @@ package io.tailrace.sql;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tailrace.decode.Message;
-import io.tailrace.decode.MessageDecoder;
+import io.tailrace.decode.kafka.Message;
+import io.tailrace.decode.kafka.MessageDecoder;
 import io.tailrace.engine.Deadline;
 import io.tailrace.engine.Report;
 import io.tailrace.model.Outcome;

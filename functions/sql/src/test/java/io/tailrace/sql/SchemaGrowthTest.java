@@ -4,7 +4,7 @@ import io.tailrace.model.Gap;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tailrace.decode.KafkaEvents;
+import io.tailrace.decode.kafka.KafkaEvents;
 import io.tailrace.engine.Deadline;
 import io.tailrace.engine.Engine;
 import io.tailrace.engine.Report;

@@ -3,7 +3,7 @@ package io.tailrace.fuzz;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
-import io.tailrace.decode.JsonLines;
+import io.tailrace.decode.json.JsonLines;
 import io.tailrace.model.SourceTable;
 import io.tailrace.rules.Rules;
 import io.tailrace.testing.Recording;

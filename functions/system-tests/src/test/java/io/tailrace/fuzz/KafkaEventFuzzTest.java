@@ -3,8 +3,8 @@ package io.tailrace.fuzz;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
-import io.tailrace.decode.KafkaEvents;
-import io.tailrace.decode.NotAKafkaEvent;
+import io.tailrace.decode.kafka.KafkaEvents;
+import io.tailrace.decode.kafka.NotAKafkaEvent;
 import io.tailrace.rules.Rules;
 import io.tailrace.testing.Recording;
 import java.util.stream.Stream;

@@ -2,7 +2,7 @@ package io.tailrace.fuzz;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tailrace.decode.JsonReplay;
+import io.tailrace.decode.json.JsonLines;
 import io.tailrace.model.Change;
 import io.tailrace.model.DecodeContext;
 import io.tailrace.model.Origin;
@@ -42,7 +42,7 @@ final class KeepingSink implements DecodeContext {
           @Override
           public void reject(Origin again, SourceTable table, Rejection rejection) {}
         };
-    assertThat(new JsonReplay(Rules.NONE).replay(origin.keep(), collector)).isTrue();
+    assertThat(new JsonLines(Rules.NONE).replay(origin.keep(), collector)).isTrue();
     return positions;
   }
 }

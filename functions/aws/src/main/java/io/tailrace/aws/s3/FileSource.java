@@ -6,6 +6,7 @@ import io.tailrace.aws.AwsClients;
 import io.tailrace.aws.S3Location;
 import io.tailrace.config.InvalidSetting;
 import io.tailrace.config.Settings;
+import io.tailrace.decode.Replays;
 import io.tailrace.decode.dms.FileName;
 import io.tailrace.decode.file.DataFile;
 import io.tailrace.decode.file.FileDecoder;
@@ -29,7 +30,7 @@ import software.amazon.awssdk.services.s3.S3Client;
 import tools.jackson.databind.JsonNode;
 
 /** Finds data files on disk and in S3, and reads them. AWS clients are made only when needed. */
-public final class FileSource implements AutoCloseable {
+public final class FileSource implements Replays.Decoder, AutoCloseable {
   private static final String S3 = "s3://";
 
   /** Folder markers, hidden files, the notes of other tools, and what is kept beside data. */
@@ -50,10 +51,6 @@ public final class FileSource implements AutoCloseable {
   /** Whether this is an S3 notification, in any envelope that the handler takes. */
   public static boolean isEvent(JsonNode json) {
     return S3ObjectEvent.isEvent(json);
-  }
-
-  public static boolean replays(RawRecord kept) {
-    return FileDecoder.replays(kept);
   }
 
   /** The data files of a file name, a folder or an S3 key or prefix: loads first, then by time. */
@@ -116,8 +113,13 @@ public final class FileSource implements AutoCloseable {
     decoder().read(file, sink);
   }
 
-  public void replay(RawRecord kept, DecodeContext sink) {
-    decoder().replay(kept, sink);
+  @Override
+  public boolean replay(RawRecord kept, DecodeContext sink) {
+    boolean ours = FileDecoder.replays(kept);
+    if (ours) {
+      decoder().replay(kept, sink);
+    }
+    return ours;
   }
 
   public static boolean isData(S3ObjectEvent notice) {

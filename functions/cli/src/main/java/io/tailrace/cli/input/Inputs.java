@@ -2,14 +2,17 @@ package io.tailrace.cli.input;
 
 import io.tailrace.aws.s3.FileSource;
 import io.tailrace.config.Settings;
-import io.tailrace.decode.JsonFile;
-import io.tailrace.decode.JsonLines;
-import io.tailrace.decode.KafkaEvents;
-import io.tailrace.decode.NotAKafkaEvent;
+import io.tailrace.decode.Replays;
+import io.tailrace.decode.Trigger;
 import io.tailrace.decode.file.DataFile;
+import io.tailrace.decode.format.RecordFile;
+import io.tailrace.decode.json.JsonLines;
+import io.tailrace.decode.kafka.KafkaEvents;
+import io.tailrace.decode.kafka.NotAKafkaEvent;
 import io.tailrace.model.DecodeContext;
 import io.tailrace.model.Json;
 import io.tailrace.rules.Rules;
+import io.tailrace.source.capture.CapturedRow;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayInputStream;
 import java.io.FileInputStream;
@@ -33,7 +36,7 @@ public final class Inputs implements AutoCloseable {
       Pattern.compile("(?is).*\\.(csv|tsv|parquet)(\\.gz|\\.gzip)?");
 
   private final FileSource files;
-  private final KafkaEvents kafka;
+  private final Trigger kafka;
   private final JsonLines lines;
   private final InputStream standardInput;
   private LongConsumer progress = bytes -> {};
@@ -48,6 +51,11 @@ public final class Inputs implements AutoCloseable {
   /** Finds every input, and reads none yet. */
   public List<Input> deliveries(List<String> arguments) {
     return arguments.stream().flatMap(this::find).toList();
+  }
+
+  /** The decoders of every kind of set-aside record. */
+  public Replays replays() {
+    return new Replays(List.of(files, lines, CapturedRow::replay));
   }
 
   /** Reports the bytes of the listed files as they are read. */
@@ -118,7 +126,7 @@ public final class Inputs implements AutoCloseable {
         case DATA ->
             lines.decode(
                 stream,
-                new JsonFile(name, UUID.randomUUID().toString(), null, Instant.now()),
+                new RecordFile(name, UUID.randomUUID().toString(), null, Instant.now()),
                 0,
                 done -> true,
                 sink);

@@ -2,39 +2,36 @@ package io.tailrace.decode.connect;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tailrace.decode.read.Memo;
+import io.tailrace.cache.BoundedCache;
 import io.tailrace.json.Fields;
 import io.tailrace.json.JsonValues;
 import io.tailrace.json.Outline;
 import io.tailrace.model.InvalidValue;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.IdentityHashMap;
-import java.util.List;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonParser;
 
 /** Reads what Kafka Connect's JSON converter writes, and remembers the schemas it has met. */
-public final class ContentReader {
+public final class ContentReader implements Serialization {
   private static final int MAX_PREFIXES = 512;
   private static final int MAX_PREFIX_BYTES = 8 << 20;
   private static final byte[] NULL = "null".getBytes(UTF_8);
   private static final Pattern BROKEN_OBJECT = Pattern.compile("\\s*\\{\\s*\"[^\"]+\"");
 
-  private final Memo<Fields, ConnectSchema> schemas = new Memo<>();
-  private final List<SchemaPrefix> prefixes = new ArrayList<>();
-  private final IdentityHashMap<SchemaPrefix, Fields> definitions = new IdentityHashMap<>();
+  private final BoundedCache<Fields, ConnectSchema> schemas = new BoundedCache<>();
+  private final BoundedCache<SchemaPrefix, SchemaPrefix> prefixes =
+      new BoundedCache<>(MAX_PREFIX_BYTES);
   private final Outline records = new Outline();
   private final Outline payloads = new Outline();
-  private long prefixBytes;
-  private int lastUsed;
+  private @Nullable SchemaPrefix lastUsed;
 
+  @Override
   public ConnectValue read(byte[] json) {
     SchemaPrefix known = findPrefix(prefix -> prefix.starts(json));
     if (known != null) {
-      return defined(known.read(json), known);
+      return known.read(json);
     }
     if (json.length > 0 && json[0] == 0) {
       throw new InvalidValue(
@@ -58,16 +55,6 @@ public final class ContentReader {
       learnPrefix(schema, described, json);
     }
     return new ConnectValue(schema, wrapper.value("payload"), described);
-  }
-
-  /** The content, given what follows a prefix's encoded part. Null if the rest does not match. */
-  public @Nullable ConnectValue readRest(SchemaPrefix prefix, byte[] rest) {
-    ConnectValue content = prefix.readRest(rest);
-    return content == null ? null : defined(content, prefix);
-  }
-
-  private ConnectValue defined(ConnectValue content, SchemaPrefix prefix) {
-    return new ConnectValue(content.schema(), content.payload(), definitions.get(prefix));
   }
 
   /** Like {@link #read}, but a key may also be plain text or binary. */
@@ -113,15 +100,14 @@ public final class ContentReader {
 
   /** The known prefix that passes a test, if any. */
   public @Nullable SchemaPrefix findPrefix(Predicate<SchemaPrefix> matches) {
-    int count = prefixes.size();
-    for (int step = 0; step < count; step++) {
-      int index = (lastUsed + step) % count;
-      if (matches.test(prefixes.get(index))) {
-        lastUsed = index;
-        return prefixes.get(index);
-      }
+    if (lastUsed != null && matches.test(lastUsed)) {
+      return lastUsed;
     }
-    return null;
+    SchemaPrefix found = prefixes.search(matches);
+    if (found != null) {
+      lastUsed = found;
+    }
+    return found;
   }
 
   private void learnPrefix(ConnectSchema schema, Fields definition, byte[] json) {
@@ -139,14 +125,8 @@ public final class ContentReader {
       // UTF-16 has no byte offsets.
       return;
     }
-    prefixBytes += length;
-    if (prefixes.size() == MAX_PREFIXES || prefixBytes > MAX_PREFIX_BYTES) {
-      prefixes.clear();
-      definitions.clear();
-      prefixBytes = length;
-    }
-    lastUsed = prefixes.size();
-    prefixes.add(new SchemaPrefix(schema, Arrays.copyOf(json, (int) length), payloads));
-    definitions.put(prefixes.get(lastUsed), definition);
+    lastUsed = new SchemaPrefix(schema, definition, Arrays.copyOf(json, (int) length), payloads);
+    // Prefixes are tried one by one, so their number has a limit too.
+    prefixes.keep(lastUsed, lastUsed, Math.max(length, MAX_PREFIX_BYTES / MAX_PREFIXES));
   }
 }

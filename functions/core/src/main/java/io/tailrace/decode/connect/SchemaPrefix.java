@@ -1,5 +1,6 @@
 package io.tailrace.decode.connect;
 
+import io.tailrace.json.Fields;
 import io.tailrace.json.JsonValues;
 import io.tailrace.json.Outline;
 import io.tailrace.model.InvalidValue;
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SchemaPrefix {
   private final ConnectSchema schema;
+  private final Fields definition;
   private final byte[] plain;
   private final byte[] encoded;
   private final Outline outline;
@@ -20,7 +22,8 @@ public final class SchemaPrefix {
   /** Base64 works in threes, so up to two bytes of the prefix are encoded with the payload. */
   private final int leftOver;
 
-  SchemaPrefix(ConnectSchema schema, byte[] plain, Outline outline) {
+  SchemaPrefix(ConnectSchema schema, Fields definition, byte[] plain, Outline outline) {
+    this.definition = definition;
     this.outline = outline;
     this.schema = schema;
     this.plain = plain;
@@ -39,14 +42,14 @@ public final class SchemaPrefix {
   }
 
   ConnectValue read(byte[] json) {
-    return new ConnectValue(schema, payload(json, plain.length));
+    return new ConnectValue(schema, payload(json, plain.length), definition);
   }
 
   /** The content, given what follows the {@link #encoded} part. Null if the rest does not match. */
   public @Nullable ConnectValue readRest(byte[] rest) {
     int shared = Math.min(leftOver, rest.length);
     return Arrays.equals(rest, 0, shared, plain, plain.length - leftOver, plain.length)
-        ? new ConnectValue(schema, payload(rest, leftOver))
+        ? new ConnectValue(schema, payload(rest, leftOver), definition)
         : null;
   }
 

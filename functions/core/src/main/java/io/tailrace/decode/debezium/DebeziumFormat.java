@@ -1,11 +1,11 @@
 package io.tailrace.decode.debezium;
 
+import io.tailrace.cache.BoundedCache;
 import io.tailrace.decode.connect.ConnectSchema;
 import io.tailrace.decode.connect.ConnectValue;
 import io.tailrace.decode.ddl.DdlRecord;
 import io.tailrace.decode.debezium.SourceBlock.Connector;
 import io.tailrace.decode.read.Documents;
-import io.tailrace.decode.read.Memo;
 import io.tailrace.decode.read.Place;
 import io.tailrace.decode.read.SchemaInterner;
 import io.tailrace.decode.read.TopicNames;
@@ -47,7 +47,7 @@ public final class DebeziumFormat {
   private final Topics topics;
   private final DroppedKeys droppedKeys;
   private final DocumentChanges documents;
-  private final Memo<SourceTable, Boolean> documentTables = new Memo<>();
+  private final BoundedCache<SourceTable, Boolean> documentTables = new BoundedCache<>();
 
   /** The table of the last record, if that was a flat row of a file and no delete. */
   private @Nullable SourceTable lastFlatTable;

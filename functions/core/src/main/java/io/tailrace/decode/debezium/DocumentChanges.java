@@ -1,8 +1,8 @@
 package io.tailrace.decode.debezium;
 
+import io.tailrace.cache.BoundedCache;
 import io.tailrace.decode.connect.ConnectValue;
 import io.tailrace.decode.read.Documents;
-import io.tailrace.decode.read.Memo;
 import io.tailrace.decode.read.Place;
 import io.tailrace.decode.read.SchemaInterner;
 import io.tailrace.decode.read.Unreadable;
@@ -36,7 +36,7 @@ final class DocumentChanges {
   private record InDoubt(Origin origin, SourceTable table, String id) {}
 
   private final Documents documents;
-  private final Memo<String, Boolean> serversThatLookUp = new Memo<>();
+  private final BoundedCache<String, Boolean> serversThatLookUp = new BoundedCache<>();
   private final List<InDoubt> inDoubt = new ArrayList<>();
 
   DocumentChanges(SchemaInterner tables) {

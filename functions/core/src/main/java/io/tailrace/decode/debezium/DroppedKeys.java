@@ -1,7 +1,7 @@
 package io.tailrace.decode.debezium;
 
+import io.tailrace.cache.BoundedCache;
 import io.tailrace.decode.debezium.StreamNotes.Kind;
-import io.tailrace.decode.read.Memo;
 import io.tailrace.decode.read.SchemaInterner;
 import io.tailrace.decode.read.Unreadable;
 import io.tailrace.json.JsonValues;
@@ -44,7 +44,7 @@ final class DroppedKeys {
 
   private final SchemaInterner tables;
   private final StreamNotes notes;
-  private final Memo<SourceTable, Optional<KeyedAt>> known = new Memo<>();
+  private final BoundedCache<SourceTable, Optional<KeyedAt>> known = new BoundedCache<>();
 
   DroppedKeys(SchemaInterner tables, StreamNotes notes) {
     this.tables = tables;

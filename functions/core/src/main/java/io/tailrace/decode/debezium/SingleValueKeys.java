@@ -1,8 +1,8 @@
 package io.tailrace.decode.debezium;
 
+import io.tailrace.cache.BoundedCache;
 import io.tailrace.decode.connect.ConnectSchema;
 import io.tailrace.decode.debezium.StreamNotes.Kind;
-import io.tailrace.decode.read.Memo;
 import io.tailrace.decode.read.RowDraft;
 import io.tailrace.decode.read.SchemaInterner;
 import io.tailrace.decode.read.Unreadable;
@@ -31,7 +31,7 @@ final class SingleValueKeys {
 
   private final SchemaInterner tables;
   private final StreamNotes notes;
-  private final Memo<SourceTable, Match> matches = new Memo<>();
+  private final BoundedCache<SourceTable, Match> matches = new BoundedCache<>();
 
   SingleValueKeys(SchemaInterner tables, StreamNotes notes) {
     this.tables = tables;

@@ -1,7 +1,7 @@
 package io.tailrace.decode.debezium;
 
+import io.tailrace.cache.BoundedCache;
 import io.tailrace.decode.debezium.StreamNotes.Kind;
-import io.tailrace.decode.read.Memo;
 import io.tailrace.decode.read.SchemaInterner;
 import io.tailrace.decode.read.TopicNames;
 import io.tailrace.decode.read.Unreadable;
@@ -30,7 +30,7 @@ final class Topics {
 
   private final SchemaInterner tables;
   private final StreamNotes notes;
-  private final Memo<String, Topic> topics = new Memo<>();
+  private final BoundedCache<String, Topic> topics = new BoundedCache<>();
   private final Set<String> askedInDelivery = new HashSet<>();
   private String lastTopic = "";
   private @Nullable SourceTable lastTable;

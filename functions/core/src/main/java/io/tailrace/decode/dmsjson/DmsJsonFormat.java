@@ -1,7 +1,7 @@
 package io.tailrace.decode.dmsjson;
 
+import io.tailrace.cache.BoundedCache;
 import io.tailrace.decode.read.Documents;
-import io.tailrace.decode.read.Memo;
 import io.tailrace.decode.read.Place;
 import io.tailrace.decode.read.RowDraft;
 import io.tailrace.decode.read.SchemaInterner;
@@ -40,7 +40,7 @@ public final class DmsJsonFormat {
   private final Documents documents;
 
   // Another invocation may change a table at any time, so this lasts for one delivery.
-  private Memo<SourceTable, Optional<Schema>> schemas = new Memo<>();
+  private final BoundedCache<SourceTable, Optional<Schema>> schemas = new BoundedCache<>();
 
   public DmsJsonFormat(SchemaInterner tables) {
     this.tables = tables;
@@ -52,7 +52,7 @@ public final class DmsJsonFormat {
   }
 
   public void begin() {
-    schemas = new Memo<>();
+    schemas.clear();
   }
 
   public void read(Place place, Fields record, DecodeContext sink) {

@@ -2,15 +2,16 @@ package io.tailrace.decode.file;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.tailrace.decode.JsonFile;
-import io.tailrace.decode.JsonLines;
-import io.tailrace.decode.MessageDecoder;
 import io.tailrace.decode.dms.FileStamp;
 import io.tailrace.decode.dms.Line;
 import io.tailrace.decode.dms.OffsetWatch;
 import io.tailrace.decode.dms.RowFile;
 import io.tailrace.decode.dms.TopicFile;
 import io.tailrace.decode.dms.UnreadableFile;
+import io.tailrace.decode.format.RecordFile;
+import io.tailrace.decode.json.JsonLines;
+import io.tailrace.decode.kafka.MessageDecoder;
+import io.tailrace.decode.read.KeptOrigin;
 import io.tailrace.model.ColumnType;
 import io.tailrace.model.DecodeContext;
 import io.tailrace.model.Origin;
@@ -118,19 +119,19 @@ public final class FileDecoder {
       return;
     }
     try (InputStream content = file.content()) {
-      JsonFile json = jsonFile(stamp, rowFile(stamp), sink);
+      RecordFile json = jsonFile(stamp, rowFile(stamp), sink);
       jsonLines.decodeLong(content, json, number -> kept, OpenFile.recordNumberOf(kept), sink);
     } catch (IOException | UncheckedIOException e) {
       setAside(new KeptOrigin(stamp.location(), kept), null, e, sink);
     }
   }
 
-  private static JsonFile jsonFile(FileStamp stamp, RowFile rows, DecodeContext sink) {
+  private static RecordFile jsonFile(FileStamp stamp, RowFile rows, DecodeContext sink) {
     TopicFile topic = rows.topic();
     return topic == null
-        ? new JsonFile(
+        ? new RecordFile(
             stamp.location(), stamp.contentName(), rows.table(), rows.firstModified(sink))
-        : new JsonFile(stamp.location(), topic.stream(), rows.table(), null, topic.offset());
+        : new RecordFile(stamp.location(), topic.stream(), rows.table(), null, topic.offset());
   }
 
   private void keepMissing(RawRecord kept, FileStamp stamp, DecodeContext sink) {

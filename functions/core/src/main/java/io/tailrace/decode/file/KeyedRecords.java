@@ -2,8 +2,8 @@ package io.tailrace.decode.file;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.tailrace.decode.Message;
 import io.tailrace.decode.dms.TopicFile;
+import io.tailrace.decode.kafka.Message;
 import java.io.BufferedReader;
 import java.io.InputStream;
 import java.io.InputStreamReader;

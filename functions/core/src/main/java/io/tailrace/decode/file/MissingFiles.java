@@ -2,6 +2,7 @@ package io.tailrace.decode.file;
 
 import io.tailrace.decode.dms.FileName;
 import io.tailrace.decode.dms.RowFile;
+import io.tailrace.decode.read.KeptOrigin;
 import io.tailrace.model.DecodeContext;
 import io.tailrace.model.Gap;
 import io.tailrace.model.Outcome;

@@ -1,5 +1,6 @@
 package io.tailrace.decode.read;
 
+import io.tailrace.cache.BoundedCache;
 import io.tailrace.model.Column;
 import io.tailrace.model.Row;
 import io.tailrace.model.Schema;
@@ -20,8 +21,8 @@ public final class SchemaInterner {
   private record Known(SourceTable table, TableRule rule, List<Schema> newestFirst) {}
 
   private final Rules rules;
-  private final Memo<SourceTable, Known> known = new Memo<>();
-  private final Memo<Schema, Schema> allShapes = new Memo<>();
+  private final BoundedCache<SourceTable, Known> known = new BoundedCache<>();
+  private final BoundedCache<Schema, Schema> allShapes = new BoundedCache<>();
   private @Nullable Known last;
 
   public SchemaInterner(Rules rules) {
@@ -64,7 +65,7 @@ public final class SchemaInterner {
     return draft.toRow(shape);
   }
 
-  /** The length of a table's whole name, for a {@link Memo}. */
+  /** The length of a table's whole name, for a {@link BoundedCache}. */
   public static long weight(SourceTable table) {
     return (long) table.server().length() + table.database().length() + table.toString().length();
   }

@@ -1,6 +1,6 @@
 package io.tailrace.decode.wal2json;
 
-import io.tailrace.decode.read.Memo;
+import io.tailrace.cache.BoundedCache;
 import io.tailrace.decode.read.RowDraft;
 import io.tailrace.decode.read.Unreadable;
 import io.tailrace.json.JsonValues;
@@ -35,7 +35,7 @@ final class PostgresValues {
                   + "timestamp with time zone,text,citext,xml")
               .split(","));
 
-  private final Memo<String, ColumnType> types = new Memo<>();
+  private final BoundedCache<String, ColumnType> types = new BoundedCache<>();
 
   void read(String name, @Nullable Object typeName, @Nullable Object json, RowDraft row) {
     if (!(typeName instanceof String spelled)) {

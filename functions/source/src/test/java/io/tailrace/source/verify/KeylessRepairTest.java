@@ -3,7 +3,7 @@ package io.tailrace.source.verify;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tailrace.decode.JsonLines;
+import io.tailrace.decode.json.JsonLines;
 import io.tailrace.engine.Deadline;
 import io.tailrace.engine.Engine;
 import io.tailrace.engine.Secrecy;

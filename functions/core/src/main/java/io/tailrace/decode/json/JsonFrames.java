@@ -1,10 +1,9 @@
-package io.tailrace.decode;
+package io.tailrace.decode.json;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tailrace.decode.wal2json.Wal2JsonFormat;
-import io.tailrace.model.Json;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
@@ -22,16 +21,7 @@ import org.jspecify.annotations.Nullable;
  * one. A value may span lines or share one, and the items of an array of objects count as values. A
  * long wal2json transaction comes out as several short ones.
  */
-final class JsonFrames {
-  /** Reading a record takes many times its size. */
-  static final int HEAP_PER_BYTE = 24;
-
-  /** The longest record that this heap can read. */
-  static final int MAX_READABLE_BYTES =
-      (int) Math.min(1 << 29, Runtime.getRuntime().maxMemory() / HEAP_PER_BYTE);
-
-  /** The longest record that can also be kept whole. */
-  static final int MAX_BYTES = Math.min(Json.MAX_TEXT_LENGTH / 2, MAX_READABLE_BYTES);
+public final class JsonFrames {
 
   private static final int PIECE_BYTES = 1 << 16;
   private static final int MAX_HEAD_BYTES = 512;

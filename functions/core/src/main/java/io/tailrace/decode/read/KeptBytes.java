@@ -1,4 +1,4 @@
-package io.tailrace.decode;
+package io.tailrace.decode.read;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -9,12 +9,12 @@ import java.util.Base64;
 import org.jspecify.annotations.Nullable;
 
 /** Bytes inside a kept record: readable text where that loses nothing, else base64. */
-final class KeptBytes {
+public final class KeptBytes {
   private static final String BASE64 = "$base64";
 
   private KeptBytes() {}
 
-  static @Nullable Object toJson(byte @Nullable [] bytes) {
+  public static @Nullable Object toJson(byte @Nullable [] bytes) {
     if (bytes == null) {
       return null;
     }
@@ -26,7 +26,7 @@ final class KeptBytes {
         : new Fields().add(BASE64, Base64.getEncoder().encodeToString(bytes));
   }
 
-  static byte @Nullable [] fromJson(@Nullable Object json) {
+  public static byte @Nullable [] fromJson(@Nullable Object json) {
     if (json instanceof Fields binary && binary.has(BASE64)) {
       return JsonValues.base64(binary.value(BASE64));
     }

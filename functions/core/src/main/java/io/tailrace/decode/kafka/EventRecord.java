@@ -1,4 +1,4 @@
-package io.tailrace.decode;
+package io.tailrace.decode.kafka;
 
 import io.tailrace.model.InvalidValue;
 import io.tailrace.model.Origin;

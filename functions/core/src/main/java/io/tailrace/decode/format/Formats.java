@@ -1,4 +1,4 @@
-package io.tailrace.decode;
+package io.tailrace.decode.format;
 
 import io.tailrace.decode.debezium.ConnectRecord;
 import io.tailrace.decode.debezium.DebeziumFormat;
@@ -20,31 +20,33 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Tells a record's format by its fields, and passes it to the decoder of that format. */
-final class Formats {
+public final class Formats {
   private final SchemaInterner tables;
   private final DebeziumFormat debezium;
   private final Wal2JsonFormat wal2json;
   private final DmsJsonFormat dms;
+  private final List<ChangeFormat> known;
 
-  Formats(Rules rules) {
+  public Formats(Rules rules) {
     tables = new SchemaInterner(rules);
     debezium = new DebeziumFormat(tables);
     wal2json = new Wal2JsonFormat(tables);
     dms = new DmsJsonFormat(tables);
+    known = List.of(new Envelopes(), new Wal2Json(), new DmsJson(), new Notices());
   }
 
   /** Starts an event or a file. */
-  void begin() {
+  public void begin() {
     debezium.begin();
     dms.begin();
   }
 
-  void finish(DecodeContext sink) {
+  public void finish(DecodeContext sink) {
     debezium.finish(sink);
   }
 
   /** Decodes a record whose value is already parsed. */
-  void read(ConnectRecord record, LogCursor progress, DecodeContext sink) {
+  public void read(ConnectRecord record, LogCursor progress, DecodeContext sink) {
     Place place = record.place();
     Object payload = record.value().payload();
     if (payload == null) {
@@ -52,27 +54,24 @@ final class Formats {
     } else if (!(payload instanceof Fields value)) {
       new Unreadable(new InvalidValue("it is JSON, but no object and so no change record"))
           .setAside(place.origin(), null, sink);
-    } else if (DebeziumFormat.isEnvelope(value)) {
-      if (ForeignFormats.isAvroEnvelope(value)) {
-        ForeignFormats.avroJson().setAside(place.origin(), null, sink);
-      } else {
-        debezium.readEnvelope(record, value, sink);
-      }
-    } else if (Wal2JsonFormat.isMessage(value)) {
-      wal2json.readMessage(place, value, progress, sink);
-    } else if (Wal2JsonFormat.isTransaction(value)) {
-      readTransaction(place, value, progress, sink);
-    } else if (DmsJsonFormat.isRecord(value)) {
-      dms.read(place, value, sink);
-    } else if (DebeziumFormat.isNotice(record, value)) {
-      debezium.readNotice(record, value, sink);
     } else {
-      Unreadable refusal = refusal(record, value);
-      if (refusal == null) {
-        debezium.readFlat(record, value, sink);
-      } else {
-        refusal.setAside(place.origin(), null, sink);
+      for (ChangeFormat format : known) {
+        if (format.recognizes(record, value)) {
+          format.read(record, value, progress, sink);
+          return;
+        }
       }
+      readFlat(record, value, sink);
+    }
+  }
+
+  /** Any other object is a row, unless it is in a format that Tailrace does not read. */
+  private void readFlat(ConnectRecord record, Fields value, DecodeContext sink) {
+    Unreadable refusal = refusal(record, value);
+    if (refusal == null) {
+      debezium.readFlat(record, value, sink);
+    } else {
+      refusal.setAside(record.place().origin(), null, sink);
     }
   }
 
@@ -110,6 +109,62 @@ final class Formats {
               progress,
               () -> JsonValues.writeBytes(Wal2JsonFormat.withChanges(head, alone)));
       wal2json.readChange(part, head, change, progress.index(), sink);
+    }
+  }
+
+  private final class Envelopes implements ChangeFormat {
+    @Override
+    public boolean recognizes(ConnectRecord record, Fields value) {
+      return DebeziumFormat.isEnvelope(value);
+    }
+
+    @Override
+    public void read(ConnectRecord record, Fields value, LogCursor cursor, DecodeContext sink) {
+      if (ForeignFormats.isAvroEnvelope(value)) {
+        ForeignFormats.avroJson().setAside(record.place().origin(), null, sink);
+      } else {
+        debezium.readEnvelope(record, value, sink);
+      }
+    }
+  }
+
+  private final class Wal2Json implements ChangeFormat {
+    @Override
+    public boolean recognizes(ConnectRecord record, Fields value) {
+      return Wal2JsonFormat.isMessage(value) || Wal2JsonFormat.isTransaction(value);
+    }
+
+    @Override
+    public void read(ConnectRecord record, Fields value, LogCursor cursor, DecodeContext sink) {
+      if (Wal2JsonFormat.isMessage(value)) {
+        wal2json.readMessage(record.place(), value, cursor, sink);
+      } else {
+        readTransaction(record.place(), value, cursor, sink);
+      }
+    }
+  }
+
+  private final class DmsJson implements ChangeFormat {
+    @Override
+    public boolean recognizes(ConnectRecord record, Fields value) {
+      return DmsJsonFormat.isRecord(value);
+    }
+
+    @Override
+    public void read(ConnectRecord record, Fields value, LogCursor cursor, DecodeContext sink) {
+      dms.read(record.place(), value, sink);
+    }
+  }
+
+  private final class Notices implements ChangeFormat {
+    @Override
+    public boolean recognizes(ConnectRecord record, Fields value) {
+      return DebeziumFormat.isNotice(record, value);
+    }
+
+    @Override
+    public void read(ConnectRecord record, Fields value, LogCursor cursor, DecodeContext sink) {
+      debezium.readNotice(record, value, sink);
     }
   }
 }

@@ -1,5 +1,6 @@
-package io.tailrace.decode;
+package io.tailrace.decode.kafka;
 
+import io.tailrace.decode.read.KeptBytes;
 import io.tailrace.json.Fields;
 import io.tailrace.json.JsonValues;
 import io.tailrace.model.InvalidValue;
@@ -64,7 +65,7 @@ public record Message(
   }
 
   /** Whether the JSON is a whole Kafka record, as {@link #keep} and dumps of topics write it. */
-  static boolean isDump(Fields json) {
+  public static boolean isDump(Fields json) {
     // Some tools leave out a null key or value.
     return json.value("topic") instanceof String
         && json.value("partition") instanceof Long
@@ -84,7 +85,7 @@ public record Message(
         && (json.has("tstype") || json.hasOnly(KCAT_FIELDS));
   }
 
-  static Message fromDump(Fields json) {
+  public static Message fromDump(Fields json) {
     if (!isDump(json)) {
       throw new InvalidValue("it is not a Kafka record");
     }

@@ -1,4 +1,4 @@
-package io.tailrace.decode;
+package io.tailrace.decode.format;
 
 import io.tailrace.decode.debezium.DebeziumFormat;
 import io.tailrace.decode.dmsjson.DmsJsonFormat;

@@ -1,4 +1,4 @@
-package io.tailrace.decode;
+package io.tailrace.decode.kafka;
 
 import io.tailrace.json.JsonValues;
 import java.io.IOException;

@@ -1,13 +1,13 @@
-package io.tailrace.decode;
+package io.tailrace.decode.kafka;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tailrace.decode.connect.ConnectValue;
 import io.tailrace.decode.connect.ContentReader;
 import io.tailrace.decode.connect.SchemaPrefix;
+import io.tailrace.decode.connect.Serialization;
 import io.tailrace.model.InvalidValue;
 import java.util.Base64;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,8 +47,8 @@ record RawContent(@Nullable SchemaPrefix prefix, byte[] rest) {
     return prefix == null ? rest : prefix.followedBy(rest);
   }
 
-  ConnectValue read(ContentReader reader, Function<byte[], ConnectValue> whenUnknown) {
-    ConnectValue known = prefix == null ? null : reader.readRest(prefix, rest);
-    return known == null ? whenUnknown.apply(whole()) : known;
+  ConnectValue read(Serialization whenUnknown) {
+    ConnectValue known = prefix == null ? null : prefix.readRest(rest);
+    return known == null ? whenUnknown.read(whole()) : known;
   }
 }

@@ -1,5 +1,7 @@
-package io.tailrace.decode;
+package io.tailrace.decode.format;
 
+import io.tailrace.decode.read.KeptBytes;
+import io.tailrace.decode.read.KeptOrigin;
 import io.tailrace.decode.read.Place;
 import io.tailrace.decode.wal2json.LogCursor;
 import io.tailrace.json.Fields;
@@ -12,7 +14,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A JSON value of a file, or one change of a transaction, with all that gives it its position. */
-record FileRecord(
+public record FileRecord(
     Supplier<String> where,
     int stream,
     long offset,
@@ -22,11 +24,12 @@ record FileRecord(
     Supplier<byte[]> json)
     implements Origin {
 
-  static final String FORMAT = "json-record";
+  public static final String FORMAT = "json-record";
 
   static Place partOf(Place whole, LogCursor progress, Supplier<byte[]> json) {
     Origin parent = whole.origin();
-    if (parent instanceof Reference) {
+    if (parent instanceof KeptOrigin) {
+      // The record is too long to keep, as its changes may be too.
       return whole;
     }
     boolean replayed = parent instanceof FileRecord kept && kept.where() instanceof KeptName;
@@ -40,15 +43,12 @@ record FileRecord(
   /** The description that a record had when it was set aside, which is complete. */
   private record KeptName(String get) implements Supplier<String> {}
 
-  /** A record that is too long to keep, as its changes may be too. */
-  private record Reference(String describe, RawRecord keep) implements Origin {}
-
-  Place place() {
+  public Place place() {
     return new Place(this, stream, offset, sent, 0, table);
   }
 
-  Place keptAs(RawRecord reference) {
-    return new Place(new Reference(describe(), reference), stream, offset, sent, 0, table);
+  public Place keptAs(RawRecord reference) {
+    return new Place(new KeptOrigin(describe(), reference), stream, offset, sent, 0, table);
   }
 
   @Override
@@ -74,7 +74,7 @@ record FileRecord(
     return new RawRecord(FORMAT, JsonValues.writeBytes(kept));
   }
 
-  static FileRecord fromKept(Fields kept) {
+  public static FileRecord fromKept(Fields kept) {
     byte[] json = KeptBytes.fromJson(kept.value("record"));
     if (json == null || !(kept.value("stream") instanceof Long stream)) {
       throw new InvalidValue("it is not a record of a file");

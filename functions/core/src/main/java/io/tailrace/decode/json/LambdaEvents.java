@@ -1,4 +1,4 @@
-package io.tailrace.decode;
+package io.tailrace.decode.json;
 
 import io.tailrace.decode.read.Unreadable;
 import io.tailrace.json.Fields;

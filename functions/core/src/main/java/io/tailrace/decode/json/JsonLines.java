@@ -1,13 +1,21 @@
-package io.tailrace.decode;
+package io.tailrace.decode.json;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.tailrace.decode.JsonFrames.Frame;
+import io.tailrace.decode.Replays;
 import io.tailrace.decode.connect.ConnectValue;
 import io.tailrace.decode.connect.ContentReader;
 import io.tailrace.decode.debezium.ConnectRecord;
 import io.tailrace.decode.debezium.Headers;
+import io.tailrace.decode.format.FileRecord;
+import io.tailrace.decode.format.Formats;
+import io.tailrace.decode.format.RecordFile;
+import io.tailrace.decode.json.JsonFrames.Frame;
+import io.tailrace.decode.kafka.Message;
+import io.tailrace.decode.kafka.MessageDecoder;
+import io.tailrace.decode.read.KeptOrigin;
 import io.tailrace.decode.read.Place;
+import io.tailrace.decode.read.RecordSize;
 import io.tailrace.decode.read.Unreadable;
 import io.tailrace.decode.wal2json.LogCursor;
 import io.tailrace.decode.wal2json.OpenTransaction;
@@ -15,7 +23,6 @@ import io.tailrace.json.Fields;
 import io.tailrace.model.DecodeContext;
 import io.tailrace.model.InvalidValue;
 import io.tailrace.model.Origin;
-import io.tailrace.model.Position;
 import io.tailrace.model.RawRecord;
 import io.tailrace.model.Rejection.Reason;
 import io.tailrace.model.SourceTable;
@@ -29,7 +36,7 @@ import org.apache.commons.io.FileUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Decodes a stream of JSON records of any size. It is for one thread at a time. */
-public final class JsonLines {
+public final class JsonLines implements Replays.Decoder {
   /** Stands for a record that is too long to keep, by the record's number in its file. */
   public interface References {
     RawRecord to(long number);
@@ -43,22 +50,18 @@ public final class JsonLines {
   private final MessageDecoder messages;
 
   public JsonLines(Rules rules) {
-    this(new Formats(rules));
-  }
-
-  JsonLines(Formats formats) {
-    this.formats = formats;
+    formats = new Formats(rules);
     messages = new MessageDecoder(formats);
   }
 
-  /** Decodes the whole stream, whose name is also its {@link JsonFile#identity}. */
+  /** Decodes the whole stream, whose name is also its {@link RecordFile#identity}. */
   public void decode(InputStream in, String name, @Nullable SourceTable table, DecodeContext sink) {
-    decode(in, new JsonFile(name, name, table, null), 0, done -> true, sink);
+    decode(in, new RecordFile(name, name, table, null), 0, done -> true, sink);
   }
 
   /** Decodes a stream that cannot be read again, so nothing can refer to its records. */
   public boolean decode(
-      InputStream in, JsonFile file, long skip, LongPredicate goOn, DecodeContext sink) {
+      InputStream in, RecordFile file, long skip, LongPredicate goOn, DecodeContext sink) {
     return decode(in, file, null, skip, goOn, sink);
   }
 
@@ -73,23 +76,34 @@ public final class JsonLines {
    */
   public boolean decode(
       InputStream in,
-      JsonFile file,
+      RecordFile file,
       @Nullable References references,
       long skip,
       LongPredicate goOn,
       DecodeContext sink) {
-    return new Pass(file, references, JsonFrames.MAX_BYTES, sink).decode(in, skip, goOn);
+    return new Pass(file, references, RecordSize.MAX_BYTES, sink).decode(in, skip, goOn);
   }
 
   /** Decodes one record that was too long to keep, with as much memory as there is. */
   public void decodeLong(
-      InputStream in, JsonFile file, References references, long number, DecodeContext sink) {
-    new Pass(file, references, JsonFrames.MAX_READABLE_BYTES, sink)
+      InputStream in, RecordFile file, References references, long number, DecodeContext sink) {
+    new Pass(file, references, RecordSize.MAX_READABLE_BYTES, sink)
         .decode(in, number - 1, done -> false);
   }
 
-  void read(FileRecord record, DecodeContext sink) {
-    read(record, record.place(), sink);
+  /** Reads a set-aside record of a file again, or a Kafka record, which a file may hold too. */
+  @Override
+  public boolean replay(RawRecord kept, DecodeContext sink) {
+    if (!kept.format().equals(FileRecord.FORMAT)) {
+      return messages.replay(kept, sink);
+    }
+    FileRecord record = KeptOrigin.restore(kept, FileRecord::fromKept, sink);
+    if (record != null) {
+      formats.begin();
+      read(record, record.place(), sink);
+      formats.finish(sink);
+    }
+    return true;
   }
 
   private void read(FileRecord record, Place place, DecodeContext sink) {
@@ -131,12 +145,12 @@ public final class JsonLines {
 
   /** One reading of a stream. */
   private final class Pass {
-    private final JsonFile file;
+    private final RecordFile file;
     private final @Nullable References references;
     private final int maxBytes;
     private final DecodeContext sink;
 
-    Pass(JsonFile file, @Nullable References references, int maxBytes, DecodeContext sink) {
+    Pass(RecordFile file, @Nullable References references, int maxBytes, DecodeContext sink) {
       this.file = file;
       this.references = references;
       this.maxBytes = maxBytes;
@@ -167,18 +181,10 @@ public final class JsonLines {
     }
 
     private void take(Frame frame, long number, LogCursor progress) {
-      long millis = file.written() == null ? 0 : file.written().toEpochMilli();
       FileRecord record =
-          new FileRecord(
-              () -> file.name() + " line " + frame.line(),
-              Position.id(file.identity()),
-              file.firstOffset() + number - 1,
-              Place.scaled(millis, 1_000_000),
-              file.table(),
-              progress,
-              frame::json);
+          file.record(number, () -> file.name() + " line " + frame.line(), progress, frame::json);
       Place place =
-          references != null && frame.size() > JsonFrames.MAX_BYTES
+          references != null && frame.size() > RecordSize.MAX_BYTES
               ? record.keptAs(references.to(number))
               : record.place();
       if (frame.isCut()) {
@@ -191,7 +197,7 @@ public final class JsonLines {
     private Unreadable tooLong(Frame frame) {
       String why = "it is longer than %d MB".formatted(maxBytes >> 20);
       // The JVM does not let a program use quite all of its heap.
-      long heapGigabytes = 1 + frame.size() * (JsonFrames.HEAP_PER_BYTE + 2) / FileUtils.ONE_GB;
+      long heapGigabytes = 1 + frame.size() * (RecordSize.HEAP_PER_BYTE + 2) / FileUtils.ONE_GB;
       return references == null
           ? new Unreadable(
               Reason.UNREADABLE,

@@ -1,4 +1,4 @@
-package io.tailrace.decode;
+package io.tailrace.decode.kafka;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

@@ -1,5 +1,6 @@
-package io.tailrace.decode;
+package io.tailrace.decode.kafka;
 
+import io.tailrace.decode.Trigger;
 import io.tailrace.model.DecodeContext;
 import io.tailrace.rules.Rules;
 import java.io.ByteArrayInputStream;
@@ -9,7 +10,7 @@ import java.io.InputStream;
  * Decodes the events that Lambda sends for self-managed Kafka and MSK. Keep one across invocations,
  * as it remembers schemas, and use it from one thread at a time.
  */
-public final class KafkaEvents {
+public final class KafkaEvents implements Trigger {
   /** Ten times what Lambda sends at most. */
   public static final int MAX_EVENT_BYTES = 64 << 20;
 
@@ -24,6 +25,7 @@ public final class KafkaEvents {
    *
    * @throws NotAKafkaEvent if the event as a whole has the wrong form
    */
+  @Override
   public void decode(InputStream event, DecodeContext sink) {
     messages.decodeEvent(event, sink);
   }

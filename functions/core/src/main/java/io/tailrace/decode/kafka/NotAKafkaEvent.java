@@ -1,4 +1,4 @@
-package io.tailrace.decode;
+package io.tailrace.decode.kafka;
 
 /** The input is not the event that Lambda sends for a Kafka trigger. */
 public final class NotAKafkaEvent extends RuntimeException {

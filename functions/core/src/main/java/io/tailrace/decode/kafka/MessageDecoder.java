@@ -1,11 +1,14 @@
-package io.tailrace.decode;
+package io.tailrace.decode.kafka;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.tailrace.decode.Replays;
 import io.tailrace.decode.connect.ConnectValue;
 import io.tailrace.decode.connect.ContentReader;
 import io.tailrace.decode.debezium.ConnectRecord;
 import io.tailrace.decode.debezium.Headers;
+import io.tailrace.decode.format.Formats;
+import io.tailrace.decode.read.KeptOrigin;
 import io.tailrace.decode.read.Place;
 import io.tailrace.decode.read.TopicNames;
 import io.tailrace.decode.read.Unreadable;
@@ -15,6 +18,7 @@ import io.tailrace.model.DecodeContext;
 import io.tailrace.model.Origin;
 import io.tailrace.model.Outcome;
 import io.tailrace.model.Position;
+import io.tailrace.model.RawRecord;
 import io.tailrace.model.SourceTable;
 import io.tailrace.rules.Rules;
 import java.io.ByteArrayInputStream;
@@ -24,7 +28,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Decodes Kafka records. It remembers schemas, and is for one thread at a time. */
-public final class MessageDecoder {
+public final class MessageDecoder implements Replays.Decoder {
   private record Partition(String topic, int number, int stream, @Nullable SourceTable table) {}
 
   private final ContentReader keys = new ContentReader();
@@ -38,7 +42,8 @@ public final class MessageDecoder {
     this(new Formats(rules));
   }
 
-  MessageDecoder(Formats formats) {
+  /** Shares the formats of a file whose records may be Kafka records. */
+  public MessageDecoder(Formats formats) {
     this.formats = formats;
   }
 
@@ -59,11 +64,27 @@ public final class MessageDecoder {
     formats.finish(sink);
   }
 
-  void readEventRecord(byte[] json, DecodeContext sink) {
-    read(new EventReader(new ByteArrayInputStream(json), keys, values).readRecord(), sink);
+  @Override
+  public boolean replay(RawRecord kept, DecodeContext sink) {
+    if (kept.format().equals(EventRecord.FORMAT)) {
+      formats.begin();
+      read(
+          new EventReader(new ByteArrayInputStream(kept.content()), keys, values).readRecord(),
+          sink);
+      formats.finish(sink);
+      return true;
+    } else if (kept.format().equals(Message.FORMAT)) {
+      Message message = KeptOrigin.restore(kept, Message::fromDump, sink);
+      if (message != null) {
+        decode(message, sink);
+      }
+      return true;
+    }
+    return false;
   }
 
-  void read(Message message, DecodeContext sink) {
+  /** Reads one record of a delivery that the owner of the formats has begun. */
+  public void read(Message message, DecodeContext sink) {
     enter(message.topic(), message.partition(), message.headers());
     byte[] key = message.key();
     byte[] value = message.value();
@@ -84,8 +105,8 @@ public final class MessageDecoder {
     RawContent value = record.value;
     read(
         place(record, record.offset, record.timestamp),
-        () -> key == null ? ConnectValue.NULL : key.read(keys, keys::readKey),
-        () -> value == null ? ConnectValue.NULL : value.read(values, values::read),
+        () -> key == null ? ConnectValue.NULL : key.read(keys::readKey),
+        () -> value == null ? ConnectValue.NULL : value.read(values),
         sink);
   }
 

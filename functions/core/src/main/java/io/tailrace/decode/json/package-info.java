@@ -1,0 +1,2 @@
+/** Files and streams of JSON records. */
+package io.tailrace.decode.json;

@@ -1,0 +1,2 @@
+/** Lambda's Kafka events, and the records in them. */
+package io.tailrace.decode.kafka;
