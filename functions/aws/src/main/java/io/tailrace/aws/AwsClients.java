@@ -3,6 +3,7 @@ package io.tailrace.aws;
 import io.tailrace.config.Settings;
 import java.net.URI;
 import java.time.Duration;
+import java.util.Locale;
 import java.util.Optional;
 import software.amazon.awssdk.awscore.client.builder.AwsClientBuilder;
 import software.amazon.awssdk.awscore.client.builder.AwsSyncClientBuilder;
@@ -63,9 +64,17 @@ public final class AwsClients {
 
   public LambdaApi lambda() {
     Region region = Region.of(settings.required("AWS_REGION", "Set it to the stack's Region."));
-    String host = "lambda.%s.%s".formatted(region, PartitionMetadata.of(region).dnsSuffix());
-    return new LambdaApi(
-        http().build(), endpoint("LAMBDA").orElse(URI.create("https://" + host)), region);
+    return new LambdaApi(signed("lambda", region));
+  }
+
+  public GlueApi glue(Region region) {
+    return new GlueApi(signed("glue", region));
+  }
+
+  private SignedApi signed(String service, Region region) {
+    String host = "%s.%s.%s".formatted(service, region, PartitionMetadata.of(region).dnsSuffix());
+    URI endpoint = endpoint(service.toUpperCase(Locale.ROOT)).orElse(URI.create("https://" + host));
+    return new SignedApi(http().build(), service, endpoint, region);
   }
 
   private <B extends AwsClientBuilder<B, C> & AwsSyncClientBuilder<B, C>, C> C build(

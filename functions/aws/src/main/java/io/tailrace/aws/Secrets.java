@@ -11,14 +11,14 @@ import software.amazon.awssdk.services.secretsmanager.model.GetSecretValueRespon
 import software.amazon.awssdk.services.secretsmanager.model.ResourceNotFoundException;
 
 /** Reads Secrets Manager. */
-final class Secrets {
+public final class Secrets {
   private final Settings settings;
 
-  Secrets(Settings settings) {
+  public Secrets(Settings settings) {
     this.settings = settings;
   }
 
-  String read(String id) {
+  public String read(String id) {
     return new String(readBytes(id), UTF_8);
   }
 

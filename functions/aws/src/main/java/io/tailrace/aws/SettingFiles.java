@@ -40,7 +40,7 @@ public final class SettingFiles {
         .orElse(Rules.NONE);
   }
 
-  Optional<byte[]> caBundle() {
+  public Optional<byte[]> caBundle() {
     return settings.optional("TAILRACE_CA_BUNDLE").map(source -> read(source, "CA bundle"));
   }
 

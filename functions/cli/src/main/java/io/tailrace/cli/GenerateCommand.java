@@ -1,5 +1,6 @@
 package io.tailrace.cli;
 
+import io.tailrace.aws.registry.SchemaRegistries;
 import io.tailrace.cli.generate.DebeziumSource;
 import io.tailrace.cli.generate.Generator;
 import io.tailrace.cli.generate.Generator.Format;
@@ -23,7 +24,7 @@ import picocli.CommandLine.TypeConversionException;
 /** {@code tailrace generate}. */
 @Command(
     name = "generate",
-    description = "Write seeded fake orders as CSV, DMS files or Debezium events.",
+    description = "Write seeded fake orders as CSV, DMS files, Debezium events or Avro.",
     showDefaultValues = true)
 public final class GenerateCommand implements Callable<Integer> {
   @Mixin private Terminal terminal;
@@ -36,7 +37,7 @@ public final class GenerateCommand implements Callable<Integer> {
       defaultValue = "csv",
       paramLabel = "FORMAT",
       converter = FormatName.class,
-      description = "csv, dms-csv, dms-parquet or debezium.")
+      description = "csv, dms-csv, dms-parquet, debezium, debezium-avro or avro.")
   private Format format;
 
   @Option(names = "--rows", defaultValue = "10000", paramLabel = "N", description = "Rows to load.")
@@ -84,9 +85,12 @@ public final class GenerateCommand implements Callable<Integer> {
         .out()
         .printf(
             Locale.ROOT,
-            "Wrote %,d rows and %,d changes. To apply them:%n  tailrace apply %s --rules %s%n",
+            "Wrote %,d rows and %,d changes. To apply them:%n  %stailrace apply %s --rules %s%n",
             rows,
             changes,
+            format == Format.DEBEZIUM_AVRO
+                ? SchemaRegistries.URL + "=file:" + folder.resolve(Generator.REGISTRY_FOLDER) + " "
+                : "",
             folder.resolve(Generator.DATA_FOLDER),
             folder.resolve(Generator.RULES_FILE));
     return ExitStatus.OK;
@@ -98,7 +102,8 @@ public final class GenerateCommand implements Callable<Integer> {
       try {
         return Format.valueOf(name.toUpperCase(Locale.ROOT).replace('-', '_'));
       } catch (IllegalArgumentException e) {
-        throw new TypeConversionException("use csv, dms-csv, dms-parquet or debezium.");
+        throw new TypeConversionException(
+            "use csv, dms-csv, dms-parquet, debezium, debezium-avro or avro.");
       }
     }
   }

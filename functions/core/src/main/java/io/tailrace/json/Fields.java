@@ -27,6 +27,11 @@ public final class Fields {
     size = names.length;
   }
 
+  /** An object that takes over both arrays, of which many objects may share the names. */
+  public static Fields of(String[] names, @Nullable Object[] values) {
+    return new Fields(names, values);
+  }
+
   public Fields add(String name, @Nullable Object value) {
     if (size == names.length) {
       int capacity = Math.max(FIRST_CAPACITY, size * 3);

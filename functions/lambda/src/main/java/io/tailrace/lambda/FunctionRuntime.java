@@ -70,6 +70,10 @@ public final class FunctionRuntime implements Resource, AutoCloseable {
     return engine;
   }
 
+  public Settings settings() {
+    return settings;
+  }
+
   public Rules rules() {
     return engine().rules();
   }

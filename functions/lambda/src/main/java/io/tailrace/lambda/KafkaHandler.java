@@ -2,7 +2,9 @@ package io.tailrace.lambda;
 
 import com.amazonaws.services.lambda.runtime.Context;
 import com.amazonaws.services.lambda.runtime.RequestStreamHandler;
+import io.tailrace.aws.registry.SchemaRegistries;
 import io.tailrace.config.Settings;
+import io.tailrace.decode.Trigger;
 import io.tailrace.decode.kafka.KafkaEvents;
 import io.tailrace.engine.Report;
 import java.io.IOException;
@@ -20,7 +22,7 @@ public final class KafkaHandler implements RequestStreamHandler, AutoCloseable {
   private static final String RESPONSE = "{\"batchItemFailures\":[]}";
 
   private final FunctionRuntime delivery;
-  private @Nullable KafkaEvents events;
+  private @Nullable Trigger events;
 
   public KafkaHandler() {
     this(Settings.fromEnvironment());
@@ -50,9 +52,9 @@ public final class KafkaHandler implements RequestStreamHandler, AutoCloseable {
     delivery.close();
   }
 
-  private KafkaEvents events() {
+  private Trigger events() {
     if (events == null) {
-      events = new KafkaEvents(delivery.rules());
+      events = new KafkaEvents(delivery.rules(), new SchemaRegistries(delivery.settings()));
     }
     return events;
   }

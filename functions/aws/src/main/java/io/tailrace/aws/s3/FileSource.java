@@ -11,6 +11,7 @@ import io.tailrace.decode.dms.FileName;
 import io.tailrace.decode.file.DataFile;
 import io.tailrace.decode.file.FileDecoder;
 import io.tailrace.decode.file.FileStore;
+import io.tailrace.decode.registry.SchemaRegistry;
 import io.tailrace.model.DecodeContext;
 import io.tailrace.model.RawRecord;
 import io.tailrace.rules.DmsOptions;
@@ -40,10 +41,17 @@ public final class FileSource implements Replays.Decoder, AutoCloseable {
 
   private final Settings settings;
   private final Rules rules;
+  private final SchemaRegistry registry;
   private @Nullable S3Client s3;
   private @Nullable FileDecoder decoder;
 
   public FileSource(Settings settings, Rules rules) {
+    this(settings, rules, SchemaRegistry.NONE);
+  }
+
+  /** Only a dump of a topic needs the registry, as a container file holds its own schema. */
+  public FileSource(Settings settings, Rules rules, SchemaRegistry registry) {
+    this.registry = registry;
     this.settings = settings;
     this.rules = rules;
   }
@@ -142,7 +150,7 @@ public final class FileSource implements Replays.Decoder, AutoCloseable {
     if (decoder == null) {
       DmsOptions endpoint =
           settings.optional(EndpointOptions.SETTING).map(this::endpoint).orElse(DmsOptions.NONE);
-      decoder = new FileDecoder(rules, endpoint, this::locate);
+      decoder = new FileDecoder(rules, endpoint, this::locate, registry);
     }
     return decoder;
   }

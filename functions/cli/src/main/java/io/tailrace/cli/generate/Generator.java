@@ -13,6 +13,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.function.BiFunction;
 import java.util.function.LongConsumer;
+import java.util.function.UnaryOperator;
 
 /**
  * Writes a workload as files. The parts are cut by record count alone, so the bytes are the same
@@ -21,13 +22,16 @@ import java.util.function.LongConsumer;
 public record Generator(FakeTable table, Workload workload, DebeziumSource source, int threads) {
   public static final String RULES_FILE = "rules.yaml";
   public static final String DATA_FOLDER = "data";
+  public static final String REGISTRY_FOLDER = "registry";
 
   /** The kinds of file. Plain CSV holds the load alone. */
   public enum Format {
     CSV,
     DMS_CSV,
     DMS_PARQUET,
-    DEBEZIUM
+    DEBEZIUM,
+    DEBEZIUM_AVRO,
+    AVRO
   }
 
   /**
@@ -40,13 +44,17 @@ public record Generator(FakeTable table, Workload workload, DebeziumSource sourc
     try {
       Path data = Files.createDirectories(folder.resolve(DATA_FOLDER));
       Files.writeString(folder.resolve(RULES_FILE), rules(format));
+      DebeziumTopic topic = new DebeziumTopic(table, source, workload.rows());
+      AvroEncoder avro =
+          new AvroEncoder(new RegistryFolder(folder.resolve(REGISTRY_FOLDER))::register);
       Output output =
           switch (format) {
             case CSV -> CsvOutput.plain(table, data);
             case DMS_CSV -> CsvOutput.dms(table, DmsFolder.create(data, table));
             case DMS_PARQUET -> new ParquetOutput(table, DmsFolder.create(data, table));
-            case DEBEZIUM ->
-                new EventOutput(new DebeziumTopic(table, source, workload.rows()), data);
+            case DEBEZIUM -> new EventOutput(topic, UnaryOperator.identity(), data);
+            case DEBEZIUM_AVRO -> new EventOutput(topic, avro::framed, data);
+            case AVRO -> new AvroOutput(topic, avro, workload.rows(), data);
           };
       writeParts(workload.rows(), workload::loadBetween, output, pool, progress);
       writeParts(workload.changes(), workload::changesBetween, output, pool, progress);
@@ -60,7 +68,8 @@ public record Generator(FakeTable table, Workload workload, DebeziumSource sourc
   private String rules(Format format) {
     return switch (format) {
       case CSV -> table.rules(table.name());
-      case DMS_CSV, DMS_PARQUET, DEBEZIUM -> table.rules(table.schema() + "." + table.name());
+      case DMS_CSV, DMS_PARQUET, DEBEZIUM, DEBEZIUM_AVRO, AVRO ->
+          table.rules(table.schema() + "." + table.name());
     };
   }
 

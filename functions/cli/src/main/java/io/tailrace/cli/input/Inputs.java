@@ -1,15 +1,23 @@
 package io.tailrace.cli.input;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tailrace.aws.registry.SchemaRegistries;
 import io.tailrace.aws.s3.FileSource;
 import io.tailrace.config.Settings;
 import io.tailrace.decode.Replays;
 import io.tailrace.decode.Trigger;
+import io.tailrace.decode.avro.AvroContainer;
+import io.tailrace.decode.avro.AvroFiles;
 import io.tailrace.decode.file.DataFile;
 import io.tailrace.decode.format.RecordFile;
 import io.tailrace.decode.json.JsonLines;
 import io.tailrace.decode.kafka.KafkaEvents;
 import io.tailrace.decode.kafka.NotAKafkaEvent;
+import io.tailrace.decode.read.Unreadable;
+import io.tailrace.decode.registry.SchemaRegistry;
 import io.tailrace.model.DecodeContext;
+import io.tailrace.model.InvalidValue;
 import io.tailrace.model.Json;
 import io.tailrace.rules.Rules;
 import io.tailrace.source.capture.CapturedRow;
@@ -33,18 +41,21 @@ import tools.jackson.core.JacksonException;
 /** Turns command-line arguments into deliveries. It needs no database. */
 public final class Inputs implements AutoCloseable {
   private static final Pattern NEVER_AN_EVENT =
-      Pattern.compile("(?is).*\\.(csv|tsv|parquet)(\\.gz|\\.gzip)?");
+      Pattern.compile("(?is).*\\.(csv|tsv|parquet|avro)(\\.gz|\\.gzip)?");
 
   private final FileSource files;
   private final Trigger kafka;
   private final JsonLines lines;
+  private final AvroFiles avro;
   private final InputStream standardInput;
   private LongConsumer progress = bytes -> {};
 
   public Inputs(Settings settings, Rules rules, InputStream standardInput) {
-    files = new FileSource(settings, rules);
-    kafka = new KafkaEvents(rules);
-    lines = new JsonLines(rules);
+    SchemaRegistry registry = new SchemaRegistries(settings);
+    files = new FileSource(settings, rules, registry);
+    kafka = new KafkaEvents(rules, registry);
+    lines = new JsonLines(rules, registry);
+    avro = new AvroFiles(rules);
     this.standardInput = standardInput;
   }
 
@@ -122,14 +133,7 @@ public final class Inputs implements AutoCloseable {
       switch (InputKind.of(stream)) {
         case KAFKA_EVENT -> kafka.decode(stream, sink);
         case S3_EVENT -> files.readEvent(Json.MAPPER.readTree(stream), sink);
-        // Each run is a stream of its own, or its lines would look like repeats of the last run's.
-        case DATA ->
-            lines.decode(
-                stream,
-                new RecordFile(name, UUID.randomUUID().toString(), null, Instant.now()),
-                0,
-                done -> true,
-                sink);
+        case DATA -> readRecords(name, stream, sink);
       }
     } catch (NotAKafkaEvent e) {
       throw new UnreadableInput(name + ": " + e.getMessage());
@@ -137,6 +141,33 @@ public final class Inputs implements AutoCloseable {
       throw new UnreadableInput(name + " starts like an S3 event, but is not one JSON value.");
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot read " + name, e);
+    }
+  }
+
+  private void readRecords(String name, InputStream markable, DecodeContext sink)
+      throws IOException {
+    // Each run is a stream of its own, or its records would look like repeats of the last run's.
+    RecordFile file = new RecordFile(name, UUID.randomUUID().toString(), null, Instant.now());
+    markable.mark(AvroContainer.MAGIC.length());
+    String start = new String(markable.readNBytes(AvroContainer.MAGIC.length()), UTF_8);
+    markable.reset();
+    if (!start.equals(AvroContainer.MAGIC)) {
+      lines.decode(markable, file, 0, done -> true, sink);
+      return;
+    }
+    try {
+      avro.decode(
+          new AvroContainer(markable),
+          file,
+          0,
+          done -> true,
+          damage -> {
+            throw damage;
+          },
+          sink);
+    } catch (InvalidValue | Unreadable e) {
+      // A pipe cannot be set aside whole.
+      throw new CommandFailed("Cannot read %s: %s".formatted(name, e.getMessage()));
     }
   }
 

@@ -41,7 +41,7 @@ public final class ConnectSchema {
   private final Map<String, Field> fields = new HashMap<>();
   private final @Nullable ConnectSchema image;
 
-  ConnectSchema(Fields schema) {
+  public ConnectSchema(Fields schema) {
     name = schema.text("name");
     List<String> inOrder = new ArrayList<>();
     Fields imageSchema = null;

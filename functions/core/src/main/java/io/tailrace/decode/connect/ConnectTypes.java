@@ -76,7 +76,10 @@ final class ConnectTypes {
       case "bytes" -> new ConnectType(ColumnType.BYTES, JsonValues::base64);
       case "array" -> array(schema.section("items"), schema.section("parameters"));
       case "map" -> map(member(schema.section("keys")), member(schema.section("values")));
-      case "struct" -> object(JsonValues.items(schema.value("fields")));
+      case "struct" ->
+          schema.text("name").equals(AvroNames.UNION)
+              ? union(fieldTypes(schema))
+              : object(fieldTypes(schema));
       default -> null;
     };
   }
@@ -182,14 +185,31 @@ final class ConnectTypes {
         });
   }
 
-  private static ConnectType object(List<?> fieldSchemas) {
+  private static Map<String, ConnectType> fieldTypes(Fields struct) {
     Map<String, ConnectType> types = new HashMap<>();
-    for (Object each : fieldSchemas) {
+    for (Object each : JsonValues.items(struct.value("fields"))) {
       if (each instanceof Fields field) {
         types.put(field.text("field"), member(field));
       }
     }
+    return types;
+  }
+
+  private static ConnectType object(Map<String, ConnectType> types) {
     return new ConnectType(ColumnType.JSON, json -> members(struct(json), types, ANY_JSON));
+  }
+
+  /** The branch's name is left out, so that the paths of masks lead to the value itself. */
+  private static ConnectType union(Map<String, ConnectType> branches) {
+    return new ConnectType(
+        ColumnType.JSON,
+        json -> {
+          Fields chosen = struct(json);
+          if (chosen.size() != 1) {
+            throw new InvalidValue("it is not one branch of a union");
+          }
+          return node(branches.getOrDefault(chosen.name(0), ANY_JSON), chosen.value(0)).toString();
+        });
   }
 
   private static String members(Fields json, Map<String, ConnectType> types, ConnectType others) {

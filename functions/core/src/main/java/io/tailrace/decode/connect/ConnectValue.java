@@ -41,4 +41,9 @@ public record ConnectValue(
     }
     return null;
   }
+
+  /** The value as the JSON converter would write it, with its schema. */
+  public byte[] toJson() {
+    return JsonValues.writeBytes(new Fields().add("schema", definition).add("payload", payload));
+  }
 }

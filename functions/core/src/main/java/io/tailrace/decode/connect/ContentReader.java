@@ -35,8 +35,7 @@ public final class ContentReader implements Serialization {
     }
     if (json.length > 0 && json[0] == 0) {
       throw new InvalidValue(
-          "it starts with a zero byte, as the Avro and Protobuf of a schema registry do, and only"
-              + " JsonConverter's output can be read");
+          "it starts with a zero byte, so it is no JSON in UTF-8, and it names no schema of a registry");
     }
     Object whole = JsonValues.parse(json, 0, json.length, records);
     if (!(whole instanceof Fields wrapper) || !isWrapper(wrapper)) {

@@ -69,6 +69,12 @@ final class TimeTypes {
       case "io.debezium.time.Interval" -> ConnectType.spelled(ColumnType.INTERVAL);
       case "io.debezium.time.MicroDuration" -> interval(MICROS);
       case "io.debezium.time.NanoDuration" -> interval(NANOS);
+      case AvroNames.PREFIX + "timestamp-millis" -> sinceEpoch(ColumnType.INSTANT, MILLIS);
+      case AvroNames.PREFIX + "timestamp-micros" -> sinceEpoch(ColumnType.INSTANT, MICROS);
+      case AvroNames.PREFIX + "timestamp-nanos" -> sinceEpoch(ColumnType.INSTANT, NANOS);
+      case AvroNames.PREFIX + "local-timestamp-millis" -> sinceEpoch(ColumnType.DATETIME, MILLIS);
+      case AvroNames.PREFIX + "local-timestamp-micros" -> sinceEpoch(ColumnType.DATETIME, MICROS);
+      case AvroNames.PREFIX + "local-timestamp-nanos" -> sinceEpoch(ColumnType.DATETIME, NANOS);
       default -> structured(name);
     };
   }
@@ -139,6 +145,18 @@ final class TimeTypes {
           }
           Instant time = Instant.EPOCH.plus(count, unit);
           return LocalDateTime.ofEpochSecond(time.getEpochSecond(), time.getNano(), ZoneOffset.UTC);
+        });
+  }
+
+  /** Unlike Debezium's timestamps, Avro's have no counts that stand for infinity. */
+  private static ConnectType sinceEpoch(ColumnType type, ChronoUnit unit) {
+    return counted(
+        type,
+        count -> {
+          Instant time = Instant.EPOCH.plus(count, unit);
+          return type.equals(ColumnType.INSTANT)
+              ? time
+              : LocalDateTime.ofInstant(time, ZoneOffset.UTC);
         });
   }
 

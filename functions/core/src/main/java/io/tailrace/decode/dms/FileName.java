@@ -178,7 +178,7 @@ public record FileName(
   private static SourceTable plainTable(List<String> folders, String file, Rules rules) {
     String stem =
         file.replaceFirst(
-            "(?i)(\\.(csv|tsv|txt|json|jsonl|ndjson|parquet|snappy|zstd|gz|gzip))+$", "");
+            "(?i)(\\.(csv|tsv|txt|json|jsonl|ndjson|parquet|avro|snappy|zstd|gz|gzip))+$", "");
     List<String> names = List.of(stem.split("\\.", 2));
     List<String> path = new ArrayList<>(folders);
     path.add(stem);

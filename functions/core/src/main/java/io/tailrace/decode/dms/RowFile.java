@@ -144,7 +144,7 @@ public final class RowFile {
         && header.stream().anyMatch(column -> column.name().startsWith("__"))) {
       throw new UnreadableFile(
           Reason.UNREADABLE,
-          "it holds flattened change records, which are read only as JSON. Set the S3 sink's format to JSON.");
+          "it holds flattened change records, which are read only as JSON or Avro. Set the S3 sink's format to one of those.");
     }
     TableLines lines = lines(table, name.kind(), header, rows);
     if (sample.size() == SAMPLE_SIZE && !rows.isEmpty() && rows.stream().noneMatch(lines::fits)) {

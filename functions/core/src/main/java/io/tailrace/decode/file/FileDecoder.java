@@ -2,6 +2,8 @@ package io.tailrace.decode.file;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.tailrace.decode.avro.AvroContainer;
+import io.tailrace.decode.avro.AvroFiles;
 import io.tailrace.decode.dms.FileStamp;
 import io.tailrace.decode.dms.Line;
 import io.tailrace.decode.dms.OffsetWatch;
@@ -12,8 +14,11 @@ import io.tailrace.decode.format.RecordFile;
 import io.tailrace.decode.json.JsonLines;
 import io.tailrace.decode.kafka.MessageDecoder;
 import io.tailrace.decode.read.KeptOrigin;
+import io.tailrace.decode.read.Unreadable;
+import io.tailrace.decode.registry.SchemaRegistry;
 import io.tailrace.model.ColumnType;
 import io.tailrace.model.DecodeContext;
+import io.tailrace.model.InvalidValue;
 import io.tailrace.model.Origin;
 import io.tailrace.model.Outcome;
 import io.tailrace.model.RawRecord;
@@ -30,6 +35,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -39,7 +45,9 @@ import java.util.zip.ZipException;
 import org.apache.commons.io.FilenameUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Reads any data file: CSV, Parquet or JSON lines, plain or gzipped. One thread at a time. */
+/**
+ * Reads any data file: CSV, Parquet, Avro or JSON lines, plain or gzipped. One thread at a time.
+ */
 public final class FileDecoder {
   private static final Set<String> KEPT_FORMATS =
       Set.of(
@@ -55,19 +63,21 @@ public final class FileDecoder {
   private final DmsOptions endpoint;
   private final FileStore store;
   private final JsonLines jsonLines;
+  private final AvroFiles avroFiles;
   private final MessageDecoder messages;
 
   /** The endpoint's options count where a rule states none. */
-  public FileDecoder(Rules rules, DmsOptions endpoint, FileStore store) {
+  public FileDecoder(Rules rules, DmsOptions endpoint, FileStore store, SchemaRegistry registry) {
     this.rules = rules;
     this.endpoint = endpoint;
     this.store = store;
-    jsonLines = new JsonLines(rules);
-    messages = new MessageDecoder(rules);
+    jsonLines = new JsonLines(rules, registry);
+    avroFiles = new AvroFiles(rules);
+    messages = new MessageDecoder(rules, registry);
   }
 
   public FileDecoder(Rules rules) {
-    this(rules, DmsOptions.NONE, FileStore.DISK);
+    this(rules, DmsOptions.NONE, FileStore.DISK, SchemaRegistry.NONE);
   }
 
   /** Reads a file from start to end. What cannot be read is set aside. */
@@ -119,14 +129,14 @@ public final class FileDecoder {
       return;
     }
     try (InputStream content = file.content()) {
-      RecordFile json = jsonFile(stamp, rowFile(stamp), sink);
+      RecordFile json = recordFile(stamp, rowFile(stamp), sink);
       jsonLines.decodeLong(content, json, number -> kept, OpenFile.recordNumberOf(kept), sink);
     } catch (IOException | UncheckedIOException e) {
       setAside(new KeptOrigin(stamp.location(), kept), null, e, sink);
     }
   }
 
-  private static RecordFile jsonFile(FileStamp stamp, RowFile rows, DecodeContext sink) {
+  private static RecordFile recordFile(FileStamp stamp, RowFile rows, DecodeContext sink) {
     TopicFile topic = rows.topic();
     return topic == null
         ? new RecordFile(
@@ -188,6 +198,7 @@ public final class FileDecoder {
     String extension = extension(file.location());
     boolean isCsv = rows.isFromDms() || extension.equals("csv") || extension.equals("tsv");
     boolean isJson = JSON_EXTENSIONS.contains(extension);
+    boolean isAvro = extension.equals("avro");
     try (InputStream content = new BufferedInputStream(file.content())) {
       content.mark(START_SIZE);
       String start = new String(content.readNBytes(START_SIZE), ISO_8859_1);
@@ -195,13 +206,16 @@ public final class FileDecoder {
       boolean isParquet =
           extension.equals("parquet") || (start.startsWith(ParquetLines.MAGIC) && !isCsv);
       isJson |= !isCsv && start.matches("(?s)(\u00ef\u00bb\u00bf)?\\s*[{\\[].*");
-      if (!isJson && exclusion != null) {
+      isAvro |= start.startsWith(AvroContainer.MAGIC);
+      if (!isJson && !isAvro && exclusion != null) {
         sink.skip(exclusion);
         return;
       } else if (progress.resumeAt() == 0) {
         file.verify();
       }
-      if (isJson) {
+      if (isAvro && !start.isEmpty()) {
+        readAvro(file, content, rows, progress, sink);
+      } else if (isJson) {
         readJson(file, content, rows, progress, sink);
       } else if (start.isEmpty()) {
         return;
@@ -210,13 +224,13 @@ public final class FileDecoder {
       } else if (rows.topic() != null) {
         throw new UnreadableFile(
             Reason.UNREADABLE,
-            "it is named like a file of Kafka Connect's S3 sink, but holds neither JSON nor Parquet. Set the sink's format to JSON, plain or gzipped, or rename the file.");
+            "it is named like a file of Kafka Connect's S3 sink, but holds no JSON, Avro or Parquet. Set the sink's format to Avro, or to JSON, plain or gzipped, or rename the file.");
       } else {
         String delimiter = extension.equals("tsv") ? "\t" : ",";
         readLines(new CsvLines(content, rows.options(), delimiter), file, rows, progress, sink);
       }
     } catch (IOException | UncheckedIOException | UnreadableFile e) {
-      setAside(file, isJson ? null : rows.table(), e, sink);
+      setAside(file, isJson || isAvro ? null : rows.table(), e, sink);
     }
   }
 
@@ -224,18 +238,11 @@ public final class FileDecoder {
       OpenFile file, InputStream content, RowFile rows, FileProgress progress, DecodeContext sink)
       throws IOException {
     TopicFile topic = rows.topic();
-    OpenFile keys =
-        topic == null
-            ? null
-            : topic
-                .keysLocation(file.location())
-                .flatMap(store::find)
-                .map(OpenFile::new)
-                .orElse(null);
+    OpenFile keys = keysOf(file, topic);
     if (topic == null || keys == null) {
       jsonLines.decode(
           content,
-          jsonFile(file.stamp(), rows, sink),
+          recordFile(file.stamp(), rows, sink),
           file::referenceTo,
           progress.resumeAt(),
           progress::mayGoOnAfter,
@@ -244,8 +251,56 @@ public final class FileDecoder {
     }
     keys.verify();
     try (InputStream keyLines = keys.content()) {
-      messages.decode(() -> new KeyedRecords(topic, keyLines, content, progress), sink);
+      messages.decode(
+          () ->
+              new KeyedRecords(
+                  topic, KeyedRecords.lines(keyLines), KeyedRecords.lines(content), progress),
+          sink);
     }
+  }
+
+  private void readAvro(
+      OpenFile file, InputStream content, RowFile rows, FileProgress progress, DecodeContext sink)
+      throws IOException {
+    TopicFile topic = rows.topic();
+    OpenFile keys = keysOf(file, topic);
+    Consumer<InvalidValue> onDamage =
+        damage ->
+            new Unreadable(
+                    Reason.UNREADABLE,
+                    String.valueOf(damage.getMessage()),
+                    "Deliver a whole and undamaged copy")
+                .setAside(file, null, sink);
+    try (InputStream keyBytes = keys == null ? null : keys.content()) {
+      AvroContainer values = new AvroContainer(content);
+      if (topic == null || keyBytes == null) {
+        avroFiles.decode(
+            values,
+            recordFile(file.stamp(), rows, sink),
+            progress.resumeAt(),
+            progress::mayGoOnAfter,
+            onDamage,
+            sink);
+      } else {
+        Iterator<String> keyLines = KeyedRecords.lines(new AvroContainer(keyBytes));
+        messages.decode(
+            () -> new KeyedRecords(topic, keyLines, KeyedRecords.lines(values), progress), sink);
+      }
+    } catch (InvalidValue e) {
+      onDamage.accept(e);
+    } catch (Unreadable e) {
+      e.setAside(file, null, sink);
+    }
+  }
+
+  private @Nullable OpenFile keysOf(OpenFile values, @Nullable TopicFile topic) {
+    return topic == null
+        ? null
+        : topic
+            .keysLocation(values.location())
+            .flatMap(store::find)
+            .map(OpenFile::new)
+            .orElse(null);
   }
 
   /** A failure of the store is thrown on, since the file itself may be sound. */

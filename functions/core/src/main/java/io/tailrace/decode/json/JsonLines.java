@@ -17,6 +17,7 @@ import io.tailrace.decode.read.KeptOrigin;
 import io.tailrace.decode.read.Place;
 import io.tailrace.decode.read.RecordSize;
 import io.tailrace.decode.read.Unreadable;
+import io.tailrace.decode.registry.SchemaRegistry;
 import io.tailrace.decode.wal2json.LogCursor;
 import io.tailrace.decode.wal2json.OpenTransaction;
 import io.tailrace.json.Fields;
@@ -50,8 +51,13 @@ public final class JsonLines implements Replays.Decoder {
   private final MessageDecoder messages;
 
   public JsonLines(Rules rules) {
+    this(rules, SchemaRegistry.NONE);
+  }
+
+  /** The registry serves the Kafka records in a dump of a topic. */
+  public JsonLines(Rules rules, SchemaRegistry registry) {
     formats = new Formats(rules);
-    messages = new MessageDecoder(formats);
+    messages = new MessageDecoder(formats, registry);
   }
 
   /** Decodes the whole stream, whose name is also its {@link RecordFile#identity}. */
@@ -99,7 +105,7 @@ public final class JsonLines implements Replays.Decoder {
     }
     FileRecord record = KeptOrigin.restore(kept, FileRecord::fromKept, sink);
     if (record != null) {
-      formats.begin();
+      messages.begin();
       read(record, record.place(), sink);
       formats.finish(sink);
     }
@@ -158,7 +164,7 @@ public final class JsonLines implements Replays.Decoder {
     }
 
     boolean decode(InputStream in, long skip, LongPredicate goOn) {
-      formats.begin();
+      messages.begin();
       try {
         JsonFrames frames = new JsonFrames(in, maxBytes);
         OpenTransaction transaction = new OpenTransaction();

@@ -22,12 +22,23 @@ final class EventReader {
     TIMESTAMP,
     KEY,
     VALUE,
-    HEADERS
+    HEADERS,
+    KEY_SCHEMA,
+    VALUE_SCHEMA
   }
 
   private static final List<Member> MEMBERS = List.of(Member.values());
   private static final byte[][] MEMBER_NAMES =
-      Stream.of("topic", "partition", "offset", "timestamp", "key", "value", "headers")
+      Stream.of(
+              "topic",
+              "partition",
+              "offset",
+              "timestamp",
+              "key",
+              "value",
+              "headers",
+              "keySchemaMetadata",
+              "valueSchemaMetadata")
           .map(name -> name.getBytes(UTF_8))
           .toArray(byte[][]::new);
   private static final byte[][] RECORDS = {"records".getBytes(UTF_8)};
@@ -109,7 +120,9 @@ final class EventReader {
         case TIMESTAMP -> record.timestamp = JsonValues.count(scanner.value());
         case KEY -> record.key = RawContent.scan(scanner, keys);
         case VALUE -> record.value = RawContent.scan(scanner, values);
-        case HEADERS -> record.headers = readHeaders();
+        case HEADERS -> record.addHeaders(readHeaders());
+        case KEY_SCHEMA -> record.addHeaders(readSchemaMetadata("key"));
+        case VALUE_SCHEMA -> record.addHeaders(readSchemaMetadata("value"));
       }
     } catch (InvalidValue e) {
       record.fault = e;
@@ -146,6 +159,17 @@ final class EventReader {
       headers = new Seen<>(read, scanner.copy(from, scanner.end()));
     }
     return headers.value();
+  }
+
+  /** A trigger that reads the registry itself takes the prefix off, and gives the id here. */
+  private List<Message.Header> readSchemaMetadata(String part) {
+    Object id =
+        scanner.value() instanceof Fields metadata && !metadata.text("dataFormat").equals("JSON")
+            ? metadata.value("schemaId")
+            : null;
+    return id == null
+        ? List.of()
+        : List.of(new Message.Header(SchemaHeaders.lambdaHeader(part), headerBytes(id)));
   }
 
   private static byte @Nullable [] headerBytes(@Nullable Object json) {

@@ -4,6 +4,7 @@ import io.tailrace.model.InvalidValue;
 import io.tailrace.model.Origin;
 import io.tailrace.model.RawRecord;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One record of a Lambda event, filled in while it is scanned. */
@@ -26,6 +27,10 @@ final class EventRecord implements Origin {
 
   EventRecord(int place) {
     this.place = place;
+  }
+
+  void addHeaders(List<Message.Header> more) {
+    headers = headers.isEmpty() ? more : Stream.concat(headers.stream(), more.stream()).toList();
   }
 
   @Override

@@ -1,6 +1,7 @@
 package io.tailrace.decode.kafka;
 
 import io.tailrace.decode.Trigger;
+import io.tailrace.decode.registry.SchemaRegistry;
 import io.tailrace.model.DecodeContext;
 import io.tailrace.rules.Rules;
 import java.io.ByteArrayInputStream;
@@ -17,7 +18,11 @@ public final class KafkaEvents implements Trigger {
   private final MessageDecoder messages;
 
   public KafkaEvents(Rules rules) {
-    messages = new MessageDecoder(rules);
+    this(rules, SchemaRegistry.NONE);
+  }
+
+  public KafkaEvents(Rules rules, SchemaRegistry registry) {
+    messages = new MessageDecoder(rules, registry);
   }
 
   /**

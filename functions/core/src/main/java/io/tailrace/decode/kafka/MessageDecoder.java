@@ -3,8 +3,6 @@ package io.tailrace.decode.kafka;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tailrace.decode.Replays;
-import io.tailrace.decode.connect.ConnectValue;
-import io.tailrace.decode.connect.ContentReader;
 import io.tailrace.decode.debezium.ConnectRecord;
 import io.tailrace.decode.debezium.Headers;
 import io.tailrace.decode.format.Formats;
@@ -12,6 +10,7 @@ import io.tailrace.decode.read.KeptOrigin;
 import io.tailrace.decode.read.Place;
 import io.tailrace.decode.read.TopicNames;
 import io.tailrace.decode.read.Unreadable;
+import io.tailrace.decode.registry.SchemaRegistry;
 import io.tailrace.decode.wal2json.LogCursor;
 import io.tailrace.json.Fields;
 import io.tailrace.model.DecodeContext;
@@ -24,27 +23,30 @@ import io.tailrace.rules.Rules;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.util.List;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Decodes Kafka records. It remembers schemas, and is for one thread at a time. */
 public final class MessageDecoder implements Replays.Decoder {
   private record Partition(String topic, int number, int stream, @Nullable SourceTable table) {}
 
-  private final ContentReader keys = new ContentReader();
-  private final ContentReader values = new ContentReader();
+  private final MessageContents contents;
   private final Formats formats;
   private Partition partition = new Partition("", -1, 0, null);
   private List<Message.Header> rawHeaders = List.of();
   private Headers headers = Headers.NONE;
 
   public MessageDecoder(Rules rules) {
-    this(new Formats(rules));
+    this(rules, SchemaRegistry.NONE);
+  }
+
+  public MessageDecoder(Rules rules, SchemaRegistry registry) {
+    this(new Formats(rules), registry);
   }
 
   /** Shares the formats of a file whose records may be Kafka records. */
-  public MessageDecoder(Formats formats) {
+  public MessageDecoder(Formats formats, SchemaRegistry registry) {
     this.formats = formats;
+    contents = new MessageContents(registry);
   }
 
   public void decode(Message message, DecodeContext sink) {
@@ -53,24 +55,22 @@ public final class MessageDecoder implements Replays.Decoder {
 
   /** Decodes the records of one delivery, where a later one may explain an earlier one. */
   public void decode(Iterable<Message> messages, DecodeContext sink) {
-    formats.begin();
+    begin();
     messages.forEach(message -> read(message, sink));
     formats.finish(sink);
   }
 
   void decodeEvent(InputStream event, DecodeContext sink) {
-    formats.begin();
-    new EventReader(event, keys, values).forEachRecord(record -> read(record, sink));
+    begin();
+    contents.open(event).forEachRecord(record -> read(record, sink));
     formats.finish(sink);
   }
 
   @Override
   public boolean replay(RawRecord kept, DecodeContext sink) {
     if (kept.format().equals(EventRecord.FORMAT)) {
-      formats.begin();
-      read(
-          new EventReader(new ByteArrayInputStream(kept.content()), keys, values).readRecord(),
-          sink);
+      begin();
+      read(contents.open(new ByteArrayInputStream(kept.content())).readRecord(), sink);
       formats.finish(sink);
       return true;
     } else if (kept.format().equals(Message.FORMAT)) {
@@ -83,15 +83,19 @@ public final class MessageDecoder implements Replays.Decoder {
     return false;
   }
 
-  /** Reads one record of a delivery that the owner of the formats has begun. */
+  /** Starts an event or a file. */
+  public void begin() {
+    formats.begin();
+    contents.begin();
+  }
+
+  /** Reads one record of a delivery that {@link #begin} has started. */
   public void read(Message message, DecodeContext sink) {
     enter(message.topic(), message.partition(), message.headers());
-    byte[] key = message.key();
-    byte[] value = message.value();
     read(
         place(message, message.offset(), message.timestamp()),
-        () -> key == null ? ConnectValue.NULL : keys.readKey(key),
-        () -> value == null ? ConnectValue.NULL : values.read(value),
+        RawContent.of(message.key()),
+        RawContent.of(message.value()),
         sink);
   }
 
@@ -101,30 +105,22 @@ public final class MessageDecoder implements Replays.Decoder {
       new Unreadable(record.fault).setAside(record, null, sink);
       return;
     }
-    RawContent key = record.key;
-    RawContent value = record.value;
-    read(
-        place(record, record.offset, record.timestamp),
-        () -> key == null ? ConnectValue.NULL : key.read(keys::readKey),
-        () -> value == null ? ConnectValue.NULL : value.read(values),
-        sink);
+    read(place(record, record.offset, record.timestamp), record.key, record.value, sink);
   }
 
   private void read(
-      Place place, Supplier<ConnectValue> key, Supplier<ConnectValue> value, DecodeContext sink) {
+      Place place, @Nullable RawContent key, @Nullable RawContent value, DecodeContext sink) {
     if (partition.topic().startsWith("__debezium-heartbeat")) {
       sink.skip(Outcome.HOUSEKEEPING);
       return;
     }
     // A topic may carry any table, so its name is no proof that a rule excludes a broken record.
-    ConnectRecord record =
+    MessageContents.Parsed parsed =
         Unreadable.attempt(
-            place.origin(),
-            null,
-            sink,
-            () -> new ConnectRecord(place, key.get(), value.get(), headers));
-    if (record != null) {
-      formats.read(record, LogCursor.NONE, sink);
+            place.origin(), null, sink, () -> contents.parse(partition.topic(), key, value, sink));
+    if (parsed != null) {
+      formats.read(
+          new ConnectRecord(place, parsed.key(), parsed.value(), headers), LogCursor.NONE, sink);
     }
   }
 
@@ -150,6 +146,7 @@ public final class MessageDecoder implements Replays.Decoder {
         }
       }
       headers = Headers.of(texts);
+      contents.use(recordHeaders);
       rawHeaders = recordHeaders;
     }
   }

@@ -51,4 +51,8 @@ record RawContent(@Nullable SchemaPrefix prefix, byte[] rest) {
     ConnectValue known = prefix == null ? null : prefix.readRest(rest);
     return known == null ? whenUnknown.read(whole()) : known;
   }
+
+  static @Nullable RawContent of(byte @Nullable [] bytes) {
+    return bytes == null ? null : new RawContent(null, bytes);
+  }
 }

@@ -1,6 +1,9 @@
 package io.tailrace.decode.read;
 
+import io.tailrace.model.InvalidValue;
 import io.tailrace.model.Json;
+import java.io.IOException;
+import java.io.InputStream;
 
 /** How long a record may be, whatever its serialisation. */
 public final class RecordSize {
@@ -15,4 +18,26 @@ public final class RecordSize {
   public static final int MAX_BYTES = Math.min(Json.MAX_TEXT_LENGTH / 2, MAX_READABLE_BYTES);
 
   private RecordSize() {}
+
+  /**
+   * Reads compressed bytes to their end.
+   *
+   * @throws InvalidValue if they unpack to more than {@link #MAX_BYTES}
+   */
+  public static byte[] unpack(InputStream decompressor) throws IOException {
+    try (decompressor) {
+      byte[] bytes = decompressor.readNBytes(MAX_BYTES + 1);
+      check(bytes.length);
+      return bytes;
+    }
+  }
+
+  /** Returns a length that some input claims, if it is safe to allocate. */
+  public static int check(long length) {
+    if (length < 0 || length > MAX_BYTES) {
+      throw new InvalidValue(
+          "it is damaged, or has a part that is longer than %d MB".formatted(MAX_BYTES >> 20));
+    }
+    return (int) length;
+  }
 }
