@@ -125,7 +125,7 @@ public final class RegistryStub implements AutoCloseable {
       } else if (login != null
           && !login.equals(exchange.getRequestHeaders().getFirst("Authorization"))) {
         answer(exchange, 401, "{}");
-      } else if (action != null) {
+      } else if (action != null && action.startsWith("AWSGlue.")) {
         glue(exchange, action, JsonMapper.shared().readTree(body));
       } else if (exchange.getRequestMethod().equals("POST") && path.endsWith("/artifacts")) {
         int id = register(body);

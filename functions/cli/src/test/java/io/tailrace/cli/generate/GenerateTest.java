@@ -28,7 +28,14 @@ class GenerateTest {
   @TempDir Path folder;
 
   @ParameterizedTest
-  @CsvSource({"CSV, 25000, 0", "DMS_CSV, 11000, 11000", "DMS_PARQUET, 50, 50", "DEBEZIUM, 9, 2100"})
+  @CsvSource({
+    "CSV, 25000, 0",
+    "DMS_CSV, 11000, 11000",
+    "DMS_PARQUET, 50, 50",
+    "DEBEZIUM, 9, 2100",
+    "DEBEZIUM_AVRO, 9, 50",
+    "AVRO, 9, 50"
+  })
   void theBytesDoNotDependOnTheNumberOfThreads(Format format, long rows, long changes)
       throws IOException {
     Workload workload = new Workload(1, rows, changes, Mix.USUAL);

@@ -15,8 +15,8 @@ import java.util.Optional;
 
 /** Reads the keys and values that name a schema, which it fetches once. One thread at a time. */
 public final class FramedContents {
-  /** Room for some thousands of Debezium's schemas, in characters of their text. */
-  private static final long CAPACITY = 16 << 20;
+  /** Room for over a thousand of Debezium's schemas, in characters of their text. */
+  private static final long CAPACITY = 8 << 20;
 
   private final SchemaRegistry registry;
   private final ContentReader json = new ContentReader();
