@@ -1,5 +1,7 @@
 package io.tailrace.aws.s3;
 
+import io.tailrace.aws.registry.SchemaRegistries;
+
 import static java.util.Comparator.comparing;
 
 import io.tailrace.aws.AwsClients;
@@ -41,17 +43,12 @@ public final class FileSource implements Replays.Decoder, AutoCloseable {
 
   private final Settings settings;
   private final Rules rules;
-  private final SchemaRegistry registry;
+  
   private @Nullable S3Client s3;
   private @Nullable FileDecoder decoder;
 
   public FileSource(Settings settings, Rules rules) {
-    this(settings, rules, SchemaRegistry.NONE);
-  }
-
-  /** Only a dump of a topic needs the registry, as a container file holds its own schema. */
-  public FileSource(Settings settings, Rules rules, SchemaRegistry registry) {
-    this.registry = registry;
+    
     this.settings = settings;
     this.rules = rules;
   }
@@ -150,7 +147,7 @@ public final class FileSource implements Replays.Decoder, AutoCloseable {
     if (decoder == null) {
       DmsOptions endpoint =
           settings.optional(EndpointOptions.SETTING).map(this::endpoint).orElse(DmsOptions.NONE);
-      decoder = new FileDecoder(rules, endpoint, this::locate, registry);
+      decoder = new FileDecoder(rules, endpoint, this::locate, new SchemaRegistries(settings));
     }
     return decoder;
   }

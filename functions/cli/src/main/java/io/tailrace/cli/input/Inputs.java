@@ -52,7 +52,7 @@ public final class Inputs implements AutoCloseable {
 
   public Inputs(Settings settings, Rules rules, InputStream standardInput) {
     SchemaRegistry registry = new SchemaRegistries(settings);
-    files = new FileSource(settings, rules, registry);
+    files = new FileSource(settings, rules);
     kafka = new KafkaEvents(rules, registry);
     lines = new JsonLines(rules, registry);
     avro = new AvroFiles(rules);
