@@ -1,6 +1,6 @@
 package io.tailrace.lambda;
 
-import io.tailrace.decode.KafkaEvents;
+import io.tailrace.decode.kafka.KafkaEvents;
 import io.tailrace.engine.Deadline;
 import io.tailrace.engine.Engine;
 import io.tailrace.engine.Rehearsal;

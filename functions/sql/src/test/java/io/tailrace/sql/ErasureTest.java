@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tailrace.decode.JsonReplay;
+import io.tailrace.decode.json.JsonLines;
 import io.tailrace.engine.RejectedFilter;
 import io.tailrace.engine.Replayer;
 import io.tailrace.engine.Secrecy;
@@ -26,7 +26,7 @@ class ErasureTest {
 
   private Copy copy(Server server, String rule) {
     Copy copy = new Copy(server).withSecrecy(new Secrecy(History.MASK_KEY, vault)).withRules(rule);
-    JsonReplay json = new JsonReplay(copy.engine().rules());
+    JsonLines json = new JsonLines(copy.engine().rules());
     copy.engine()
         .replayWith(
             new Replayer() {

@@ -2,7 +2,7 @@ package io.tailrace.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tailrace.decode.JsonReplay;
+import io.tailrace.decode.json.JsonLines;
 import io.tailrace.rules.Rules;
 import io.tailrace.testing.KafkaRecord;
 import io.tailrace.testing.OnEachServer;
@@ -15,7 +15,7 @@ class ExistingSchemaTest {
   private static Copy adopting(Server server, String... statements) {
     Copy copy = new Copy(server).withRules("{source: '*', destination: '{table}'}");
     copy.database.execute(statements);
-    copy.engine().replayWith(new JsonReplay(copy.engine().rules())::replay);
+    copy.engine().replayWith(new JsonLines(copy.engine().rules())::replay);
     return copy;
   }
 
@@ -128,7 +128,7 @@ class ExistingSchemaTest {
   void anEngineWithOtherRulesLeavesAWaitingRecordAlone() {
     try (Copy copy = adopting(Server.POSTGRES, PARENT, child("child", "parent", ""))) {
       copy.apply(Topic.keyed("child", "p:int32").insert(1, 9));
-      copy.withRules().engine().replayWith(new JsonReplay(Rules.NONE)::replay);
+      copy.withRules().engine().replayWith(new JsonLines(Rules.NONE)::replay);
       copy.apply(Topic.keyed("other", "v:int32").insert(1, 1));
       assertThat(copy.database.tables()).containsExactlyInAnyOrder("parent", "child", "other");
       assertThat(copy.rejected()).hasSize(1);

@@ -1,14 +1,12 @@
 package io.tailrace.sql;
 
-import io.tailrace.model.Gap;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.decode.kafka.KafkaEvents;
 import io.tailrace.engine.Deadline;
 import io.tailrace.engine.Engine;
-import io.tailrace.engine.Report;
 import io.tailrace.engine.Secrecy;
+import io.tailrace.model.Gap;
 import io.tailrace.model.Rejection.Reason;
 import io.tailrace.rules.Rules;
 import io.tailrace.sql.connect.Connector;
@@ -37,7 +35,7 @@ class SchemaGrowthTest {
       copy.applyEach(t.insert(2, 20, "V", null), late);
       assertThat(copy.rows("SELECT id, region, seen FROM t"))
           .containsExactly("1|null|null", "2|V|null", "3|null|null");
- assertThat(copy.gaps("t")).containsExactly(Gap.Kind.SCHEMA_CHANGE);
+      assertThat(copy.gaps("t")).containsExactly(Gap.Kind.SCHEMA_CHANGE);
     }
   }
 
@@ -46,7 +44,7 @@ class SchemaGrowthTest {
     try (Copy copy = new Copy(server)) {
       copy.apply(t.insert(1, 10));
       copy.apply(t.columns("id:int32", "unit_price:int32").insert(2, 20));
- assertThat(copy.gaps("t")).containsExactly(Gap.Kind.SCHEMA_CHANGE);
+      assertThat(copy.gaps("t")).containsExactly(Gap.Kind.SCHEMA_CHANGE);
       assertThat(copy.rows("SELECT id, price, unit_price FROM t"))
           .containsExactly("1|10|null", "2|null|20");
     }

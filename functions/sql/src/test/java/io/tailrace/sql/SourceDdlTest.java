@@ -1,36 +1,36 @@
 package io.tailrace.sql;
 
-import io.tailrace.decode.JsonReplay;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import java.util.Comparator;
-import io.tailrace.sql.connect.Connector;
+import io.tailrace.decode.json.JsonLines;
 import io.tailrace.engine.Deadline;
 import io.tailrace.engine.DeliveryFailed;
 import io.tailrace.engine.Destination;
 import io.tailrace.engine.DestinationException;
 import io.tailrace.engine.Engine;
-import io.tailrace.model.Gap;
-import java.util.stream.IntStream;
-import io.tailrace.testing.KafkaRecord;
-import java.util.List;
-import java.util.Map;
-import io.tailrace.testing.OnEachServer;
 import io.tailrace.engine.Report;
-import io.tailrace.rules.Rules;
 import io.tailrace.engine.Secrecy;
+import io.tailrace.model.Gap;
+import io.tailrace.rules.Rules;
+import io.tailrace.sql.connect.Connector;
+import io.tailrace.testing.KafkaRecord;
+import io.tailrace.testing.OnEachServer;
 import io.tailrace.testing.Server;
-
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
-import static org.assertj.core.api.Assertions.assertThat;
-
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
 
 class SourceDdlTest {
   private final MigratingSource source = new MigratingSource();
 
   private static List<KafkaRecord> ddlLast(List<KafkaRecord> records) {
-    return records.stream().sorted(Comparator.comparing(record -> record.topic().equals("cdc"))).toList();
+    return records.stream()
+        .sorted(Comparator.comparing(record -> record.topic().equals("cdc")))
+        .toList();
   }
 
   /** Record by record, since an event lists its records by partition. */
@@ -61,13 +61,24 @@ class SourceDdlTest {
   @OnEachServer
   void aColumnThatIsAddedAgainKeepsItsOldValuesBesideIt(Server server) {
     try (Copy copy = new Copy(server)) {
-      deliver(copy, source.create("t", "a", "b").put("t", 1, 10).dropColumn("t", "b").add("t", "b", null).put("t", 2, 20).take());
+      deliver(
+          copy,
+          source
+              .create("t", "a", "b")
+              .put("t", 1, 10)
+              .dropColumn("t", "b")
+              .add("t", "b", null)
+              .put("t", 2, 20)
+              .take());
 
       assertEqual(copy, "t");
       assertThat(copy.database.columns("t"))
           .filteredOn(name -> name.startsWith("b_dropped_"))
           .singleElement()
-          .satisfies(name -> assertThat(copy.rows("SELECT id, " + name + " FROM t")).containsExactly("1|11", "2|null"));
+          .satisfies(
+              name ->
+                  assertThat(copy.rows("SELECT id, " + name + " FROM t"))
+                      .containsExactly("1|11", "2|null"));
     }
   }
 
@@ -80,9 +91,10 @@ class SourceDdlTest {
       List<KafkaRecord> ddl = source.rename("t", Map.of("a", "b")).take();
       copy.apply(source.put("t", 5, -1).take());
 
-      
-      assertThatThrownBy(() -> new Interrupted(copy).deliver(ddl)).isInstanceOf(DeliveryFailed.class);
-      assertThat(copy.rows("SELECT count(a) > 0 AND count(b) > 1 FROM t").get(0)).isIn("1", "t", "true");
+      assertThatThrownBy(() -> new Interrupted(copy).deliver(ddl))
+          .isInstanceOf(DeliveryFailed.class);
+      assertThat(copy.rows("SELECT count(a) > 0 AND count(b) > 1 FROM t").get(0))
+          .isIn("1", "t", "true");
       copy.apply(source.put("t", 6, -2).take());
 
       assertEqual(copy, "t");
@@ -96,12 +108,17 @@ class SourceDdlTest {
       Destination real = new JdbcDestination(Connector.of(copy.database.url()));
       InvocationHandler failing =
           (proxy, method, arguments) -> {
-            if (method.getName().equals("exclusively") && !copy.rows("SELECT count(b) FROM t").equals(List.of("1"))) {
-              throw new DestinationException(DestinationException.Fault.PERMANENT, "time has run out");
+            if (method.getName().equals("exclusively")
+                && !copy.rows("SELECT count(b) FROM t").equals(List.of("1"))) {
+              throw new DestinationException(
+                  DestinationException.Fault.PERMANENT, "time has run out");
             }
             return method.invoke(real, arguments);
           };
-      Destination cut = (Destination) Proxy.newProxyInstance(getClass().getClassLoader(), new Class<?>[] {Destination.class}, failing);
+      Destination cut =
+          (Destination)
+              Proxy.newProxyInstance(
+                  getClass().getClassLoader(), new Class<?>[] {Destination.class}, failing);
       try (Engine engine = new Engine(cut, Rules.NONE, Secrecy.NONE)) {
         Copy.apply(engine, Deadline.NONE, records);
       }
@@ -110,23 +127,35 @@ class SourceDdlTest {
 
   @OnEachServer
   void rulesFollowRenamedColumnsAndTables(Server server) {
-    try (Copy copy = new Copy(server).withSecrecy(new Secrecy(null, new MemoryVault())).withRules("{source: shop.t, mask: {pin: redact}, where: {n: {above: 15}}}")) {
+    try (Copy copy =
+        new Copy(server)
+            .withSecrecy(new Secrecy(null, new MemoryVault()))
+            .withRules("{source: shop.t, mask: {pin: redact}, where: {n: {above: 15}}}")) {
       source.create("t", "pin", "n").put("t", 1, 20).put("t", 2, 1);
-      source.rename("t", Map.of("pin", "code", "n", "m")).put("t", 3, 30).renameTable("t", "u").put("u", 4, 40).put("u", 5, 1);
+      source
+          .rename("t", Map.of("pin", "code", "n", "m"))
+          .put("t", 3, 30)
+          .renameTable("t", "u")
+          .put("u", 4, 40)
+          .put("u", 5, 1);
       List<KafkaRecord> records = source.take();
       deliver(copy, records);
       deliver(copy, records);
 
       assertThat(copy.rejected()).isEmpty();
-      assertThat(copy.rows("SELECT id, code, m FROM u")).containsExactly("1|***|21", "3|***|31", "4|***|41");
+      assertThat(copy.rows("SELECT id, code, m FROM u"))
+          .containsExactly("1|***|21", "3|***|31", "4|***|41");
       assertThat(copy.database.tables()).doesNotContain("t");
     }
   }
 
   @OnEachServer
   void aHiddenColumnsNewNameWaitsForItsDdl(Server server) {
-    try (Copy copy = new Copy(server).withSecrecy(new Secrecy(null, new MemoryVault())).withRules("{source: shop.t, mask: {pin: redact}}")) {
-      copy.engine().replayWith(new JsonReplay(copy.engine().rules())::replay);
+    try (Copy copy =
+        new Copy(server)
+            .withSecrecy(new Secrecy(null, new MemoryVault()))
+            .withRules("{source: shop.t, mask: {pin: redact}}")) {
+      copy.engine().replayWith(new JsonLines(copy.engine().rules())::replay);
       deliver(copy, source.create("t", "pin").put("t", 1, 20).take());
       List<KafkaRecord> ddl = source.rename("t", Map.of("pin", "code")).take();
       deliver(copy, source.put("t", 2, 30).take());
@@ -155,14 +184,21 @@ class SourceDdlTest {
   @OnEachServer
   void theHelperTableOfAnOnlineSchemaChangeDoesNotStay(Server server) {
     try (Copy copy = new Copy(server)) {
-      source.create("t", "a").put("t", 1, 10).create("_t_new", "a").rename("_t_new", Map.of("a", "b")).put("_t_new", 1, 10);
+      source
+          .create("t", "a")
+          .put("t", 1, 10)
+          .create("_t_new", "a")
+          .rename("_t_new", Map.of("a", "b"))
+          .put("_t_new", 1, 10);
       source.renameTable("t", "_t_old").renameTable("_t_new", "t").drop("_t_old").put("t", 2, 20);
       List<KafkaRecord> records = ddlLast(source.take());
       deliver(copy, records);
       deliver(copy, records);
 
       assertEqual(copy, "t");
-      assertThat(copy.database.tables()).filteredOn(name -> !name.startsWith("tailrace_")).containsExactly("t");
+      assertThat(copy.database.tables())
+          .filteredOn(name -> !name.startsWith("tailrace_"))
+          .containsExactly("t");
     }
   }
 
@@ -170,9 +206,17 @@ class SourceDdlTest {
   void aRotatedTableKeepsItsRowsWhenAnOldOneComesAfterTheDdl(Server server) {
     try (Copy copy = new Copy(server)) {
       deliver(copy, source.create("log", "a").put("log", 1, 10).put("log", 2, 20).take());
-      source.put("log", 3, 30).create("next", "a").renameTable("log", "archive").renameTable("next", "log");
+      source
+          .put("log", 3, 30)
+          .create("next", "a")
+          .renameTable("log", "archive")
+          .renameTable("next", "log");
       List<KafkaRecord> records = source.put("log", 1, 40).delete("archive", 2).take();
-      deliver(copy, records.stream().sorted(Comparator.comparing(record -> !record.topic().equals("cdc"))).toList());
+      deliver(
+          copy,
+          records.stream()
+              .sorted(Comparator.comparing(record -> !record.topic().equals("cdc")))
+              .toList());
 
       assertEqual(copy, "archive");
       assertThat(copy.rows(source.select("log"))).isEqualTo(source.rows("log"));
@@ -182,24 +226,54 @@ class SourceDdlTest {
   @OnEachServer
   void aDroppedTableStaysAndStatusSaysSo(Server server) {
     try (Copy copy = new Copy(server)) {
-      deliver(copy, source.create("t", "a").put("t", 1, 10).drop("t").create("uncaptured", "a").add("uncaptured", "b", 1).take());
+      deliver(
+          copy,
+          source
+              .create("t", "a")
+              .put("t", 1, 10)
+              .drop("t")
+              .create("uncaptured", "a")
+              .add("uncaptured", "b", 1)
+              .take());
 
       assertThat(copy.rows("SELECT id, a FROM t")).containsExactly("1|10");
       assertThat(copy.engine().status())
           .singleElement()
-          .satisfies(status -> assertThat(status.schemaChanges()).anyMatch(change -> change.statement().contains("was dropped at the source")));
+          .satisfies(
+              status ->
+                  assertThat(status.schemaChanges())
+                      .anyMatch(
+                          change -> change.statement().contains("was dropped at the source")));
     }
   }
 
   @OnEachServer
   void ddlThatShowsNoValuesMarksOnlyATableWithOlderRows(Server server) {
     try (Copy copy = new Copy(server)) {
-      List<String> clauses = List.of("DROP PARTITION p1", "DROP PRIMARY KEY", "FROBNICATE THE ROWS");
+      List<String> clauses =
+          List.of("DROP PARTITION p1", "DROP PRIMARY KEY", "FROBNICATE THE ROWS");
       for (int i = 0; i < clauses.size(); i++) {
-        deliver(copy, source.create("old" + i, "a").put("old" + i, 1, 1).alter("old" + i, clauses.get(i)).take());
-        List<KafkaRecord> early = source.create("late" + i, "a").put("late" + i, 1, 1).alter("late" + i, clauses.get(i)).take();
+        deliver(
+            copy,
+            source
+                .create("old" + i, "a")
+                .put("old" + i, 1, 1)
+                .alter("old" + i, clauses.get(i))
+                .take());
+        List<KafkaRecord> early =
+            source
+                .create("late" + i, "a")
+                .put("late" + i, 1, 1)
+                .alter("late" + i, clauses.get(i))
+                .take();
         deliver(copy, List.of(early.get(0), early.get(2), early.get(1)));
-        deliver(copy, source.create("new" + i, "a").alter("new" + i, clauses.get(i)).put("new" + i, 1, 1).take());
+        deliver(
+            copy,
+            source
+                .create("new" + i, "a")
+                .alter("new" + i, clauses.get(i))
+                .put("new" + i, 1, 1)
+                .take());
 
         assertThat(copy.gaps("old" + i)).containsExactly(Gap.Kind.SCHEMA_CHANGE);
         assertThat(copy.gaps("late" + i)).containsExactly(Gap.Kind.SCHEMA_CHANGE);
@@ -211,7 +285,10 @@ class SourceDdlTest {
   @OnEachServer
   void aCascadeMarksTheChildOnceAParentIsDeleted(Server server) {
     try (Copy copy = new Copy(server)) {
-      source.create("parent", "a").create("child", "p").alter("child", "ADD FOREIGN KEY (p) REFERENCES parent (id) ON DELETE CASCADE");
+      source
+          .create("parent", "a")
+          .create("child", "p")
+          .alter("child", "ADD FOREIGN KEY (p) REFERENCES parent (id) ON DELETE CASCADE");
       deliver(copy, source.put("parent", 1, 1).put("child", 1, 1).put("parent", 1, 2).take());
       assertEqual(copy, "child");
 
@@ -227,7 +304,15 @@ class SourceDdlTest {
     try (Copy copy = new Copy(server)) {
       List<KafkaRecord> records =
           IntStream.range(0, 2500)
-              .mapToObj(id -> new KafkaRecord("wide", 0, id, "{\"id\":%d}".formatted(id), "{\"id\":%d,\"f%1$d\":true}".formatted(id), Map.of()))
+              .mapToObj(
+                  id ->
+                      new KafkaRecord(
+                          "wide",
+                          0,
+                          id,
+                          "{\"id\":%d}".formatted(id),
+                          "{\"id\":%d,\"f%1$d\":true}".formatted(id),
+                          Map.of()))
               .toList();
 
       Report report = copy.apply(records);
@@ -235,7 +320,8 @@ class SourceDdlTest {
       int most = server == Server.POSTGRES ? 1590 : 1000;
       assertThat(copy.database.columns("wide").size()).isEqualTo(most - 1);
       assertThat(copy.rejected().size() + copy.rows("SELECT id FROM wide").size()).isEqualTo(2500);
-      assertThat(copy.rejected().get(0).rejection().message()).contains("limit of " + most + " columns");
+      assertThat(copy.rejected().get(0).rejection().message())
+          .contains("limit of " + most + " columns");
       assertThat(report.schemaChanges()).hasSizeLessThan(10);
     }
   }

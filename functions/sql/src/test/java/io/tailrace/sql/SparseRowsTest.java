@@ -2,7 +2,7 @@ package io.tailrace.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tailrace.decode.KafkaEvents;
+import io.tailrace.decode.kafka.KafkaEvents;
 import io.tailrace.engine.Deadline;
 import io.tailrace.engine.Engine;
 import io.tailrace.engine.Secrecy;

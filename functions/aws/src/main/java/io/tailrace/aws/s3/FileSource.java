@@ -1,19 +1,16 @@
 package io.tailrace.aws.s3;
 
-import io.tailrace.aws.registry.SchemaRegistries;
-
 import static java.util.Comparator.comparing;
 
 import io.tailrace.aws.AwsClients;
 import io.tailrace.aws.S3Location;
+import io.tailrace.aws.registry.SchemaRegistries;
 import io.tailrace.config.InvalidSetting;
 import io.tailrace.config.Settings;
-import io.tailrace.decode.Replays;
 import io.tailrace.decode.dms.FileName;
 import io.tailrace.decode.file.DataFile;
 import io.tailrace.decode.file.FileDecoder;
 import io.tailrace.decode.file.FileStore;
-import io.tailrace.decode.registry.SchemaRegistry;
 import io.tailrace.model.DecodeContext;
 import io.tailrace.model.RawRecord;
 import io.tailrace.rules.DmsOptions;
@@ -33,7 +30,7 @@ import software.amazon.awssdk.services.s3.S3Client;
 import tools.jackson.databind.JsonNode;
 
 /** Finds data files on disk and in S3, and reads them. AWS clients are made only when needed. */
-public final class FileSource implements Replays.Decoder, AutoCloseable {
+public final class FileSource implements AutoCloseable {
   private static final String S3 = "s3://";
 
   /** Folder markers, hidden files, the notes of other tools, and what is kept beside data. */
@@ -43,12 +40,12 @@ public final class FileSource implements Replays.Decoder, AutoCloseable {
 
   private final Settings settings;
   private final Rules rules;
-  
+
   private @Nullable S3Client s3;
   private @Nullable FileDecoder decoder;
 
   public FileSource(Settings settings, Rules rules) {
-    
+
     this.settings = settings;
     this.rules = rules;
   }
@@ -118,13 +115,12 @@ public final class FileSource implements Replays.Decoder, AutoCloseable {
     decoder().read(file, sink);
   }
 
-  @Override
-  public boolean replay(RawRecord kept, DecodeContext sink) {
-    boolean ours = FileDecoder.replays(kept);
-    if (ours) {
-      decoder().replay(kept, sink);
-    }
-    return ours;
+  public static boolean replays(RawRecord kept) {
+    return FileDecoder.replays(kept);
+  }
+
+  public void replay(RawRecord kept, DecodeContext sink) {
+    decoder().replay(kept, sink);
   }
 
   public static boolean isData(S3ObjectEvent notice) {

@@ -1,7 +1,8 @@
 package io.tailrace.aws.s3;
 
+import io.tailrace.aws.registry.SchemaRegistries;
 import io.tailrace.config.Settings;
-import io.tailrace.decode.JsonReplay;
+import io.tailrace.decode.json.JsonLines;
 import io.tailrace.engine.DeliveryFailed;
 import io.tailrace.engine.Replayer;
 import io.tailrace.model.DecodeContext;
@@ -19,7 +20,7 @@ public final class RecordReplayer implements Replayer {
 
   private final Settings settings;
   private final Rules rules;
-  private @Nullable JsonReplay records;
+  private @Nullable JsonLines records;
   private @Nullable FileSource files;
 
   public RecordReplayer(Settings settings, Rules rules) {
@@ -39,7 +40,7 @@ public final class RecordReplayer implements Replayer {
       files.replay(kept, sink);
       return;
     }
-    records = records != null ? records : new JsonReplay(rules);
+    records = records != null ? records : new JsonLines(rules, new SchemaRegistries(settings));
     if (!records.replay(kept, sink) && !CapturedRow.replay(kept, sink)) {
       throw new DeliveryFailed(
           "This version cannot read records of the format %s. Choose others with --table."

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.tailrace.aws.registry.SchemaRegistries;
 import io.tailrace.aws.s3.FileSource;
 import io.tailrace.config.Settings;
-import io.tailrace.decode.Replays;
 import io.tailrace.decode.Trigger;
 import io.tailrace.decode.avro.AvroContainer;
 import io.tailrace.decode.avro.AvroFiles;
@@ -20,7 +19,6 @@ import io.tailrace.model.DecodeContext;
 import io.tailrace.model.InvalidValue;
 import io.tailrace.model.Json;
 import io.tailrace.rules.Rules;
-import io.tailrace.source.capture.CapturedRow;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayInputStream;
 import java.io.FileInputStream;
@@ -62,11 +60,6 @@ public final class Inputs implements AutoCloseable {
   /** Finds every input, and reads none yet. */
   public List<Input> deliveries(List<String> arguments) {
     return arguments.stream().flatMap(this::find).toList();
-  }
-
-  /** The decoders of every kind of set-aside record. */
-  public Replays replays() {
-    return new Replays(List.of(files, lines, CapturedRow::replay));
   }
 
   /** Reports the bytes of the listed files as they are read. */
@@ -167,7 +160,7 @@ public final class Inputs implements AutoCloseable {
           sink);
     } catch (InvalidValue | Unreadable e) {
       // A pipe cannot be set aside whole.
-      throw new CommandFailed("Cannot read %s: %s".formatted(name, e.getMessage()));
+      throw new UnreadableInput("Cannot read %s: %s".formatted(name, e.getMessage()));
     }
   }
 

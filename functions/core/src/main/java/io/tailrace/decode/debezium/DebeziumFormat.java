@@ -11,7 +11,6 @@ import io.tailrace.decode.read.SchemaInterner;
 import io.tailrace.decode.read.TopicNames;
 import io.tailrace.decode.read.Unreadable;
 import io.tailrace.json.Fields;
-import io.tailrace.json.JsonValues;
 import io.tailrace.model.Change;
 import io.tailrace.model.Change.Operation;
 import io.tailrace.model.DecodeContext;

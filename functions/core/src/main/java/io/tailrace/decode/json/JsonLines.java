@@ -2,7 +2,6 @@ package io.tailrace.decode.json;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.tailrace.decode.Replays;
 import io.tailrace.decode.connect.ConnectValue;
 import io.tailrace.decode.connect.ContentReader;
 import io.tailrace.decode.debezium.ConnectRecord;
@@ -37,7 +36,7 @@ import org.apache.commons.io.FileUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Decodes a stream of JSON records of any size. It is for one thread at a time. */
-public final class JsonLines implements Replays.Decoder {
+public final class JsonLines {
   /** Stands for a record that is too long to keep, by the record's number in its file. */
   public interface References {
     RawRecord to(long number);
@@ -98,7 +97,6 @@ public final class JsonLines implements Replays.Decoder {
   }
 
   /** Reads a set-aside record of a file again, or a Kafka record, which a file may hold too. */
-  @Override
   public boolean replay(RawRecord kept, DecodeContext sink) {
     if (!kept.format().equals(FileRecord.FORMAT)) {
       return messages.replay(kept, sink);

@@ -2,7 +2,6 @@ package io.tailrace.decode.kafka;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tailrace.decode.Replays;
 import io.tailrace.decode.debezium.ConnectRecord;
 import io.tailrace.decode.debezium.Headers;
 import io.tailrace.decode.format.Formats;
@@ -26,7 +25,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Decodes Kafka records. It remembers schemas, and is for one thread at a time. */
-public final class MessageDecoder implements Replays.Decoder {
+public final class MessageDecoder {
   private record Partition(String topic, int number, int stream, @Nullable SourceTable table) {}
 
   private final MessageContents contents;
@@ -66,7 +65,7 @@ public final class MessageDecoder implements Replays.Decoder {
     formats.finish(sink);
   }
 
-  @Override
+  /** Returns false, having done nothing, for a record that another decoder kept. */
   public boolean replay(RawRecord kept, DecodeContext sink) {
     if (kept.format().equals(EventRecord.FORMAT)) {
       begin();
