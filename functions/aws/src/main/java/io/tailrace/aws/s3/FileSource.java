@@ -4,6 +4,7 @@ import static java.util.Comparator.comparing;
 
 import io.tailrace.aws.AwsClients;
 import io.tailrace.aws.S3Location;
+import io.tailrace.aws.registry.SchemaRegistries;
 import io.tailrace.config.InvalidSetting;
 import io.tailrace.config.Settings;
 import io.tailrace.decode.dms.FileName;
@@ -39,10 +40,12 @@ public final class FileSource implements AutoCloseable {
 
   private final Settings settings;
   private final Rules rules;
+
   private @Nullable S3Client s3;
   private @Nullable FileDecoder decoder;
 
   public FileSource(Settings settings, Rules rules) {
+
     this.settings = settings;
     this.rules = rules;
   }
@@ -50,10 +53,6 @@ public final class FileSource implements AutoCloseable {
   /** Whether this is an S3 notification, in any envelope that the handler takes. */
   public static boolean isEvent(JsonNode json) {
     return S3ObjectEvent.isEvent(json);
-  }
-
-  public static boolean replays(RawRecord kept) {
-    return FileDecoder.replays(kept);
   }
 
   /** The data files of a file name, a folder or an S3 key or prefix: loads first, then by time. */
@@ -116,6 +115,10 @@ public final class FileSource implements AutoCloseable {
     decoder().read(file, sink);
   }
 
+  public static boolean replays(RawRecord kept) {
+    return FileDecoder.replays(kept);
+  }
+
   public void replay(RawRecord kept, DecodeContext sink) {
     decoder().replay(kept, sink);
   }
@@ -140,7 +143,7 @@ public final class FileSource implements AutoCloseable {
     if (decoder == null) {
       DmsOptions endpoint =
           settings.optional(EndpointOptions.SETTING).map(this::endpoint).orElse(DmsOptions.NONE);
-      decoder = new FileDecoder(rules, endpoint, this::locate);
+      decoder = new FileDecoder(rules, endpoint, this::locate, new SchemaRegistries(settings));
     }
     return decoder;
   }
