@@ -3,16 +3,19 @@ package io.tailrace.chain;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.broker.Broker;
+import io.tailrace.system.CopyJudge;
+import io.tailrace.system.PrivateServer;
+import io.tailrace.system.SourceConnector;
+import io.tailrace.system.SqlClient;
 import io.tailrace.testing.Server;
 import java.nio.file.Path;
-import java.sql.Connection;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.concurrent.Callable;
+import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
@@ -61,10 +64,18 @@ class ChainIT {
     Shop shop = new Shop(source);
     destination.create(COPY);
     try (Broker broker = new Broker(folder);
-        SourceConnector debezium = new SourceConnector(source, broker, folder)) {
+        KafkaProducer<byte[], byte[]> producer = broker.producer();
+        SourceConnector debezium =
+            new SourceConnector(
+                source,
+                folder,
+                Map.of("schema.history.internal.kafka.bootstrap.servers", broker.address()),
+                records -> Broker.send(producer, records))) {
       connector = debezium;
-      List<String> topics = new ArrayList<>(connector.ownTopics());
-      Shop.TABLES.forEach(table -> topics.add(connector.topic(shop.schema(), table)));
+      List<String> topics =
+          new ArrayList<>(
+              List.of(connector.prefix(), "__debezium-heartbeat." + connector.prefix()));
+      Shop.TABLES.forEach(table -> topics.add(topic(shop, table)));
       broker.create(topics);
       connector.start();
       try (Poller even = poller(broker, topics, destination, 0);
@@ -74,9 +85,7 @@ class ChainIT {
           await("the snapshot", () -> connector.pastSnapshot);
           breakThingsUnderLoad(shop, destination);
           shop.finish();
-          await(
-              "the last change",
-              () -> connector.hasWritten(connector.topic(shop.schema(), "finish")));
+          await("the last change", () -> connector.hasWritten(topic(shop, "finish")));
         }
         drain(even);
         drain(odd);
@@ -141,6 +150,10 @@ class ChainIT {
         });
   }
 
+  private String topic(Shop shop, String table) {
+    return String.join(".", connector.prefix(), shop.schema(), table);
+  }
+
   private Loop watch(Loop.Step step) {
     Loop loop = new Loop(step);
     loops.add(loop);
@@ -166,15 +179,16 @@ class ChainIT {
 
   private static void assertEqualTables(PrivateServer source, PrivateServer destination)
       throws Exception {
-    try (Connection original = source.connect(Shop.DATABASE);
-        Connection copy = destination.connect(COPY)) {
-      assertThat(TableContents.rows(copy, "tailrace_rejected")).isEmpty();
-      Map<String, Integer> differences = new TreeMap<>();
+    try (SqlClient original = new SqlClient(source, SourceConnector.DATABASE);
+        SqlClient copy = new SqlClient(destination, COPY)) {
+      assertThat(copy.query("SELECT * FROM tailrace_rejected")).isEmpty();
+      CopyJudge judge = new CopyJudge(original, copy);
+      List<String> faults = new ArrayList<>();
       for (String table : Shop.TABLES) {
-        differences.putAll(TableContents.differences(original, copy, table));
+        faults.addAll(judge.rowFaults(table));
       }
-      assertThat(differences).as("rows only in the source (+) or in the copy (-)").isEmpty();
-      assertThat(TableContents.rows(copy, "orders")).hasSizeGreaterThan(100);
+      assertThat(faults).isEmpty();
+      assertThat(copy.query("SELECT id FROM orders")).hasSizeGreaterThan(100);
     }
   }
 }

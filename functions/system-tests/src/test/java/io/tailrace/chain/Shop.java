@@ -1,5 +1,8 @@
 package io.tailrace.chain;
 
+import static io.tailrace.system.SourceConnector.DATABASE;
+
+import io.tailrace.system.PrivateServer;
 import io.tailrace.testing.Server;
 import java.math.BigDecimal;
 import java.sql.Connection;
@@ -18,7 +21,6 @@ import java.util.concurrent.locks.LockSupport;
  * keep any mistake until the tables are compared.
  */
 final class Shop {
-  static final String DATABASE = "shop";
   static final List<String> TABLES = List.of("orders", "documents", "visits", "carts", "finish");
 
   private static final int RECENT = 12;

@@ -1,4 +1,4 @@
-package io.tailrace.chain;
+package io.tailrace.system;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -19,19 +19,21 @@ import java.util.Locale;
 import org.apache.commons.io.file.PathUtils;
 
 /** MySQL 8.4 or PostgreSQL with its log on, run by {@code .ci/server} so that it can be crashed. */
-final class PrivateServer implements AutoCloseable {
-  final Server kind;
+public final class PrivateServer implements AutoCloseable {
+  public final Server kind;
   final int port = Broker.freePort();
 
-  private final Path folder = Files.createTempDirectory("tailrace-chain");
+  private final Path folder = Files.createTempDirectory("tailrace-server");
+  private final List<String> options;
   private String url = "";
 
-  PrivateServer(Server kind) throws IOException {
+  public PrivateServer(Server kind, String... options) throws IOException {
     this.kind = kind;
+    this.options = List.of(options);
     start();
   }
 
-  String name() {
+  public String name() {
     return kind.name().toLowerCase(Locale.ROOT);
   }
 
@@ -39,22 +41,22 @@ final class PrivateServer implements AutoCloseable {
     return kind == Server.POSTGRES ? "postgres" : "root";
   }
 
-  String url(String database) {
+  public String url(String database) {
     return url.replaceFirst("/\\w*\\?", "/" + database + "?");
   }
 
-  Connection connect(String database) throws SQLException {
+  public Connection connect(String database) throws SQLException {
     return DriverManager.getConnection(url(database));
   }
 
-  void create(String database) throws SQLException {
+  public void create(String database) throws SQLException {
     try (Connection connection = DriverManager.getConnection(url);
         Statement statement = connection.createStatement()) {
       statement.execute("CREATE DATABASE " + database);
     }
   }
 
-  void crashAndRestart() throws IOException {
+  public void crashAndRestart() throws IOException {
     script("crash", List.of());
     start();
   }
@@ -68,7 +70,9 @@ final class PrivateServer implements AutoCloseable {
   private void start() throws IOException {
     String option =
         kind == Server.POSTGRES ? "--wal_level=logical" : "--character-set-server=utf8mb4";
-    url = script("start", List.of(String.valueOf(port), option));
+    List<String> arguments = new ArrayList<>(List.of(String.valueOf(port), option));
+    arguments.addAll(options);
+    url = script("start", arguments);
   }
 
   private String script(String action, List<String> arguments) throws IOException {

@@ -1,16 +1,14 @@
-package io.tailrace.chain;
+package io.tailrace.system;
 
 import io.debezium.embedded.Connect;
 import io.debezium.engine.DebeziumEngine;
 import io.debezium.engine.DebeziumEngine.RecordCommitter;
 import io.debezium.engine.RecordChangeEvent;
 import io.debezium.engine.format.ChangeEventFormat;
-import io.tailrace.broker.Broker;
 import io.tailrace.model.Json;
 import io.tailrace.testing.Repository;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -19,30 +17,42 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
-import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.apache.kafka.common.utils.Utils;
 import org.apache.kafka.connect.data.Struct;
-import org.apache.kafka.connect.json.JsonConverter;
 import org.apache.kafka.connect.source.SourceRecord;
+import org.apache.kafka.connect.storage.Converter;
 import org.apache.kafka.connect.storage.SimpleHeaderConverter;
 
-/** Debezium with the settings in infra/debezium, writing to Kafka as a Connect worker would. */
-final class SourceConnector implements AutoCloseable {
-  final AtomicLong committed = new AtomicLong();
-  final AtomicLong uncommitted = new AtomicLong();
-  volatile boolean pastSnapshot;
+/** Debezium with the settings in infra/debezium, serialising as a Connect worker would. */
+public final class SourceConnector implements AutoCloseable {
+  /** The database that those settings name. */
+  public static final String DATABASE = "shop";
+
+  /** Takes the place of the worker's producer. */
+  public interface Output {
+    void send(List<ProducerRecord<byte[], byte[]>> records) throws InterruptedException;
+  }
+
+  public final AtomicLong committed = new AtomicLong();
+  public final AtomicLong uncommitted = new AtomicLong();
+  public volatile boolean pastSnapshot;
 
   private final Properties settings = new Properties();
-  private final KafkaProducer<byte[], byte[]> producer;
-  private final JsonConverter keys = new JsonConverter();
-  private final JsonConverter values = new JsonConverter();
+  private final Output output;
+  private final Converter keys;
+  private final Converter values;
   private final SimpleHeaderConverter headers = new SimpleHeaderConverter();
   private final Set<String> topicsWritten = ConcurrentHashMap.newKeySet();
   private DebeziumEngine<RecordChangeEvent<SourceRecord>> engine;
   private CompletableFuture<Void> ended;
   private volatile boolean committing;
 
-  SourceConnector(PrivateServer source, Broker broker, Path folder) {
+  public SourceConnector(
+      PrivateServer source, Path folder, Map<String, String> overrides, Output output)
+      throws ClassNotFoundException {
+    this.output = output;
     String variables = "${env:" + source.name().toUpperCase(Locale.ROOT);
     Json.MAPPER
         .readTree(Repository.file("infra/debezium/" + source.name() + ".json"))
@@ -55,28 +65,22 @@ final class SourceConnector implements AutoCloseable {
                         .asString()
                         .replace(variables + "_HOST}", "127.0.0.1")
                         .replace(variables + "_USER}", source.user())
-                        .replace(variables + "_PASSWORD}", "")
-                        .replace("${env:BOOTSTRAP_SERVERS}", broker.address())));
+                        .replace(variables + "_PASSWORD}", "")));
     settings.put("database.port", String.valueOf(source.port));
     settings.put("name", source.name());
     settings.put("offset.storage.file.filename", folder.resolve("offsets").toString());
     settings.put("offset.flush.interval.ms", "0");
-    keys.configure(under("key.converter."), true);
-    values.configure(under("value.converter."), false);
-    producer = broker.producer();
+    settings.putAll(overrides);
+    keys = converter("key.converter");
+    values = converter("value.converter");
   }
 
-  String topic(String schema, String table) {
-    return String.join(".", settings.getProperty("topic.prefix"), schema, table);
+  /** The source's name in events, and the topic of its DDL. */
+  public String prefix() {
+    return settings.getProperty("topic.prefix");
   }
 
-  /** The topics for the source's DDL and for heartbeats. */
-  List<String> ownTopics() {
-    String prefix = settings.getProperty("topic.prefix");
-    return List.of(prefix, "__debezium-heartbeat." + prefix);
-  }
-
-  void start() {
+  public void start() {
     CompletableFuture<Void> end = new CompletableFuture<>();
     ended = end;
     committing = true;
@@ -97,30 +101,28 @@ final class SourceConnector implements AutoCloseable {
   }
 
   /** As after a crash, what is written from now on will be written again at the next start. */
-  void stopCommitting() {
+  public void stopCommitting() {
     committing = false;
   }
 
-  void restart() throws IOException {
+  public void restart() throws IOException {
     stop();
     start();
   }
 
-  boolean hasWritten(String topic) {
+  public boolean hasWritten(String topic) {
     return topicsWritten.contains(topic);
   }
 
   /** Throws what has stopped the connector, if anything has. */
-  void checkHealth() {
+  public void checkHealth() {
     ended.getNow(null);
   }
 
   @Override
   public void close() throws IOException {
-    try (producer) {
-      if (engine != null) {
-        stop();
-      }
+    if (engine != null) {
+      stop();
     }
   }
 
@@ -135,7 +137,7 @@ final class SourceConnector implements AutoCloseable {
       List<RecordChangeEvent<SourceRecord>> batch,
       RecordCommitter<RecordChangeEvent<SourceRecord>> committer)
       throws InterruptedException {
-    Broker.send(producer, batch.stream().map(event -> convert(event.record())).toList());
+    output.send(batch.stream().map(event -> convert(event.record())).toList());
     boolean commit = committing;
     if (commit) {
       for (RecordChangeEvent<SourceRecord> event : batch) {
@@ -156,24 +158,21 @@ final class SourceConnector implements AutoCloseable {
 
   private ProducerRecord<byte[], byte[]> convert(SourceRecord record) {
     String topic = record.topic();
-    ProducerRecord<byte[], byte[]> converted =
-        new ProducerRecord<>(
-            topic,
-            record.kafkaPartition(),
-            keys.fromConnectData(topic, record.keySchema(), record.key()),
-            values.fromConnectData(topic, record.valueSchema(), record.value()));
+    RecordHeaders converted = new RecordHeaders();
     for (var header : record.headers()) {
       byte[] text = headers.fromConnectHeader(topic, header.key(), header.schema(), header.value());
-      converted.headers().add(header.key(), text);
+      converted.add(header.key(), text);
     }
-    return converted;
+    byte[] key = keys.fromConnectData(topic, converted, record.keySchema(), record.key());
+    byte[] value = values.fromConnectData(topic, converted, record.valueSchema(), record.value());
+    return new ProducerRecord<>(topic, record.kafkaPartition(), key, value, converted);
   }
 
-  private Map<String, String> under(String prefix) {
-    Map<String, String> found = new HashMap<>();
-    settings.stringPropertyNames().stream()
-        .filter(name -> name.startsWith(prefix))
-        .forEach(name -> found.put(name.substring(prefix.length()), settings.getProperty(name)));
-    return found;
+  private Converter converter(String setting) throws ClassNotFoundException {
+    Converter converter = Utils.newInstance(settings.getProperty(setting), Converter.class);
+    converter.configure(
+        Utils.entriesWithPrefix(Utils.propsToMap(settings), setting + "."),
+        setting.startsWith("key"));
+    return converter;
   }
 }
