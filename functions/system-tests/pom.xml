@@ -59,6 +59,12 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>io.apicurio</groupId>
+      <artifactId>apicurio-registry-utils-converter</artifactId>
+      <version>2.6.13.Final</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>io.tailrace</groupId>
       <artifactId>tailrace-broker</artifactId>
       <version>${project.version}</version>

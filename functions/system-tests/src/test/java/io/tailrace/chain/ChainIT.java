@@ -2,21 +2,21 @@ package io.tailrace.chain;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tailrace.broker.Broker;
+import io.tailrace.chain.Shop.Alteration;
+import io.tailrace.system.CopyCommands;
 import io.tailrace.system.CopyJudge;
 import io.tailrace.system.PrivateServer;
 import io.tailrace.system.SourceConnector;
 import io.tailrace.system.SqlClient;
 import io.tailrace.testing.Server;
+import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.time.Instant;
+import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Callable;
-import org.apache.kafka.clients.producer.KafkaProducer;
-import org.apache.kafka.common.TopicPartition;
+import java.util.Set;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -24,14 +24,16 @@ import org.junit.jupiter.api.io.TempDir;
 
 /**
  * A source, Debezium, Kafka, the packaged jar under the runtime interface client, and the other
- * database, with each part broken in turn under a write load. {@code -Dtailrace.chain.kills=200}
- * gives the long mode; half of the kills fall in each direction.
+ * database, with each part broken in turn under a write load and migrations. The first half runs
+ * without the scheduled repair, which would hide the stream's mistakes.
+ *
+ * <p>{@code -Dtailrace.chain.kills=200} gives the long mode; half of the kills fall in each
+ * direction. {@code -Dtailrace.chain.avro} names the source whose records are Avro.
  */
 class ChainIT {
-  private static final int KILLS = Integer.getInteger("tailrace.chain.kills", 24) / 2;
-  private static final long SEED = Long.getLong("tailrace.chain.seed", 1);
-  private static final int KILLS_BETWEEN_OTHER_FAULTS = Math.max(2, KILLS / 20);
-  private static final Duration PATIENCE = Duration.ofMinutes(3);
+  private static final int KILLS_IN_EACH_HALF = Integer.getInteger("tailrace.chain.kills", 24) / 4;
+  private static final int KILLS_BETWEEN_OTHER_FAULTS = Math.max(2, KILLS_IN_EACH_HALF / 10);
+  private static final String AVRO_SOURCE = System.getProperty("tailrace.chain.avro", "mysql");
   private static final String COPY = "replica";
 
   @AutoClose private static PrivateServer mysql;
@@ -39,10 +41,11 @@ class ChainIT {
 
   @TempDir Path folder;
 
-  private final Poller.Kills kills = new Poller.Kills();
-  private final List<Poller> pollers = new ArrayList<>();
-  private final List<Loop> loops = new ArrayList<>();
-  private SourceConnector connector;
+  private final Chain chain = new Chain();
+  private final List<Loop.Step> faults = new ArrayList<>();
+  private PrivateServer source;
+  private PrivateServer destination;
+  private Shop shop;
 
   @BeforeAll
   static void startServers() throws Exception {
@@ -60,134 +63,109 @@ class ChainIT {
     replicate(postgres, mysql);
   }
 
-  private void replicate(PrivateServer source, PrivateServer destination) throws Exception {
-    Shop shop = new Shop(source);
+  private void replicate(PrivateServer from, PrivateServer to) throws Exception {
+    source = from;
+    destination = to;
+    shop = new Shop(source);
     destination.create(COPY);
-    try (Broker broker = new Broker(folder);
-        KafkaProducer<byte[], byte[]> producer = broker.producer();
-        SourceConnector debezium =
-            new SourceConnector(
-                source,
-                folder,
-                Map.of("schema.history.internal.kafka.bootstrap.servers", broker.address()),
-                records -> Broker.send(producer, records))) {
-      connector = debezium;
-      List<String> topics =
-          new ArrayList<>(
-              List.of(connector.prefix(), "__debezium-heartbeat." + connector.prefix()));
-      Shop.TABLES.forEach(table -> topics.add(topic(shop, table)));
-      broker.create(topics);
-      connector.start();
-      try (Poller even = poller(broker, topics, destination, 0);
-          Poller odd = poller(broker, topics, destination, 1)) {
-        try (Loop first = watch(even::step);
-            Loop second = watch(odd::step)) {
-          await("the snapshot", () -> connector.pastSnapshot);
-          breakThingsUnderLoad(shop, destination);
-          shop.finish();
-          await("the last change", () -> connector.hasWritten(topic(shop, "finish")));
-        }
-        drain(even);
-        drain(odd);
+    faults.add(chain::crashConnector);
+    faults.add(destination::crashAndRestart);
+    try (FailingRegistry registry = new FailingRegistry();
+        chain) {
+      Map<String, String> connectorSettings = new HashMap<>();
+      Map<String, String> functionSettings = new HashMap<>();
+      functionSettings.put("TAILRACE_DESTINATION_URL", destination.url(COPY));
+      if (source.name().equals(AVRO_SOURCE)) {
+        connectorSettings.putAll(registry.connectorSettings());
+        functionSettings.put("TAILRACE_SCHEMA_REGISTRY_URL", registry.url());
+        faults.add(() -> failRegistry(registry));
       }
-    }
-    System.out.printf(
-        "%s to %s: %d records and %d repeats; %d kills in flight and %d before the answer%n",
-        source.name(),
-        destination.name(),
-        connector.committed.get(),
-        connector.uncommitted.get(),
-        kills.inFlight.get(),
-        kills.beforeAnswer.get());
-    assertEqualTables(source, destination);
-  }
+      chain.start(source, connectorSettings, functionSettings, folder);
 
-  private void breakThingsUnderLoad(Shop shop, PrivateServer destination) throws Exception {
-    try (Shop.Writer one = shop.new Writer(SEED);
-        Shop.Writer other = shop.new Writer(-SEED);
-        Loop first = watch(one::transact);
-        Loop second = watch(other::transact)) {
-      while (kills.made() < KILLS) {
-        killFunctions();
-        shop.alter();
-        crashConnector();
-        killFunctions();
-        destination.crashAndRestart();
-      }
+      underLoad(1, () -> breakThings(shop.alterationsShownByEvents(), () -> {}));
+      assertEqualTables("from the events alone");
+
+      underLoad(2, this::breakThingsBesideRepair);
+      assertEqualTables("with the scheduled repair");
+      assertThat(flaggedTables()).isEmpty();
     }
   }
 
-  private void killFunctions() throws Exception {
-    int goal = kills.made() + KILLS_BETWEEN_OTHER_FAULTS;
-    kills.wanted.release(KILLS_BETWEEN_OTHER_FAULTS);
-    await("a kill", () -> kills.made() == goal);
+  /** Ends when the copy has had every change. */
+  private void underLoad(int half, Loop.Step work) throws Exception {
+    try (Shop.Writer one = shop.new Writer(Chain.SEED * 2 + half);
+        Shop.Writer other = shop.new Writer(-(Chain.SEED * 2 + half));
+        Loop first = chain.watch(one::transact);
+        Loop second = chain.watch(other::transact)) {
+      work.run();
+    }
+    shop.touch();
+    chain.catchUp();
   }
 
-  /** It has to be streaming by then: Debezium repeats a snapshot that it did not finish. */
-  private void crashConnector() throws Exception {
-    long committed = connector.committed.get();
-    await("streamed records", () -> connector.committed.get() > committed + 50);
-    connector.stopCommitting();
-    long uncommitted = connector.uncommitted.get();
-    await("records to repeat", () -> connector.uncommitted.get() > uncommitted + 50);
-    connector.restart();
-  }
-
-  private Poller poller(Broker broker, List<String> topics, PrivateServer destination, int half) {
-    List<TopicPartition> partitions =
-        Broker.partitions(topics).stream().filter(each -> each.partition() % 2 == half).toList();
-    Poller poller = new Poller(broker, partitions, destination.url(COPY), kills, SEED + half);
-    pollers.add(poller);
-    return poller;
-  }
-
-  private void drain(Poller poller) throws Exception {
-    await(
-        "the end of the topics",
-        () -> {
-          poller.step();
-          return poller.hasCaughtUp();
-        });
-  }
-
-  private String topic(Shop shop, String table) {
-    return String.join(".", connector.prefix(), shop.schema(), table);
-  }
-
-  private Loop watch(Loop.Step step) {
-    Loop loop = new Loop(step);
-    loops.add(loop);
-    return loop;
-  }
-
-  private void await(String what, Callable<Boolean> condition) throws Exception {
-    Instant end = Instant.now().plus(PATIENCE);
-    while (!condition.call()) {
-      connector.checkHealth();
-      for (Loop loop : loops) {
-        loop.checkHealth();
-      }
-      assertThat(Instant.now())
-          .withFailMessage(
-              () ->
-                  "Waited in vain for %s. The functions' last errors: %s"
-                      .formatted(what, pollers.stream().map(poller -> poller.lastError).toList()))
-          .isBefore(end);
-      Thread.sleep(20);
+  /** The repair ends before the load does, so what it gets wrong under load stays wrong. */
+  private void breakThingsBesideRepair() throws Exception {
+    try (ScheduledRepair repair =
+        new ScheduledRepair(chain, shop.readerUrl(), destination.url(COPY))) {
+      breakThings(
+          List.of(Alteration.ADD_DEFAULT, Alteration.RENAME, Alteration.RETYPE),
+          () -> chain.kill(repair.kills, 1));
+      shop.touch();
+      chain.catchUp();
+      chain.await(
+          "the repair of every marked table",
+          () -> {
+            Thread.sleep(500);
+            return flaggedTables().isEmpty();
+          });
+      System.out.printf("%s, the repair: %s%n", source.name(), repair.kills);
     }
   }
 
-  private static void assertEqualTables(PrivateServer source, PrivateServer destination)
+  /**
+   * Goes round the alterations and the faults, until each has had a turn and the kills are made.
+   */
+  private void breakThings(List<Alteration> alterations, Loop.Step afterAlteration)
       throws Exception {
+    int goal = chain.kills.made() + KILLS_IN_EACH_HALF;
+    int turns = Math.max(alterations.size(), faults.size());
+    for (int turn = 0; turn < turns || chain.kills.made() < goal; turn++) {
+      shop.alter(alterations.get(turn % alterations.size()));
+      afterAlteration.run();
+      chain.kill(chain.kills, KILLS_BETWEEN_OTHER_FAULTS);
+      faults.get(turn % faults.size()).run();
+    }
+  }
+
+  /** A function keeps the schemas that it has fetched, so it takes a new one to meet the outage. */
+  private void failRegistry(FailingRegistry registry) throws Exception {
+    int failed = chain.failedInvocations();
+    int refused = registry.refused.get();
+    registry.down = true;
+    chain.kills.want(1);
+    chain.await(
+        "an invocation that fails for want of the registry",
+        () -> registry.refused.get() > refused && chain.failedInvocations() > failed);
+    registry.down = false;
+    chain.await("a kill", chain.kills::areAllMade);
+  }
+
+  private Set<String> flaggedTables() throws IOException {
+    return new CopyCommands(destination.url(COPY), folder).flaggedTables();
+  }
+
+  private void assertEqualTables(String how) throws SQLException {
+    System.out.printf("%s to %s, %s: %s%n", source.name(), destination.name(), how, chain);
     try (SqlClient original = new SqlClient(source, SourceConnector.DATABASE);
         SqlClient copy = new SqlClient(destination, COPY)) {
-      assertThat(copy.query("SELECT * FROM tailrace_rejected")).isEmpty();
+      assertThat(copy.query("SELECT * FROM tailrace_rejected")).as(how).isEmpty();
       CopyJudge judge = new CopyJudge(original, copy);
-      List<String> faults = new ArrayList<>();
+      List<String> differences = new ArrayList<>();
       for (String table : Shop.TABLES) {
-        faults.addAll(judge.rowFaults(table));
+        differences.addAll(judge.rowFaults(table));
+        differences.addAll(judge.shapeFaults(table));
       }
-      assertThat(faults).isEmpty();
+      assertThat(differences).as(how).isEmpty();
       assertThat(copy.query("SELECT id FROM orders")).hasSizeGreaterThan(100);
     }
   }

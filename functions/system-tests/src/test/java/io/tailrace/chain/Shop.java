@@ -15,13 +15,24 @@ import java.util.Random;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 
 /**
  * The source's tables and their random writers. Only recent rows are written to, so that older ones
  * keep any mistake until the tables are compared.
  */
 final class Shop {
-  static final List<String> TABLES = List.of("orders", "documents", "visits", "carts", "finish");
+  static final List<String> TABLES = List.of("orders", "documents", "visits", "carts");
+
+  /** The changes of schema that the shop goes through. */
+  enum Alteration {
+    ADD_COLUMN,
+    WIDEN,
+    ADD_DEFAULT,
+    RENAME,
+    RETYPE
+  }
 
   private static final int RECENT = 12;
   private static final List<String> WORDS = List.of("plain", "Zoë", "", "a 'b' \\ \"c\"\n", "😀");
@@ -29,6 +40,10 @@ final class Shop {
   private final PrivateServer server;
   private final AtomicInteger lastId = new AtomicInteger();
   private final List<String> numberColumns = new CopyOnWriteArrayList<>(List.of("quantity"));
+  // Keeps the writers out, as when a column that they name changes its name or its type.
+  private final ReadWriteLock deployment = new ReentrantReadWriteLock(true);
+  private String totalColumn = "total";
+  private boolean codeIsText = true;
   private int alterations;
 
   /** Creates the tables, with rows for the snapshot. */
@@ -37,12 +52,11 @@ final class Shop {
     server.create(DATABASE);
     alone(
         "CREATE TABLE orders (id int PRIMARY KEY, note varchar(40), quantity int,"
-            + " total decimal(12,2), placed "
+            + " total decimal(12,2), code varchar(12), placed "
             + (isPostgres() ? "timestamp(6))" : "datetime(6))"));
     alone("CREATE TABLE documents (id int PRIMARY KEY, views int NOT NULL, body text)");
     alone("CREATE TABLE visits (page int NOT NULL, agent varchar(40))");
     alone("CREATE TABLE carts (owner varchar(20), line int, item text, PRIMARY KEY (owner, line))");
-    alone("CREATE TABLE finish (id int PRIMARY KEY)");
     if (isPostgres()) {
       alone("ALTER TABLE visits REPLICA IDENTITY FULL");
     }
@@ -53,37 +67,85 @@ final class Shop {
     }
   }
 
-  /** The schema in Debezium's topic names. */
-  String schema() {
-    return isPostgres() ? "public" : DATABASE;
+  /** Those that the events describe in full. PostgreSQL's hold no DDL. */
+  List<Alteration> alterationsShownByEvents() {
+    return isPostgres()
+        ? List.of(Alteration.ADD_COLUMN, Alteration.WIDEN)
+        : List.of(
+            Alteration.ADD_COLUMN, Alteration.WIDEN, Alteration.ADD_DEFAULT, Alteration.RENAME);
   }
 
-  /** Adds a column, widens it or adds one with a default, in turn, and empties a table. */
-  void alter() throws SQLException {
-    String column = "extra" + alterations / 3;
-    switch (alterations++ % 3) {
-      case 0 -> {
-        alone("ALTER TABLE orders ADD COLUMN " + column + " smallint");
-        numberColumns.add(column);
+  /** Also empties a table. */
+  void alter(Alteration alteration) throws SQLException {
+    String name = "extra" + alterations++;
+    switch (alteration) {
+      case ADD_COLUMN -> {
+        alone("ALTER TABLE orders ADD COLUMN " + name + " smallint");
+        numberColumns.add(name);
       }
-      case 1 -> {
-        String widen = isPostgres() ? "ALTER COLUMN %s TYPE bigint" : "MODIFY %s bigint";
-        alone("ALTER TABLE orders " + widen.formatted(column));
+      case WIDEN -> {
+        String column = numberColumns.get(numberColumns.size() - 1);
+        retype(column, "bigint");
         alone(
             "UPDATE orders SET %s = 5000000000 WHERE id > %d".formatted(column, lastId.get() - 50));
       }
-      default ->
-          alone("ALTER TABLE documents ADD COLUMN %s varchar(9) DEFAULT 'draft'".formatted(column));
+      case ADD_DEFAULT ->
+          alone("ALTER TABLE documents ADD COLUMN " + name + " varchar(9) DEFAULT 'draft'");
+      case RENAME ->
+          deploy(
+              () -> {
+                alone("ALTER TABLE orders RENAME COLUMN " + totalColumn + " TO " + name);
+                totalColumn = name;
+              });
+      // As numbers the codes lose their leading zeros, and no event says so.
+      case RETYPE ->
+          deploy(
+              () -> {
+                retype("code", codeIsText ? "int" : "varchar(12)");
+                codeIsText = !codeIsText;
+              });
     }
     alone("TRUNCATE TABLE carts");
   }
 
-  /** Shows each table's last columns to the connector, and then makes the last change of all. */
-  void finish() throws SQLException {
-    int id = lastId.incrementAndGet();
-    alone("INSERT INTO orders (id) VALUES (" + id + ")");
-    alone("INSERT INTO documents (id, views) VALUES (" + id + ", 0)");
-    alone("INSERT INTO finish VALUES (1)");
+  /** Shows each table's present columns to the connector. */
+  void touch() throws SQLException {
+    deploy(
+        () -> {
+          int id = lastId.incrementAndGet();
+          alone("INSERT INTO orders (id) VALUES (" + id + ")");
+          alone("INSERT INTO documents (id, views) VALUES (" + id + ", 0)");
+        });
+  }
+
+  /** Makes a login that can only read, and returns its URL. */
+  String readerUrl() throws SQLException {
+    if (isPostgres()) {
+      alone("CREATE ROLE reader LOGIN");
+      alone("GRANT SELECT ON ALL TABLES IN SCHEMA public TO reader");
+    } else {
+      alone("CREATE USER reader");
+      alone("GRANT SELECT ON " + DATABASE + ".* TO reader");
+    }
+    return server.url(DATABASE).replaceFirst("user=\\w+", "user=reader");
+  }
+
+  private void retype(String column, String type) throws SQLException {
+    String clause = isPostgres() ? "ALTER %1$s TYPE %2$s USING %1$s::%2$s" : "MODIFY %s %s";
+    alone("ALTER TABLE orders " + clause.formatted(column, type));
+  }
+
+  private interface Deployment {
+    void run() throws SQLException;
+  }
+
+  private void deploy(Deployment change) throws SQLException {
+    deployment.writeLock().lock();
+    try {
+      change.run();
+    } finally {
+      deployment.writeLock().unlock();
+    }
   }
 
   private boolean isPostgres() {
@@ -129,6 +191,7 @@ final class Shop {
     }
 
     void transact() throws SQLException {
+      deployment.readLock().lock();
       try {
         for (int left = random.nextInt(1, 8); left > 0; left--) {
           write();
@@ -140,6 +203,8 @@ final class Shop {
           throw e;
         }
         connection.rollback();
+      } finally {
+        deployment.readLock().unlock();
       }
     }
 
@@ -180,7 +245,8 @@ final class Shop {
 
     private void insertOrder(int id) throws SQLException {
       run(
-          "INSERT INTO orders (id, note, quantity, total, placed) VALUES (?, ?, 1, ?, ?)",
+          "INSERT INTO orders (id, note, quantity, code, %s, placed) VALUES (?, ?, 1, '007', ?, ?)"
+              .formatted(totalColumn),
           id,
           word(),
           BigDecimal.valueOf(random.nextInt(), 2),

@@ -1,8 +1,5 @@
 package io.tailrace.migrations;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.cli.KafkaEvent;
 import io.tailrace.system.PrivateServer;
@@ -12,19 +9,15 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.TreeMap;
-import java.util.UUID;
-import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.function.Predicate;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.regex.Pattern;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -35,18 +28,17 @@ import org.apache.kafka.common.utils.Utils;
 /** A source database with Debezium reading it. Its topics are held in memory. */
 final class MigratingSource implements AutoCloseable {
   private static final int PARTITIONS = 4;
-  private static final Duration PATIENCE = Duration.ofMinutes(3);
   private static final Pattern DDL = Pattern.compile("(?i)\\b(alter|drop)\\b");
   private static final Pattern WRITE = Pattern.compile("(?i)\\b(insert|update|delete|truncate)\\b");
 
   final SqlClient session;
 
-  private final SqlClient markSession;
   private final SourceConnector connector;
   private final Path folder;
-  private final BlockingQueue<ProducerRecord<byte[], byte[]>> sent = new LinkedBlockingQueue<>();
+  private final Queue<ProducerRecord<byte[], byte[]>> sent = new ConcurrentLinkedQueue<>();
   private final Map<String, List<ConsumerRecord<byte[], byte[]>>> undelivered = new TreeMap<>();
   private final Map<TopicPartition, Long> nextOffsets = new HashMap<>();
+  private boolean streaming;
   private boolean hasUnreadRows;
   private int filesWritten;
 
@@ -54,9 +46,6 @@ final class MigratingSource implements AutoCloseable {
     this.folder = folder;
     server.create(SourceConnector.DATABASE);
     session = new SqlClient(server, SourceConnector.DATABASE);
-    markSession = new SqlClient(server, SourceConnector.DATABASE);
-    markSession.execute("CREATE TABLE sync_marks (mark varchar(36) PRIMARY KEY)");
-    markSession.execute("INSERT INTO sync_marks VALUES ('snapshot')");
     connector =
         new SourceConnector(
             server,
@@ -72,23 +61,26 @@ final class MigratingSource implements AutoCloseable {
     return connector.prefix();
   }
 
-  void takeSnapshot() throws InterruptedException {
-    connector.start();
-    readUntil(record -> connector.pastSnapshot);
+  void takeSnapshot() throws Exception {
+    connector.takeSnapshot();
+    streaming = true;
   }
 
   /** PostgreSQL's connector reads keys from the live catalog, so DDL waits for it to catch up. */
-  void execute(String sql) throws SQLException, InterruptedException {
+  void execute(String sql) throws Exception {
     if (session.isPostgres() && hasUnreadRows && DDL.matcher(sql).find()) {
       catchUp();
     }
     session.execute(sql);
-    hasUnreadRows |= connector.pastSnapshot && WRITE.matcher(sql).find();
+    hasUnreadRows |= streaming && WRITE.matcher(sql).find();
   }
 
   /** Writes what is new as Lambda events, a file for each topic, in the order of delivery. */
-  List<Path> newEvents(DdlDelivery ddl) throws IOException, SQLException, InterruptedException {
+  List<Path> newEvents(DdlDelivery ddl) throws Exception {
     catchUp();
+    while (!sent.isEmpty()) {
+      append(sent.remove());
+    }
     Comparator<String> ddlLast = Comparator.comparing(name()::equals);
     List<String> topics = new ArrayList<>(undelivered.keySet());
     topics.sort(ddl == DdlDelivery.LAST ? ddlLast : ddlLast.reversed());
@@ -102,30 +94,9 @@ final class MigratingSource implements AutoCloseable {
     return files;
   }
 
-  private void catchUp() throws SQLException, InterruptedException {
-    String mark = UUID.randomUUID().toString();
-    markSession.execute("INSERT INTO sync_marks VALUES ('" + mark + "')");
-    readUntil(
-        record ->
-            record != null
-                && record.key() != null
-                && new String(record.key(), UTF_8).contains(mark));
+  private void catchUp() throws Exception {
+    connector.catchUp();
     hasUnreadRows = false;
-  }
-
-  /** The condition is given each record, and null when there is none for a while. */
-  private void readUntil(Predicate<ProducerRecord<byte[], byte[]>> done)
-      throws InterruptedException {
-    Instant end = Instant.now().plus(PATIENCE);
-    ProducerRecord<byte[], byte[]> record;
-    do {
-      connector.checkHealth();
-      assertThat(Instant.now()).withFailMessage("Debezium has not caught up.").isBefore(end);
-      record = sent.poll(50, MILLISECONDS);
-      if (record != null) {
-        append(record);
-      }
-    } while (!done.test(record));
   }
 
   private void append(ProducerRecord<byte[], byte[]> record) {
@@ -152,8 +123,7 @@ final class MigratingSource implements AutoCloseable {
 
   @Override
   public void close() throws IOException, SQLException {
-    try (session;
-        markSession) {
+    try (session) {
       connector.close();
     }
   }

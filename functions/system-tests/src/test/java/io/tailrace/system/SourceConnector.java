@@ -9,11 +9,13 @@ import io.tailrace.model.Json;
 import io.tailrace.testing.Repository;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
@@ -30,6 +32,9 @@ public final class SourceConnector implements AutoCloseable {
   /** The database that those settings name. */
   public static final String DATABASE = "shop";
 
+  /** A table that is added to it, whose rows show how far the connector has read. */
+  public static final String MARKS = "sync_marks";
+
   /** Takes the place of the worker's producer. */
   public interface Output {
     void send(List<ProducerRecord<byte[], byte[]>> records) throws InterruptedException;
@@ -37,21 +42,22 @@ public final class SourceConnector implements AutoCloseable {
 
   public final AtomicLong committed = new AtomicLong();
   public final AtomicLong uncommitted = new AtomicLong();
-  public volatile boolean pastSnapshot;
 
   private final Properties settings = new Properties();
   private final Output output;
+  private final SqlClient session;
+  private final Set<String> marksWritten = ConcurrentHashMap.newKeySet();
+  private volatile boolean pastSnapshot;
   private final Converter keys;
   private final Converter values;
   private final SimpleHeaderConverter headers = new SimpleHeaderConverter();
-  private final Set<String> topicsWritten = ConcurrentHashMap.newKeySet();
   private DebeziumEngine<RecordChangeEvent<SourceRecord>> engine;
   private CompletableFuture<Void> ended;
   private volatile boolean committing;
 
   public SourceConnector(
       PrivateServer source, Path folder, Map<String, String> overrides, Output output)
-      throws ClassNotFoundException {
+      throws ClassNotFoundException, SQLException {
     this.output = output;
     String variables = "${env:" + source.name().toUpperCase(Locale.ROOT);
     Json.MAPPER
@@ -73,6 +79,10 @@ public final class SourceConnector implements AutoCloseable {
     settings.putAll(overrides);
     keys = converter("key.converter");
     values = converter("value.converter");
+    session = new SqlClient(source, DATABASE);
+    session.execute("CREATE TABLE " + MARKS + " (mark varchar(36) PRIMARY KEY)");
+    // A snapshot's end shows only in its last row, so it must have one.
+    addMark();
   }
 
   /** The source's name in events, and the topic of its DDL. */
@@ -80,7 +90,29 @@ public final class SourceConnector implements AutoCloseable {
     return settings.getProperty("topic.prefix");
   }
 
-  public void start() {
+  public String topic(String table) {
+    return String.join(".", prefix(), session.isPostgres() ? "public" : DATABASE, table);
+  }
+
+  /** Starts the connector, and returns when it has written its snapshot. */
+  public void takeSnapshot() throws Exception {
+    start();
+    Patience.await("Debezium's snapshot", () -> pastSnapshot, this::checkHealth);
+  }
+
+  /** Returns when all that the source has committed is written. */
+  public void catchUp() throws Exception {
+    String mark = addMark();
+    Patience.await("Debezium to catch up", () -> marksWritten.contains(mark), this::checkHealth);
+  }
+
+  private String addMark() throws SQLException {
+    String mark = UUID.randomUUID().toString();
+    session.execute("INSERT INTO " + MARKS + " VALUES ('" + mark + "')");
+    return mark;
+  }
+
+  private void start() {
     CompletableFuture<Void> end = new CompletableFuture<>();
     ended = end;
     committing = true;
@@ -110,19 +142,17 @@ public final class SourceConnector implements AutoCloseable {
     start();
   }
 
-  public boolean hasWritten(String topic) {
-    return topicsWritten.contains(topic);
-  }
-
   /** Throws what has stopped the connector, if anything has. */
   public void checkHealth() {
     ended.getNow(null);
   }
 
   @Override
-  public void close() throws IOException {
-    if (engine != null) {
-      stop();
+  public void close() throws IOException, SQLException {
+    try (session) {
+      if (engine != null) {
+        stop();
+      }
     }
   }
 
@@ -147,7 +177,9 @@ public final class SourceConnector implements AutoCloseable {
     }
     (commit ? committed : uncommitted).addAndGet(batch.size());
     for (RecordChangeEvent<SourceRecord> event : batch) {
-      topicsWritten.add(event.record().topic());
+      if (event.record().topic().endsWith(MARKS) && event.record().key() instanceof Struct key) {
+        marksWritten.add(key.getString("mark"));
+      }
       if (event.record().value() instanceof Struct value
           && value.schema().field("op") != null
           && "last".equals(value.getStruct("source").get("snapshot"))) {
