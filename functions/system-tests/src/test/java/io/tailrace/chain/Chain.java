@@ -23,7 +23,8 @@ final class Chain implements AutoCloseable {
   static final long SEED = Long.getLong("tailrace.chain.seed", 1);
   private static final int POLLERS = 2;
 
-  final Kills kills = new Kills();
+  // The first invocation is mostly class loading, so its length says little about the next.
+  final Kills kills = new Kills(2);
 
   private final Deque<AutoCloseable> parts = new ArrayDeque<>();
   private final List<Loop> loops = new ArrayList<>();
@@ -87,9 +88,9 @@ final class Chain implements AutoCloseable {
     return loop;
   }
 
-  void kill(Kills group, int times) throws Exception {
-    group.want(times);
-    await("a kill", group::areAllMade);
+  void kill(int times) throws Exception {
+    kills.want(times);
+    await("a kill", kills::areAllMade);
   }
 
   /** It has to be streaming by then: Debezium repeats a snapshot that it did not finish. */

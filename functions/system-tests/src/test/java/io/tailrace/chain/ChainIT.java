@@ -8,6 +8,7 @@ import io.tailrace.system.CopyJudge;
 import io.tailrace.system.PrivateServer;
 import io.tailrace.system.SourceConnector;
 import io.tailrace.system.SqlClient;
+import io.tailrace.testing.RegistryStub;
 import io.tailrace.testing.Server;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -70,13 +71,13 @@ class ChainIT {
     destination.create(COPY);
     faults.add(chain::crashConnector);
     faults.add(destination::crashAndRestart);
-    try (FailingRegistry registry = new FailingRegistry();
+    try (RegistryStub registry = new RegistryStub();
         chain) {
       Map<String, String> connectorSettings = new HashMap<>();
       Map<String, String> functionSettings = new HashMap<>();
       functionSettings.put("TAILRACE_DESTINATION_URL", destination.url(COPY));
       if (source.name().equals(AVRO_SOURCE)) {
-        connectorSettings.putAll(registry.connectorSettings());
+        connectorSettings.putAll(avroInConfluentFraming(registry));
         functionSettings.put("TAILRACE_SCHEMA_REGISTRY_URL", registry.url());
         faults.add(() -> failRegistry(registry));
       }
@@ -105,11 +106,12 @@ class ChainIT {
 
   /** The repair ends before the load does, so what it gets wrong under load stays wrong. */
   private void breakThingsBesideRepair() throws Exception {
-    try (ScheduledRepair repair =
-        new ScheduledRepair(chain, shop.readerUrl(), destination.url(COPY))) {
+    try (RepairSchedule repair =
+        new RepairSchedule(chain, shop.readerUrl(), destination.url(COPY))) {
       breakThings(
           List.of(Alteration.ADD_DEFAULT, Alteration.RENAME, Alteration.RETYPE),
-          () -> chain.kill(repair.kills, 1));
+          () -> repair.kills.want(1));
+      chain.await("the repair's kills", repair.kills::areAllMade);
       shop.touch();
       chain.catchUp();
       chain.await(
@@ -132,22 +134,41 @@ class ChainIT {
     for (int turn = 0; turn < turns || chain.kills.made() < goal; turn++) {
       shop.alter(alterations.get(turn % alterations.size()));
       afterAlteration.run();
-      chain.kill(chain.kills, KILLS_BETWEEN_OTHER_FAULTS);
+      chain.kill(KILLS_BETWEEN_OTHER_FAULTS);
       faults.get(turn % faults.size()).run();
     }
   }
 
   /** A function keeps the schemas that it has fetched, so it takes a new one to meet the outage. */
-  private void failRegistry(FailingRegistry registry) throws Exception {
+  private void failRegistry(RegistryStub registry) throws Exception {
+    // The converter must have registered the present schemas, or the outage would stop it too.
+    shop.touch();
+    chain.catchUp();
     int failed = chain.failedInvocations();
-    int refused = registry.refused.get();
-    registry.down = true;
+    registry.failWith(503);
+    int asked = registry.requests().size();
     chain.kills.want(1);
     chain.await(
         "an invocation that fails for want of the registry",
-        () -> registry.refused.get() > refused && chain.failedInvocations() > failed);
-    registry.down = false;
+        () -> registry.requests().size() > asked && chain.failedInvocations() > failed);
+    registry.recover();
     chain.await("a kill", chain.kills::areAllMade);
+  }
+
+  private static Map<String, String> avroInConfluentFraming(RegistryStub registry) {
+    Map<String, String> settings = new HashMap<>();
+    settings.put("schema.name.adjustment.mode", "avro");
+    for (String converter : List.of("key.converter", "value.converter")) {
+      settings.put(converter, "io.apicurio.registry.utils.converter.AvroConverter");
+      String prefix = converter + ".apicurio.registry.";
+      settings.put(prefix + "url", registry.url() + "/apis/registry/v2");
+      settings.put(prefix + "auto-register", "true");
+      settings.put(prefix + "as-confluent", "true");
+      settings.put(prefix + "headers.enabled", "false");
+      settings.put(prefix + "dereference-schema", "true");
+      settings.put(prefix + "check-period-ms", "86400000");
+    }
+    return settings;
   }
 
   private Set<String> flaggedTables() throws IOException {

@@ -11,6 +11,13 @@ final class Kills {
 
   private int asked;
 
+  /** A function that has just started is spared until it has succeeded so many times. */
+  final int grace;
+
+  Kills(int grace) {
+    this.grace = grace;
+  }
+
   void want(int times) {
     asked += times;
     wanted.release(times);

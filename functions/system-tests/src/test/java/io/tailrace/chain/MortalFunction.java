@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.tailrace.testing.LambdaFunction;
 import io.tailrace.testing.LambdaFunction.Outcome;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
@@ -11,9 +12,6 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /** A packaged function that is killed in an invocation when a kill is wanted, and started again. */
 final class MortalFunction implements AutoCloseable {
-  /** The first invocation is mostly class loading, so its length says little about the next. */
-  private static final int WARM_AFTER = 2;
-
   final AtomicInteger errors = new AtomicInteger();
 
   private final String handler;
@@ -35,13 +33,13 @@ final class MortalFunction implements AutoCloseable {
   }
 
   /** Whether Lambda would have heard of a success. */
-  boolean invoke(byte[] event) {
-    if (successes >= WARM_AFTER && kills.wanted.tryAcquire()) {
-      invokeAndKill(event);
+  boolean invoke(byte[] event, Duration timeout) {
+    if (nanosOfLastInvocation > 0 && successes >= kills.grace && kills.wanted.tryAcquire()) {
+      invokeAndKill(event, timeout);
       return false;
     }
     long start = System.nanoTime();
-    LambdaFunction.Result result = function.invoke(event);
+    LambdaFunction.Result result = function.invoke(event, timeout);
     switch (result.outcome()) {
       case SUCCESS -> {
         successes++;
@@ -58,12 +56,12 @@ final class MortalFunction implements AutoCloseable {
   }
 
   /** A kill that comes too late counts as one between the commit and the answer. */
-  private void invokeAndKill(byte[] event) {
+  private void invokeAndKill(byte[] event, Duration timeout) {
     CompletableFuture<Void> kill =
         CompletableFuture.runAsync(
             function::kill,
             CompletableFuture.delayedExecutor(random.nextLong(nanosOfLastInvocation), NANOSECONDS));
-    Outcome outcome = function.invoke(event).outcome();
+    Outcome outcome = function.invoke(event, timeout).outcome();
     kill.join();
     function.close();
     function = start();

@@ -15,6 +15,7 @@ import org.apache.kafka.common.TopicPartition;
 /** One of Lambda's pollers. It sends each event again until it hears of a success. */
 final class Poller implements AutoCloseable {
   private static final int BATCH = 200;
+  private static final Duration TIMEOUT = Duration.ofMinutes(2);
 
   final MortalFunction function;
 
@@ -32,7 +33,7 @@ final class Poller implements AutoCloseable {
   void step() {
     if (waiting.isEmpty()) {
       waiting.addAll(KafkaEvent.cut(consumer.poll(Duration.ofMillis(100)), BATCH));
-    } else if (function.invoke(waiting.element().json())) {
+    } else if (function.invoke(waiting.element().json(), TIMEOUT)) {
       for (ConsumerRecord<byte[], byte[]> record : waiting.remove().records()) {
         nextOffsets.put(
             new TopicPartition(record.topic(), record.partition()), record.offset() + 1);

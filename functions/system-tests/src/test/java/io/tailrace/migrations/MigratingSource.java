@@ -1,6 +1,5 @@
 package io.tailrace.migrations;
 
-
 import io.tailrace.cli.KafkaEvent;
 import io.tailrace.system.PrivateServer;
 import io.tailrace.system.SourceConnector;

@@ -1,8 +1,8 @@
 package io.tailrace.migrations;
 
 import io.tailrace.cli.ExitStatus;
-import io.tailrace.migrations.Migration.Evidence;
-import io.tailrace.migrations.Migration.Standing;
+import io.tailrace.migrations.MigrationScenario.Evidence;
+import io.tailrace.migrations.MigrationScenario.Standing;
 import io.tailrace.system.CopyCommands;
 import io.tailrace.system.CopyJudge;
 import io.tailrace.system.PrivateServer;
@@ -34,18 +34,19 @@ final class MigrationRun implements AutoCloseable {
   /** How one scenario went. Only a stage with faults has an entry. */
   record Verdict(String name, Standing standing, Map<Stage, List<String>> faults) {}
 
-  private final List<Migration> migrations;
+  private final List<MigrationScenario> migrations;
   private final String sourceUrl;
   private final MigratingSource source;
   private final SqlClient copy;
   private final CopyJudge judge;
   private final CopyCommands tailrace;
-  private final Map<Migration, Verdict> verdicts = new LinkedHashMap<>();
+  private final Map<MigrationScenario, Verdict> verdicts = new LinkedHashMap<>();
   private final List<Path> delivered = new ArrayList<>();
   private final List<String> failedDeliveries = new ArrayList<>();
   private int step;
 
-  MigrationRun(List<Migration> migrations, PrivateServer from, PrivateServer to, Path folder)
+  MigrationRun(
+      List<MigrationScenario> migrations, PrivateServer from, PrivateServer to, Path folder)
       throws Exception {
     this.migrations = migrations;
     sourceUrl = from.url(SourceConnector.DATABASE);
@@ -74,7 +75,7 @@ final class MigrationRun implements AutoCloseable {
   private void migrate() throws Exception {
     int steps = migrations.stream().mapToInt(each -> each.steps().size()).max().orElseThrow();
     for (step = 0; step < steps; step++) {
-      for (Migration migration : migrations) {
+      for (MigrationScenario migration : migrations) {
         try {
           for (String sql : migration.statementsOf(step)) {
             source.execute(sql);
@@ -92,7 +93,7 @@ final class MigrationRun implements AutoCloseable {
 
   private void judgeEvents() throws IOException, SQLException {
     Set<String> flagged = tailrace.flaggedTables();
-    for (Migration migration : migrations) {
+    for (MigrationScenario migration : migrations) {
       Standing standing = standing(migration, flagged);
       verdicts.put(migration, new Verdict(migration.name(), standing, new EnumMap<>(Stage.class)));
       List<String> faults = new ArrayList<>();
@@ -114,7 +115,7 @@ final class MigrationRun implements AutoCloseable {
     }
   }
 
-  private Standing standing(Migration migration, Set<String> flagged) throws SQLException {
+  private Standing standing(MigrationScenario migration, Set<String> flagged) throws SQLException {
     Standing standing = Standing.EQUAL;
     for (String table : migration.tables()) {
       if (!judge.rowFaults(table).isEmpty()) {
@@ -131,7 +132,7 @@ final class MigrationRun implements AutoCloseable {
     tailrace.run(
         List.of("verify", "--repair", "--source", sourceUrl, "--source-name", source.name()));
     Set<String> flagged = tailrace.flaggedTables();
-    for (Migration migration : migrations) {
+    for (MigrationScenario migration : migrations) {
       List<String> faults = rowFaults(migration);
       for (String table : migration.tables()) {
         faults.addAll(judge.shapeFaults(table));
@@ -146,14 +147,14 @@ final class MigrationRun implements AutoCloseable {
   private void redeliver() throws Exception {
     apply(delivered);
     // Judged before the new writes too, which could hide a fault.
-    for (Migration migration : migrations) {
+    for (MigrationScenario migration : migrations) {
       note(migration, Stage.REDELIVERED, rowFaults(migration));
       for (String table : migration.tables()) {
         LaterWrites.make(source.session, table);
       }
     }
     deliverNewEvents();
-    for (Migration migration : migrations) {
+    for (MigrationScenario migration : migrations) {
       note(
           migration,
           Stage.REDELIVERED,
@@ -161,7 +162,7 @@ final class MigrationRun implements AutoCloseable {
     }
   }
 
-  private List<String> rowFaults(Migration migration) throws SQLException {
+  private List<String> rowFaults(MigrationScenario migration) throws SQLException {
     List<String> faults = new ArrayList<>();
     for (String table : migration.tables()) {
       faults.addAll(judge.rowFaults(table));
@@ -169,7 +170,7 @@ final class MigrationRun implements AutoCloseable {
     return faults;
   }
 
-  private void note(Migration migration, Stage stage, List<String> faults) {
+  private void note(MigrationScenario migration, Stage stage, List<String> faults) {
     if (!faults.isEmpty()) {
       verdicts.get(migration).faults().putIfAbsent(stage, faults);
     }

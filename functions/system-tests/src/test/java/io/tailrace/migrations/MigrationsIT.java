@@ -81,7 +81,7 @@ class MigrationsIT {
                 "--binlog-ignore-db=" + MigrationRun.COPY)) {
       List<Callable<MigrationRun>> directions = new ArrayList<>();
       for (PrivateServer source : List.of(mysql, postgres)) {
-        List<Migration> migrations = chosenFor(source);
+        List<MigrationScenario> migrations = chosenFor(source);
         if (!migrations.isEmpty()) {
           directions.add(() -> run(migrations, source, source == mysql ? postgres : mysql));
         }
@@ -94,8 +94,8 @@ class MigrationsIT {
     }
   }
 
-  private static MigrationRun run(List<Migration> migrations, PrivateServer from, PrivateServer to)
-      throws Exception {
+  private static MigrationRun run(
+      List<MigrationScenario> migrations, PrivateServer from, PrivateServer to) throws Exception {
     Path folder = Files.createDirectories(OUTPUT.resolve(from.name()));
     try (MigrationRun run = new MigrationRun(migrations, from, to, folder)) {
       run.run();
@@ -103,13 +103,13 @@ class MigrationsIT {
     }
   }
 
-  private static List<Migration> chosenFor(PrivateServer source) throws IOException {
-    List<Migration> migrations = new ArrayList<>();
+  private static List<MigrationScenario> chosenFor(PrivateServer source) throws IOException {
+    List<MigrationScenario> migrations = new ArrayList<>();
     try (Stream<Path> files = Files.walk(SCENARIOS)) {
       for (Path file : files.filter(each -> each.toString().endsWith(".sql")).sorted().toList()) {
         if (file.getParent().endsWith(source.name())
-            && CHOSEN.matcher(Migration.nameOf(file)).find()) {
-          migrations.add(Migration.read(file));
+            && CHOSEN.matcher(MigrationScenario.nameOf(file)).find()) {
+          migrations.add(MigrationScenario.read(file));
         }
       }
     }

@@ -6,18 +6,19 @@ import java.time.Duration;
 import java.util.Map;
 
 /** The repair function, which a schedule invokes again soon after each invocation has ended. */
-final class ScheduledRepair implements AutoCloseable {
+final class RepairSchedule implements AutoCloseable {
   private static final String HANDLER = "io.tailrace.lambda.VerifyHandler";
+  private static final Duration TIMEOUT = Duration.ofSeconds(40);
   private static final Duration PAUSE = Duration.ofMillis(500);
   private static final byte[] EVENT =
       "{\"source\":\"aws.scheduler\",\"detail-type\":\"Scheduled Event\"}".getBytes(UTF_8);
 
-  final Kills kills = new Kills();
+  final Kills kills = new Kills(0);
 
   private final MortalFunction function;
   private final Loop schedule;
 
-  ScheduledRepair(Chain chain, String sourceUrl, String destinationUrl) {
+  RepairSchedule(Chain chain, String sourceUrl, String destinationUrl) {
     function =
         chain.function(
             HANDLER,
@@ -29,7 +30,7 @@ final class ScheduledRepair implements AutoCloseable {
     schedule =
         chain.watch(
             () -> {
-              function.invoke(EVENT);
+              function.invoke(EVENT, TIMEOUT);
               Thread.sleep(PAUSE.toMillis());
             });
   }

@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
  * @param formerly other names that the tables have had
  * @param steps each step's statements
  */
-record Migration(
+record MigrationScenario(
     String name,
     List<String> tables,
     List<String> formerly,
@@ -48,19 +48,19 @@ record Migration(
     return file.getParent().getFileName() + "/" + file.getFileName().toString().replace(".sql", "");
   }
 
-  static Migration read(Path file) throws IOException {
+  static MigrationScenario read(Path file) throws IOException {
     String text = Files.readString(file);
     List<String> tables = header(text, "tables");
     List<String> events = header(text, "events");
     if (tables.isEmpty() || events.size() != 1) {
       throw new IllegalArgumentException(file + " needs `-- tables:` and one `-- events:` line.");
     }
-    return new Migration(
+    return new MigrationScenario(
         nameOf(file),
         tables,
         header(text, "formerly"),
         Evidence.valueOf(events.get(0).toUpperCase(Locale.ROOT)),
-        Arrays.stream(text.split("(?m)^-- step$")).map(Migration::statements).toList());
+        Arrays.stream(text.split("(?m)^-- step$")).map(MigrationScenario::statements).toList());
   }
 
   List<String> statementsOf(int step) {
