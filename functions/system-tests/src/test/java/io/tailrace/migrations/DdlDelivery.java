@@ -8,6 +8,9 @@ enum DdlDelivery {
   /** They take turns, unless {@code -Dtailrace.migrations.ddl} chooses one. */
   static DdlDelivery inStep(int step) {
     String chosen = System.getProperty("tailrace.migrations.ddl");
-    return chosen == null ? values()[step % 2] : valueOf(chosen);
+    if (chosen != null) {
+      return valueOf(chosen);
+    }
+    return step % 2 == 0 ? FIRST : LAST;
   }
 }
