@@ -1,7 +1,7 @@
 package io.tailrace.chain;
 
 import io.tailrace.broker.Broker;
-import io.tailrace.cli.KafkaEvent;
+import io.tailrace.cli.kafka.KafkaEvent;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.tailrace.migrations;
 
-import io.tailrace.cli.KafkaEvent;
+import io.tailrace.cli.kafka.KafkaEvent;
 import io.tailrace.system.PrivateServer;
 import io.tailrace.system.SourceConnector;
 import io.tailrace.system.SqlClient;
