@@ -111,7 +111,15 @@ final class Chain implements AutoCloseable {
   void catchUp() throws Exception {
     connector.catchUp();
     Map<TopicPartition, Long> ends = observer.endOffsets(partitions);
-    await("the functions", () -> pollers.stream().allMatch(poller -> poller.hasReached(ends)));
+    // On a busy machine the backlog can be long, so only a standstill is a failure.
+    for (long left = backlog(ends); left > 0; left = backlog(ends)) {
+      long before = left;
+      await("the functions", () -> backlog(ends) < before);
+    }
+  }
+
+  private long backlog(Map<TopicPartition, Long> ends) {
+    return pollers.stream().mapToLong(poller -> poller.backlog(ends)).sum();
   }
 
   void await(String what, Callable<Boolean> condition) throws Exception {

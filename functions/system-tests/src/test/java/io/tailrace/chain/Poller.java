@@ -41,10 +41,11 @@ final class Poller implements AutoCloseable {
     }
   }
 
-  /** Whether its function has taken every record before these offsets. Any thread may ask. */
-  boolean hasReached(Map<TopicPartition, Long> offsets) {
+  /** How many records before these offsets its function has yet to take. Any thread may ask. */
+  long backlog(Map<TopicPartition, Long> offsets) {
     return nextOffsets.entrySet().stream()
-        .allMatch(next -> next.getValue() >= offsets.get(next.getKey()));
+        .mapToLong(next -> Math.max(0, offsets.get(next.getKey()) - next.getValue()))
+        .sum();
   }
 
   @Override
