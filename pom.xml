@@ -6,7 +6,7 @@
 
   <groupId>io.tailrace</groupId>
   <artifactId>tailrace</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
 
   <name>Tailrace</name>
@@ -225,7 +225,9 @@
           <version>3.6.1</version>
           <configuration>
             <!-- A zone far from UTC makes any dependence on the JVM's zone fail a test. -->
-            <argLine>-Duser.timezone=America/Los_Angeles -XX:+UseSerialGC</argLine>
+            <argLine>-Duser.timezone=America/Los_Angeles -XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
+            <!-- A test mostly waits for its database. -->
+            <forkCount>2</forkCount>
             <trimStackTrace>false</trimStackTrace>
             <environmentVariables>
               <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
@@ -245,7 +247,7 @@
           <version>3.6.1</version>
           <configuration>
             <!-- A zone far from UTC makes any dependence on the JVM's zone fail a test. -->
-            <argLine>-Duser.timezone=America/Los_Angeles -XX:+UseSerialGC</argLine>
+            <argLine>-Duser.timezone=America/Los_Angeles -XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
             <trimStackTrace>false</trimStackTrace>
             <environmentVariables>
               <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>

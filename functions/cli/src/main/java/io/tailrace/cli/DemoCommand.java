@@ -1,10 +1,5 @@
 package io.tailrace.cli;
 
-import java.time.Duration;
-import java.util.Set;
-import io.tailrace.source.Source;
-import io.tailrace.source.verify.Verifier;
-
 import io.tailrace.aws.Connectors;
 import io.tailrace.cli.embedded.EmbeddedDatabase;
 import io.tailrace.cli.input.Input;
@@ -14,6 +9,8 @@ import io.tailrace.engine.Report;
 import io.tailrace.lambda.FunctionRuntime;
 import io.tailrace.lambda.KafkaHandler;
 import io.tailrace.merge.TableCounts;
+import io.tailrace.source.Source;
+import io.tailrace.source.verify.Verifier;
 import io.tailrace.sql.connect.Connector;
 import java.io.IOException;
 import java.io.InputStream;
@@ -23,20 +20,23 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
-@Command(
-    name = "demo",
-    description = "Play three short stories into the embedded database.")
+@Command(name = "demo", description = "Play three short stories into the embedded database.")
 final class DemoCommand implements Callable<Integer> {
-  /** Only this schema and the source's are cleared, so the demo can be repeated beside the user's own tables. */
+  /**
+   * Only this schema and the source's are cleared, so the demo can be repeated beside the user's
+   * own tables.
+   */
   static final String SCHEMA = "demo";
 
   private record Step(String file, String title) {}
@@ -50,7 +50,7 @@ final class DemoCommand implements Callable<Integer> {
           new Step("5-delete.json", "The teapot is deleted"),
           new Step("5-delete.json", "The same batch comes again"),
           new Step("1-insert.json", "So does the first: the old price and the teapot stay gone"),
- new Step("6-rename.json", "The source renames a column, and the copy follows"));
+          new Step("6-rename.json", "The source renames a column, and the copy follows"));
 
   private final Path events = Path.of(System.getProperty("tailrace.root", "."), "events");
   private int stepNumber;
@@ -59,7 +59,7 @@ final class DemoCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, SQLException, InterruptedException {
- try (EmbeddedDatabase database =
+    try (EmbeddedDatabase database =
         EmbeddedDatabase.open(terminal.tailrace().stateFolder, terminal.settings())) {
       String url = database.url() + "&currentSchema=" + SCHEMA;
       Settings settings =
@@ -78,7 +78,7 @@ final class DemoCommand implements Callable<Integer> {
         sql.execute("SET TIME ZONE 'UTC'");
         playKafka(delivery, sql);
         playDms(delivery, settings, sql);
- playRepair(delivery, settings, sql, Connector.of(url));
+        playRepair(delivery, settings, sql, Connector.of(url));
       }
     }
     terminal
@@ -118,7 +118,9 @@ final class DemoCommand implements Callable<Integer> {
     }
   }
 
-  private void playRepair(FunctionRuntime delivery, Settings settings, Statement sql, Connector database) throws SQLException, InterruptedException {
+  private void playRepair(
+      FunctionRuntime delivery, Settings settings, Statement sql, Connector database)
+      throws SQLException, InterruptedException {
     terminal.out().printf("A PostgreSQL migration, which no event describes%n%n");
     sql.execute(
         """
@@ -130,13 +132,26 @@ final class DemoCommand implements Callable<Integer> {
     try (Inputs inputs = new Inputs(settings, delivery.rules(), terminal.in())) {
       for (Input file : inputs.deliveries(List.of(events.resolve("repair").toString()))) {
         Report report = delivery.deliver(null, file::read);
-        show("A row has a new column, so the table is marked (events/repair/shops.jsonl)", report, sql);
+        show(
+            "A row has a new column, so the table is marked (events/repair/shops.jsonl)",
+            report,
+            sql);
         RepairReason.print(ReportView.of(report).needsRepair(), terminal.out());
       }
     }
-    Verifier.Request request = new Verifier.Request(List.of("demo_source.shops"), Verifier.Action.REPAIR, Duration.ZERO, 0);
-    long repaired = new Verifier(new Source(database, ""), delivery.engine(), database, request).run(table -> {}).get(0).repaired();
-    terminal.out().printf("%n%d. `verify --repair` reads the source, repairs %d row(s) and clears the mark%n%n", ++stepNumber, repaired);
+    Verifier.Request request =
+        new Verifier.Request(
+            List.of("demo_source.shops"), Verifier.Action.REPAIR, Duration.ZERO, 0);
+    long repaired =
+        new Verifier(new Source(database, ""), delivery.engine(), database, request)
+            .run(table -> {})
+            .get(0)
+            .repaired();
+    terminal
+        .out()
+        .printf(
+            "%n%d. `verify --repair` reads the source, repairs %d row(s) and clears the mark%n%n",
+            ++stepNumber, repaired);
     print("shops", sql);
   }
 

@@ -58,7 +58,12 @@ final class RejectedCommand implements Callable<Integer> {
   }
 
   /** A record with its content, as text and as its exact bytes. */
-  record Shown(@JsonUnwrapped Entry entry, String format, String content, String contentBase64) {}
+  record Shown(
+      @JsonUnwrapped Entry entry,
+      String format,
+      String content,
+      String contentBase64,
+      @Nullable String decoded) {}
 
   private record Group(String table, Reason reason) {}
 
@@ -184,10 +189,15 @@ final class RejectedCommand implements Callable<Integer> {
                             + " TAILRACE_VAULT to the function's."));
     Entry entry = Entry.of(record, Map.of());
     String text = new String(kept.content(), UTF_8);
+    String decoded = DecodedContent.of(kept, terminal);
     if (format.value() == Format.JSON) {
       terminal.printJson(
           new Shown(
-              entry, kept.format(), text, Base64.getEncoder().encodeToString(kept.content())));
+              entry,
+              kept.format(),
+              text,
+              Base64.getEncoder().encodeToString(kept.content()),
+              decoded));
       return;
     }
     terminal
@@ -202,7 +212,7 @@ final class RejectedCommand implements Callable<Integer> {
                         entry.origin,
                         entry.reason,
                         entry.message,
-                        text)));
+                        decoded == null ? text : text + "\n\nDecoded:\n" + decoded)));
   }
 
   private void discard(Engine engine) {

@@ -15,7 +15,7 @@ public record ReportView(
     List<String> schemaChanges,
     List<String> setAsideBecause,
     Records records,
- long appliedLater,
+    long appliedLater,
     Map<String, List<RepairReason>> needsRepair) {
   private static final int MOST_REASONS_PRINTED = 5;
 
@@ -74,7 +74,7 @@ public record ReportView(
         report.schemaChanges(),
         report.rejections().stream().map(Rejection::message).toList(),
         Records.of(report),
- report.appliedLater(),
+        report.appliedLater(),
         marked);
   }
 
@@ -87,9 +87,9 @@ public record ReportView(
       if (records.delivered > 0) {
         terminal.out().printf("%n%s%n", records.sentence());
       }
- if (appliedLater > 0) {
- terminal.out().printf("%,d set-aside record(s) have since been applied.%n", appliedLater);
- }
+      if (appliedLater > 0) {
+        terminal.out().printf("%,d set-aside record(s) have since been applied.%n", appliedLater);
+      }
     }
     printWarnings(terminal);
   }
@@ -136,7 +136,9 @@ public record ReportView(
     RepairReason.print(needsRepair, terminal.err());
     long setAside = tables.stream().mapToLong(TableTotals::setAside).sum();
     if (setAside > appliedLater) {
-      terminal.err().printf("%n%d record(s) set aside; see `tailrace rejected`.%n", setAside - appliedLater);
+      terminal
+          .err()
+          .printf("%n%d record(s) set aside; see `tailrace rejected`.%n", setAside - appliedLater);
       setAsideBecause.stream()
           .limit(MOST_REASONS_PRINTED)
           .forEach(reason -> terminal.err().print(TerminalText.lines(reason).indent(2)));

@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tailrace.aws.registry.SchemaRegistries;
 import io.tailrace.cli.generate.GeneratedColumn;
 import io.tailrace.cli.generate.Orders;
+import io.tailrace.cli.kafka.KafkaEvent;
 import io.tailrace.testing.OnEachServer;
 import io.tailrace.testing.RegistryStub;
 import io.tailrace.testing.Repository;

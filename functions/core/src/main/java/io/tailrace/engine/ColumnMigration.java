@@ -1,7 +1,5 @@
 package io.tailrace.engine;
 
-import io.tailrace.schema.SourceHistory;
-
 import io.tailrace.merge.ColumnRewrite;
 import io.tailrace.model.Column;
 import io.tailrace.model.ColumnType;
@@ -10,6 +8,7 @@ import io.tailrace.model.TableChange;
 import io.tailrace.schema.ColumnMoves;
 import io.tailrace.schema.Naming;
 import io.tailrace.schema.SchemaRequirement;
+import io.tailrace.schema.SourceHistory;
 import io.tailrace.schema.Table;
 import io.tailrace.schema.TableColumn;
 import io.tailrace.storage.AppliedDdl.Pass;
@@ -65,8 +64,7 @@ final class ColumnMigration {
   /** The columns whose values move, each with where to. */
   private Map<String, String> transfers() {
     Map<String, String> transfers = new LinkedHashMap<>(moves.renames());
-    List<TableChange> earlier =
-        history().before(migration.step());
+    List<TableChange> earlier = history().before(migration.step());
     for (String name : moves.taken()) {
       boolean wasDropped =
           moves.dropped().contains(name)
@@ -185,7 +183,7 @@ final class ColumnMigration {
         moves.added().stream()
             .filter(column -> transfers.containsKey(column.name()) || !readsAlready(column))
             .toList();
-    
+
     if (transfers.isEmpty() && (!migration.hasOlderRows() || constants.isEmpty())) {
       finish();
       return;
@@ -220,9 +218,18 @@ final class ColumnMigration {
   }
 
   private boolean mayHaveOldValues(String name) {
-    return migration.found().state().shapes().isSent(migration.source(), name, migration.step()::follows)
+    return migration
+            .found()
+            .state()
+            .shapes()
+            .isSent(migration.source(), name, migration.step()::follows)
         || history().before(migration.step()).stream()
-            .anyMatch(step -> step.kind() != TableChange.Kind.DESCRIBED && step.kind() != TableChange.Kind.CREATED && (step.other() != null || ColumnMoves.of(step, migration.target()).names().contains(name)));
+            .anyMatch(
+                step ->
+                    step.kind() != TableChange.Kind.DESCRIBED
+                        && step.kind() != TableChange.Kind.CREATED
+                        && (step.other() != null
+                            || ColumnMoves.of(step, migration.target()).names().contains(name)));
   }
 
   private SourceHistory history() {
@@ -251,8 +258,14 @@ final class ColumnMigration {
   private boolean isStillInUse(String name) {
     List<TableChange> steps = history().steps();
     return !migration.isSoleCopy()
-        || migration.found().state().shapes().isSent(migration.source(), name, position -> !migration.step().follows(position))
-        || steps.stream().dropWhile(step -> step.id() != moves.id()).anyMatch(step -> ColumnMoves.of(step, migration.target()).taken().contains(name));
+        || migration
+            .found()
+            .state()
+            .shapes()
+            .isSent(migration.source(), name, position -> !migration.step().follows(position))
+        || steps.stream()
+            .dropWhile(step -> step.id() != moves.id())
+            .anyMatch(step -> ColumnMoves.of(step, migration.target()).taken().contains(name));
   }
 
   /** A column whose values have all moved is dropped, unless the user has built on it. */
@@ -277,8 +290,7 @@ final class ColumnMigration {
         lostKey ? step.doubted("The source dropped a column of the table's key.") : step;
     migration.finish(
         state -> {
-          if (!judged.doubt().isEmpty()
-              && migration.hasOlderRows()) {
+          if (!judged.doubt().isEmpty() && migration.hasOlderRows()) {
             state.health().open(ShapeHistory.gapOf(judged));
           }
           state.shapes().explained(migration.source(), step, moves, state.health());

@@ -1,11 +1,10 @@
 package io.tailrace.engine;
 
-import io.tailrace.model.SourceLinks;
-
 import io.tailrace.engine.DeadLetterStore.Addition;
 import io.tailrace.model.Digest;
 import io.tailrace.model.RawRecord;
 import io.tailrace.model.Rejection;
+import io.tailrace.model.SourceLinks;
 import io.tailrace.rules.Rules;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;

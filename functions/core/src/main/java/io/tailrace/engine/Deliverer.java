@@ -1,11 +1,10 @@
 package io.tailrace.engine;
 
-import java.util.List;
-import io.tailrace.model.SourceTable;
-
 import io.tailrace.model.DecodeContext;
+import io.tailrace.model.SourceTable;
 import io.tailrace.rules.Router;
 import java.time.Duration;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -55,10 +54,10 @@ final class Deliverer {
   }
 
   List<SourceTable> takeRenamed() {
- return ddl.takeRenamed();
- }
+    return ddl.takeRenamed();
+  }
 
- TableCache tables() {
+  TableCache tables() {
     return tables;
   }
 

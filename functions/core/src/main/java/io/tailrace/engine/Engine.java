@@ -1,13 +1,12 @@
 package io.tailrace.engine;
 
-import io.tailrace.model.SourceTable;
-
 import io.tailrace.engine.DeadLetterStore.Stored;
 import io.tailrace.model.Change;
 import io.tailrace.model.DecodeContext;
 import io.tailrace.model.KnownSource;
 import io.tailrace.model.Outcome;
 import io.tailrace.model.RawRecord;
+import io.tailrace.model.SourceTable;
 import io.tailrace.rules.Router;
 import io.tailrace.rules.Rules;
 import io.tailrace.schema.Table;
@@ -120,7 +119,7 @@ public final class Engine implements AutoCloseable {
   public synchronized Report deliver(Deadline deadline, Consumer<DecodeContext> decoder) {
     Report report = deliverer.deliver(deadline, withMaskKey(decoder));
     replayRenamed(report, deadline);
- retryWaiting(report, deadline);
+    retryWaiting(report, deadline);
     indexes.afterDelivery(report, deadline);
     return report;
   }
@@ -130,7 +129,8 @@ public final class Engine implements AutoCloseable {
     Replayer decoder = replayer;
     for (SourceTable source : deliverer.takeRenamed()) {
       if (decoder != null) {
-        Report again = replay(new RejectedFilter(source.toString(), null, null), decoder::replay, deadline);
+        Report again =
+            replay(new RejectedFilter(source.toString(), null, null), decoder::replay, deadline);
         delivered.addRetries(again, again.records() - again.records(Outcome.SET_ASIDE));
       }
     }
@@ -202,7 +202,8 @@ public final class Engine implements AutoCloseable {
     return report;
   }
 
-  private Report replay(RejectedFilter filter, BiConsumer<RawRecord, DecodeContext> decoder, Deadline deadline) {
+  private Report replay(
+      RejectedFilter filter, BiConsumer<RawRecord, DecodeContext> decoder, Deadline deadline) {
     Report report = new Report();
     pages.forEach(filter, page -> pages.remove(replay(page, decoder, report, deadline)));
     return report;
@@ -210,11 +211,17 @@ public final class Engine implements AutoCloseable {
 
   /** Returns the records that could be read back, and so were applied or set aside anew. */
   private List<Stored> replay(
-      List<Stored> page, BiConsumer<RawRecord, DecodeContext> decoder, Report report, Deadline deadline) {
- Map<String, byte[]> stored = pages.contents(page.stream().map(Stored::record).toList());
+      List<Stored> page,
+      BiConsumer<RawRecord, DecodeContext> decoder,
+      Report report,
+      Deadline deadline) {
+    Map<String, byte[]> stored = pages.contents(page.stream().map(Stored::record).toList());
     List<Stored> replayed = new ArrayList<>();
     report.add(
-        deliverer.deliver(deadline, withMaskKey(sink -> {
+        deliverer.deliver(
+            deadline,
+            withMaskKey(
+                sink -> {
                   for (Stored entry : page) {
                     Optional<RawRecord> content = deadLetters.content(entry.record(), stored);
                     if (content.isPresent()) {

@@ -48,10 +48,10 @@ record Migration(
   }
 
   boolean hasOlderRows() {
- return source() >= 0 && found.state().shapes().hasRowsBefore(source(), step);
- }
+    return source() >= 0 && found.state().shapes().hasRowsBefore(source(), step);
+  }
 
- /** Whether it is certain that no change from after the statement has been written. */
+  /** Whether it is certain that no change from after the statement has been written. */
   boolean isEarly() {
     return found.state().watermark().isBeforeDdl(step.position());
   }
@@ -106,8 +106,7 @@ record Migration(
             .anyMatch(later -> later.kind() == Kind.DESCRIBED);
     finish(
         state -> {
-          if (step.kind() == Kind.CREATED
-              && hasOlderRows()) {
+          if (step.kind() == Kind.CREATED && hasOlderRows()) {
             state.shapes().emptied(source(), step, state.health());
           }
           if (step.kind() == Kind.RENAMED_FROM && !snapshotSince) {

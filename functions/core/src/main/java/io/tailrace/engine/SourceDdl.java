@@ -1,32 +1,36 @@
 package io.tailrace.engine;
 
-import io.tailrace.model.Change;
-import java.util.LinkedHashSet;
-import io.tailrace.model.Position;
-import java.util.Set;
-
 import io.tailrace.model.Cascade;
+import io.tailrace.model.Change;
+import io.tailrace.model.Position;
 import io.tailrace.model.SchemaChange;
 import io.tailrace.model.SourceLinks;
 import io.tailrace.model.SourceTable;
 import io.tailrace.rules.Router;
 import java.time.Duration;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 
 /** Takes in the records of the sources' DDL, and knows what they mean for other records. */
 final class SourceDdl {
   private static final int POSTGRESQL = Position.id("postgresql");
 
- private final Destination destination;
+  private final Destination destination;
   private final TableCache tables;
   private final Router router;
   private final DeadLetterWriter deadLetters;
- private final Duration retention;
- private final Set<SourceTable> renamedIn = new LinkedHashSet<>();
+  private final Duration retention;
+  private final Set<SourceTable> renamedIn = new LinkedHashSet<>();
   private SourceLinks links = SourceLinks.NONE;
 
-  SourceDdl(Destination destination, TableCache tables, Router router, DeadLetterWriter deadLetters, Duration retention) {
- this.deadLetters = deadLetters;
+  SourceDdl(
+      Destination destination,
+      TableCache tables,
+      Router router,
+      DeadLetterWriter deadLetters,
+      Duration retention) {
+    this.deadLetters = deadLetters;
     this.destination = destination;
     this.tables = tables;
     this.router = router;
@@ -37,7 +41,7 @@ final class SourceDdl {
   SourceLinks refresh() {
     links = destination.catalog().links();
     router.follow(links);
- deadLetters.follow(links);
+    deadLetters.follow(links);
     return links;
   }
 
@@ -57,7 +61,8 @@ final class SourceDdl {
    */
   List<Cascade> follow(SchemaChange change) {
     tables.migrate(DdlRecorder.subjects(change));
-    if (change.tables().stream().anyMatch(table -> table.other() != null || !table.renames().isEmpty())) {
+    if (change.tables().stream()
+        .anyMatch(table -> table.other() != null || !table.renames().isEmpty())) {
       renamedIn.addAll(DdlRecorder.subjects(change));
     }
     refresh();

@@ -1,5 +1,9 @@
 package io.tailrace.engine;
 
+import io.tailrace.model.Refusal;
+import io.tailrace.rules.Target;
+import io.tailrace.schema.SchemaRequirement;
+import io.tailrace.schema.Table;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -7,15 +11,13 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import io.tailrace.model.Refusal;
-import io.tailrace.schema.SchemaRequirement;
 import java.util.Set;
-import io.tailrace.rules.Target;
-import io.tailrace.schema.Table;
+import org.jspecify.annotations.Nullable;
 
-/** Meets the requirements of one batch with as few statements as it can, and knows which it cannot. */
+/**
+ * Meets the requirements of one batch with as few statements as it can, and knows which it cannot.
+ */
 final class TableGrower {
   /** A table that has refused so many statements for one batch is not asked again. */
   private static final int MOST_REFUSED_STATEMENTS = 16;
@@ -57,7 +59,8 @@ final class TableGrower {
         byTarget.computeIfAbsent(key.target(), target -> new ArrayList<>()).add(key);
       }
     }
-    byTarget.forEach((target, own) -> bisect(target, own.size() == 1 ? own : possible(target, own)));
+    byTarget.forEach(
+        (target, own) -> bisect(target, own.size() == 1 ? own : possible(target, own)));
   }
 
   /** Those that the planner takes, one on top of the other. No database is asked about the rest. */
@@ -88,7 +91,8 @@ final class TableGrower {
   }
 
   private void bisect(Target target, List<MappingKey> keys) {
-    Refusal refusal = keys.isEmpty() ? null : grow(target, keys.stream().map(MappingKey::requirement).toList());
+    Refusal refusal =
+        keys.isEmpty() ? null : grow(target, keys.stream().map(MappingKey::requirement).toList());
     if (refusal == null) {
       return;
     } else if (keys.size() > 1) {
@@ -109,12 +113,15 @@ final class TableGrower {
     if (requirement instanceof SchemaRequirement.Rows rows) {
       return Optional.of(new SchemaRequirement.Names(rows.schema()));
     }
-    return requirement instanceof SchemaRequirement.Keys keys ? Optional.of(new SchemaRequirement.Names(keys.schema())) : Optional.empty();
+    return requirement instanceof SchemaRequirement.Keys keys
+        ? Optional.of(new SchemaRequirement.Names(keys.schema()))
+        : Optional.empty();
   }
 
   /** Returns why not, if the table cannot meet them all. */
   private @Nullable Refusal grow(Target target, List<SchemaRequirement> requirements) {
-    List<SchemaRequirement> all = new ArrayList<>(List.of(new SchemaRequirement.Source(target.source())));
+    List<SchemaRequirement> all =
+        new ArrayList<>(List.of(new SchemaRequirement.Source(target.source())));
     all.addAll(requirements);
     List<Refusal> earlier = refusals.computeIfAbsent(target, first -> new ArrayList<>());
     try {

@@ -137,10 +137,10 @@ record TableRename(Migration migration, @Nullable Target next) {
         .reasons()
         .forEach(reason -> health.open(new Gap(reason.kind(), "moved", reason.detail())));
     state.shapes().movedIn(source);
- List<String> erasedBy = migration.found().state().removals().erasedBy();
- if (!erasedBy.isEmpty()) {
- state.removals().erased(erasedBy);
- }
+    List<String> erasedBy = migration.found().state().removals().erasedBy();
+    if (!erasedBy.isEmpty()) {
+      state.removals().erased(erasedBy);
+    }
     arrived(state, successor);
   }
 }

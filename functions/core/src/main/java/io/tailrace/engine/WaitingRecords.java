@@ -104,8 +104,7 @@ final class WaitingRecords {
                                 ours.name().equals(name)
                                     || (table.mode() == Mode.CHANGE_LOG
                                         && ours.isSaved()
-                                        && router.ruleFor(source).changeLog()
-                                            != null)));
+                                        && router.ruleFor(source).changeLog() != null)));
   }
 
   /** Each table gets its share, so that rows which wait for each other meet in one batch. */

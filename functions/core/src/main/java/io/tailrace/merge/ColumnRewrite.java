@@ -13,7 +13,6 @@ import io.tailrace.schema.ValueCoercion;
 import io.tailrace.storage.RowImage;
 import io.tailrace.storage.RowVersion;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -23,7 +22,6 @@ import org.jspecify.annotations.Nullable;
  * Gives one source's rows from before a statement the values that the statement gave them there.
  */
 public record ColumnRewrite(TableStore store, Capabilities database, int source, TableChange step) {
-  
 
   /**
    * Rewrites the page after a cursor, and returns the next cursor.
@@ -40,10 +38,10 @@ public record ColumnRewrite(TableStore store, Capabilities database, int source,
     Table table = store.table();
     RowPages.Page page = new RowPages(store).after(cursor);
     List<RowImage> rewritten = new ArrayList<>();
-    
+
     for (RowImage row : page.rows()) {
       if (!isOlder(row.version())) {
-        
+
         continue;
       }
       @Nullable Object[] cells = row.cells().clone();

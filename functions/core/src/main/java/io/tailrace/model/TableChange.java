@@ -62,7 +62,14 @@ public record TableChange(
 
   /** The other half of a rename, which belongs to the new name. */
   public TableChange arrival() {
-    return new TableChange(id, /* table= */ otherName(), position, Kind.RENAMED_FROM, /* other= */ table, List.of(), "");
+    return new TableChange(
+        id,
+        /* table= */ otherName(),
+        position,
+        Kind.RENAMED_FROM,
+        /* other= */ table,
+        List.of(),
+        "");
   }
 
   /** The columns whose names changed, from former to new. */

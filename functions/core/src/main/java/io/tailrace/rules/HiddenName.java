@@ -12,7 +12,9 @@ record HiddenName(String text) {
    * Letter case is ignored and a field covers those nested in it, so that no slip leaks a value.
    */
   static boolean covers(String pattern, String column) {
-    return FilenameUtils.wildcardMatch(column, pattern, IOCase.INSENSITIVE)
+    String inSource = EscapedNames.restore(column);
+    return (!inSource.equals(column) && covers(pattern, inSource))
+        || FilenameUtils.wildcardMatch(column, pattern, IOCase.INSENSITIVE)
         || FilenameUtils.wildcardMatch(column, pattern + ".*", IOCase.INSENSITIVE);
   }
 
@@ -31,6 +33,10 @@ record HiddenName(String text) {
 
   /** Whether it names something inside the column. */
   boolean leadsInto(String column) {
+    String inSource = EscapedNames.restore(column);
+    if (!inSource.equals(column) && leadsInto(inSource)) {
+      return true;
+    }
     for (int end = 1; end < text.length(); end++) {
       String start = text.substring(0, end);
       if ((text.charAt(end) == '.' || text.charAt(end) == '[')

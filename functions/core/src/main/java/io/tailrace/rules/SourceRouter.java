@@ -107,7 +107,7 @@ final class SourceRouter {
   TableRouter at(Position position) {
     int era = renames.size();
     // A row without a position has just been read from the source.
- while (era > 0 && !position.equals(Position.NONE) && renames.get(era - 1).follows(position)) {
+    while (era > 0 && !position.equals(Position.NONE) && renames.get(era - 1).follows(position)) {
       era--;
     }
     return eras.get(era);

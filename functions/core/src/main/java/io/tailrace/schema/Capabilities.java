@@ -6,10 +6,10 @@ import org.jspecify.annotations.Nullable;
 
 /** What a database can store. */
 public interface Capabilities {
- /** The most columns that a table is given, leaving room for our own. */
- default int mostColumns() {
- return 1000;
- }
+  /** The most columns that a table is given, leaving room for our own. */
+  default int mostColumns() {
+    return 1000;
+  }
 
   /** The type itself, or a wider one where the database has none like it or the row is full. */
   ColumnType columnType(ColumnType wanted, List<ColumnType> otherColumns);

@@ -93,7 +93,9 @@ public final class Lineage {
                 .iterator();
         crossed.add(step.change().arrival());
       } else {
-        return kind == Kind.CREATED && !lineages.apply(target).keepsPast(target, step) ? null : translated(routed, target, change, crossed);
+        return kind == Kind.CREATED && !lineages.apply(target).keepsPast(target, step)
+            ? null
+            : translated(routed, target, change, crossed);
       }
     }
     return translated(routed, target, change, crossed);
@@ -102,10 +104,16 @@ public final class Lineage {
   /** A row of a table that was created again is still wanted where deleted rows are kept. */
   private boolean keepsPast(Target target, Step created) {
     return target.mode() != Mode.MIRROR
-        && steps.stream().dropWhile(step -> !step.equals(created)).allMatch(step -> step.change().kind() == Kind.CREATED || step.change().kind() == Kind.ALTERED);
+        && steps.stream()
+            .dropWhile(step -> !step.equals(created))
+            .allMatch(
+                step ->
+                    step.change().kind() == Kind.CREATED || step.change().kind() == Kind.ALTERED);
   }
 
-  private static Routed translated(Routed routed, Target target, Change change, List<TableChange> crossed) {
-    return new Routed(target, change, routed.original(), new Routed.Translation(routed.change(), crossed));
+  private static Routed translated(
+      Routed routed, Target target, Change change, List<TableChange> crossed) {
+    return new Routed(
+        target, change, routed.original(), new Routed.Translation(routed.change(), crossed));
   }
 }

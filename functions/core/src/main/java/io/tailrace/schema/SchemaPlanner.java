@@ -68,7 +68,9 @@ public final class SchemaPlanner {
       ownColumns().forEach(own -> meetColumn(own.column()));
     } else if (requirement instanceof SchemaRequirement.Names names) {
       meetKey(names.schema());
-      names.schema().columns().stream().filter(column -> table.indexOf(column.name()) < 0).forEach(this::meetColumn);
+      names.schema().columns().stream()
+          .filter(column -> table.indexOf(column.name()) < 0)
+          .forEach(this::meetColumn);
       ownColumns().forEach(own -> meetColumn(own.column()));
     } else if (requirement instanceof SchemaRequirement.Keys keys) {
       meetKey(keys.schema());
@@ -196,8 +198,9 @@ public final class SchemaPlanner {
     int place = find(column -> wanted.name().equals(column.source()));
     place = place >= 0 ? place : bindExisting(wanted);
     if (place < 0) {
- checkRoomFor(wanted);
- String name = naming.legal(wanted.name(), taken -> find(c -> naming.sameColumn(c.name(), taken)) >= 0);
+      checkRoomFor(wanted);
+      String name =
+          naming.legal(wanted.name(), taken -> find(c -> naming.sameColumn(c.name(), taken)) >= 0);
       columns.add(newColumn(name, wanted));
       return;
     }
@@ -211,7 +214,9 @@ public final class SchemaPlanner {
 
   private void checkRoomFor(Column wanted) {
     int most = database.mostColumns();
-    if (columns.size() >= most && !wanted.name().startsWith(OwnColumn.PREFIX) && columns.stream().filter(column -> column.stored() != null).count() >= most) {
+    if (columns.size() >= most
+        && !wanted.name().startsWith(OwnColumn.PREFIX)
+        && columns.stream().filter(column -> column.stored() != null).count() >= most) {
       throw new Refusal(
           Reason.REFUSED,
           ("%s has reached the limit of %d columns, and the record needs another. Choose its columns"

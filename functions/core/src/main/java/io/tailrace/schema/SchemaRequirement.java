@@ -17,10 +17,12 @@ public sealed interface SchemaRequirement {
   /** Rows of this schema. */
   record Rows(Schema schema) implements SchemaRequirement {}
 
-  /** A column for each of this schema, but no wider type. Those of its values that fit can go in. */
- record Names(Schema schema) implements SchemaRequirement {}
+  /**
+   * A column for each of this schema, but no wider type. Those of its values that fit can go in.
+   */
+  record Names(Schema schema) implements SchemaRequirement {}
 
- /** Deletes that carry this schema, whose other columns a keyed table can do without. */
+  /** Deletes that carry this schema, whose other columns a keyed table can do without. */
   record Keys(Schema schema) implements SchemaRequirement {}
 
   /** Values of this type in the named column. */

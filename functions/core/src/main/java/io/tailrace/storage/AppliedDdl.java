@@ -59,8 +59,7 @@ public final class AppliedDdl {
     AppliedDdl applied = new AppliedDdl();
     applied.done.addAll(in.list(in::number));
     for (int left = in.count(); left > 0; left--) {
-      applied.begun.put(
-          in.number(), new Pass(in.flag(), in.list(in::text), in.flag()));
+      applied.begun.put(in.number(), new Pass(in.flag(), in.list(in::text), in.flag()));
     }
     return applied;
   }

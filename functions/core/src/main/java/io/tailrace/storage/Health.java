@@ -1,15 +1,12 @@
 package io.tailrace.storage;
 
-import java.util.TreeMap;
-
 import io.tailrace.model.Gap;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.TreeSet;
+import java.util.TreeMap;
 
 /** The gaps that are open in one table. With any, it needs repair. */
 public final class Health {
@@ -21,6 +18,7 @@ public final class Health {
   /** The gaps of one kind: some known by their subjects, and some only counted. */
   private static final class Gaps {
     private final Reason reason;
+
     /** Each subject with its detail, or empty where that is the reason's own. */
     private final Map<Integer, String> subjects = new TreeMap<>();
 
@@ -32,7 +30,9 @@ public final class Health {
 
     /** With the detail of a gap that is still open. */
     Reason current() {
-      return count > 0 || subjects.containsValue("") ? reason : new Reason(reason.kind(), reason.since(), subjects.values().iterator().next());
+      return count > 0 || subjects.containsValue("")
+          ? reason
+          : new Reason(reason.kind(), reason.since(), subjects.values().iterator().next());
     }
   }
 
@@ -53,7 +53,8 @@ public final class Health {
   public boolean sample(Gap gap) {
     Gaps gaps = gapsOf(gap.kind(), gap.detail());
     if (gaps.subjects.size() < MOST_SUBJECTS) {
-      gaps.subjects.putIfAbsent(gap.subject().hashCode(), gap.detail().equals(gaps.reason.detail()) ? "" : gap.detail());
+      gaps.subjects.putIfAbsent(
+          gap.subject().hashCode(), gap.detail().equals(gaps.reason.detail()) ? "" : gap.detail());
     }
     return gaps.subjects.containsKey(gap.subject().hashCode());
   }
@@ -114,7 +115,9 @@ public final class Health {
         gaps -> {
           out.text(gaps.reason.kind().name()).number(gaps.reason.since().getEpochSecond());
           out.text(gaps.reason.detail()).number(gaps.count);
- out.list(gaps.subjects.entrySet(), subject -> out.id(subject.getKey()).text(subject.getValue()));
+          out.list(
+              gaps.subjects.entrySet(),
+              subject -> out.id(subject.getKey()).text(subject.getValue()));
         });
   }
 
@@ -127,8 +130,8 @@ public final class Health {
                   Gap.Kind.valueOf(in.text()), Instant.ofEpochSecond(in.number()), in.text()));
       gaps.count = in.number();
       for (int subjects = in.count(); subjects > 0; subjects--) {
- gaps.subjects.put(in.count(), in.text());
- }
+        gaps.subjects.put(in.count(), in.text());
+      }
       health.open.put(gaps.reason.kind(), gaps);
     }
     return health;

@@ -36,6 +36,19 @@ record RowShape(Position position, boolean snapshot, boolean stated, Schema sche
             names.distinct().map(name -> new Column(name, ColumnType.UNKNOWN)).toList(), null));
   }
 
+  /** A schema with the true precision of its times, which their columns are wider than. */
+  static Schema precise(Schema routed, Schema sent) {
+    List<Column> columns = new ArrayList<>();
+    for (Column column : routed.columns()) {
+      int place = sent.indexOf(column.name());
+      Column original = place < 0 ? column : sent.columns().get(place);
+      boolean coarse = original.inMillis() && original.type().equals(column.type());
+      columns.add(
+          coarse ? new Column(column.name(), ColumnType.sized(column.type().kind(), 3)) : column);
+    }
+    return new Schema(columns, null);
+  }
+
   static Gap gap(String column, String detail) {
     return new Gap(Gap.Kind.SCHEMA_CHANGE, "shape " + column, detail.formatted(column));
   }
@@ -47,8 +60,25 @@ record RowShape(Position position, boolean snapshot, boolean stated, Schema sche
   /** Whether a later shape adds nothing to this one. */
   boolean covers(RowShape later) {
     return snapshot == later.snapshot
+        && !isFinerIn(later)
         && schema.columns().size() == later.schema.columns().size()
         && gapsBefore(later).isEmpty();
+  }
+
+  private boolean isFinerIn(RowShape later) {
+    return stated
+        && later.schema.columns().stream()
+            .anyMatch(
+                column ->
+                    schema.indexOf(column.name()) >= 0
+                        && isWider(
+                            column.type(),
+                            schema.columns().get(schema.indexOf(column.name())).type()));
+  }
+
+  /** A wider type is no doubt, but a later return to the narrower one is. */
+  private static boolean isWider(ColumnType type, ColumnType old) {
+    return type.kind() == old.kind() && !type.equals(old);
   }
 
   /** What rows of this shape may lack once the source's rows have a later one. */

@@ -130,7 +130,10 @@ public final class ShapeHistory {
 
   private static boolean isEarlier(Position one, Position other) {
     boolean logged = one.log() != null && other.log() != null;
- return (logged ? Precedence.compareLogs(one.log(), other.log()) : Long.compare(one.time(), other.time())) < 0;
+    return (logged
+            ? Precedence.compareLogs(one.log(), other.log())
+            : Long.compare(one.time(), other.time()))
+        < 0;
   }
 
   /** The first row from before a statement brings its doubt, or the rows that a rename lacked. */
@@ -152,7 +155,7 @@ public final class ShapeHistory {
             edit.position(),
             edit.position().isRead(),
             DeclaredType.statesTypes(original.row().schema()),
-            upsert.row().schema());
+            RowShape.precise(upsert.row().schema(), original.row().schema()));
     int place = shapes.size();
     while (place > 0
         && Precedence.compare(shape.position(), shapes.get(place - 1).position()) < 0) {

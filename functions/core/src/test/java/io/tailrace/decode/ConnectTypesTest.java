@@ -97,7 +97,6 @@ class ConnectTypesTest {
     assertThat(row.schema().columns().get(0).fill()).isNull();
   }
 
-
   private static Decoded decode(String schema, String value) {
     String field =
         schema

@@ -1,15 +1,14 @@
 package io.tailrace.sql;
 
 import io.tailrace.sql.audit.Audit;
-import io.tailrace.sql.mysql.MySqlAudit;
-import io.tailrace.sql.postgres.PostgresAudit;
-
 import io.tailrace.sql.connect.JdbcUrl;
 import io.tailrace.sql.dialect.Console;
 import io.tailrace.sql.dialect.Dialect;
 import io.tailrace.sql.dialect.Sql;
+import io.tailrace.sql.mysql.MySqlAudit;
 import io.tailrace.sql.mysql.MySqlConsole;
 import io.tailrace.sql.mysql.MySqlDialect;
+import io.tailrace.sql.postgres.PostgresAudit;
 import io.tailrace.sql.postgres.PostgresConsole;
 import io.tailrace.sql.postgres.PostgresDialect;
 import java.sql.SQLException;
@@ -39,13 +38,13 @@ public enum Dialects {
   }
 
   Audit audit(Sql sql) {
- return switch (this) {
- case MYSQL -> new MySqlAudit(sql);
- case POSTGRES -> new PostgresAudit(sql);
- };
- }
+    return switch (this) {
+      case MYSQL -> new MySqlAudit(sql);
+      case POSTGRES -> new PostgresAudit(sql);
+    };
+  }
 
- public Console console() {
+  public Console console() {
     return switch (this) {
       case MYSQL -> new MySqlConsole();
       case POSTGRES -> new PostgresConsole();

@@ -1,14 +1,10 @@
 package io.tailrace.sql;
 
-import io.tailrace.model.ColumnType;
-import java.util.HashMap;
-import java.util.Map;
-import io.tailrace.sql.catalog.TableIndexes;
-
 import io.tailrace.engine.DeliveryFailed;
 import io.tailrace.engine.DestinationException;
 import io.tailrace.engine.DestinationException.Fault;
 import io.tailrace.engine.RepairStore;
+import io.tailrace.model.ColumnType;
 import io.tailrace.model.Digest;
 import io.tailrace.model.OwnColumn;
 import io.tailrace.rules.TableRule.Mode;
@@ -17,6 +13,7 @@ import io.tailrace.schema.SchemaPlan;
 import io.tailrace.schema.Table;
 import io.tailrace.schema.TableColumn;
 import io.tailrace.sql.catalog.DefinitionStore;
+import io.tailrace.sql.catalog.TableIndexes;
 import io.tailrace.sql.catalog.TableStateStore;
 import io.tailrace.sql.dialect.Rebuilder;
 import io.tailrace.sql.dialect.Rebuilder.Runner;
@@ -26,7 +23,9 @@ import io.tailrace.storage.Locking;
 import io.tailrace.storage.TableState;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -51,7 +50,8 @@ record JdbcRepairStore(Session session) implements RepairStore {
               };
           Map<String, ColumnType> types = new HashMap<>();
           plan.retyped().forEach(change -> types.put(change.from().name(), change.to().type()));
-          for (String statement : TableIndexes.makeWay(session.dialect().indexes(), plan.before(), types)) {
+          for (String statement :
+              TableIndexes.makeWay(session.dialect().indexes(), plan.before(), types)) {
             runner.run(statement);
           }
           session.dialect().rebuilder().around(plan, runner, () -> carryOut(plan, runner));

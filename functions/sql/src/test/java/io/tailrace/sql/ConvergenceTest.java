@@ -195,7 +195,9 @@ class ConvergenceTest {
           assertThat(copy.rows(select)).as(seed).isEqualTo(texts(history.rows, columns));
         }
         if (!history.hasNewSnapshot) {
-          assertThat(copy.gaps(table)).as(seed).isSubsetOf(history.hasMigrated() ? List.of(Gap.Kind.SCHEMA_CHANGE) : List.of());
+          assertThat(copy.gaps(table))
+              .as(seed)
+              .isSubsetOf(history.hasMigrated() ? List.of(Gap.Kind.SCHEMA_CHANGE) : List.of());
         }
       }
       case SOFT_DELETE -> {

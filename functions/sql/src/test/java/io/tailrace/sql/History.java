@@ -381,8 +381,8 @@ final class History {
     deleted.put((Integer) row[0], row);
   }
 
-/** Whether its columns changed, which no DDL explains here. */
- boolean hasMigrated() {
- return hasExtra || width > 0;
- }
+  /** Whether its columns changed, which no DDL explains here. */
+  boolean hasMigrated() {
+    return hasExtra || width > 0;
+  }
 }

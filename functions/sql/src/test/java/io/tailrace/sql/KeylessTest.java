@@ -1,7 +1,5 @@
 package io.tailrace.sql;
 
-import java.util.Arrays;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.model.Gap;
@@ -9,6 +7,7 @@ import io.tailrace.model.Rejection.Reason;
 import io.tailrace.testing.KafkaRecord;
 import io.tailrace.testing.OnEachServer;
 import io.tailrace.testing.Server;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 

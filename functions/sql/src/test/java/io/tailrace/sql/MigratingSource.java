@@ -1,19 +1,21 @@
 package io.tailrace.sql;
 
-import java.util.ArrayList;
-import tools.jackson.databind.node.ArrayNode;
-import java.util.stream.Collectors;
-import java.util.HashMap;
 import io.tailrace.model.Json;
 import io.tailrace.testing.KafkaRecord;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
-import tools.jackson.databind.node.ObjectNode;
-import java.util.stream.Stream;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
 
-/** A model of a MySQL database of whole numbers, with the records that Debezium would send of it. */
+/**
+ * A model of a MySQL database of whole numbers, with the records that Debezium would send of it.
+ */
 final class MigratingSource {
   static final int PARTITIONS = 3;
 
@@ -40,7 +42,8 @@ final class MigratingSource {
 
   MigratingSource create(String table, String... columns) {
     tables.put(table, new Contents(new ArrayList<>(List.of(columns)), new TreeMap<>()));
-    String list = Stream.of(columns).map(column -> ", " + column + " int").collect(Collectors.joining());
+    String list =
+        Stream.of(columns).map(column -> ", " + column + " int").collect(Collectors.joining());
     return ddl("CREATE", table, "CREATE TABLE %s (id int PRIMARY KEY%s)".formatted(table, list));
   }
 
@@ -69,13 +72,22 @@ final class MigratingSource {
   /** Renames columns, all at once. */
   MigratingSource rename(String table, Map<String, String> names) {
     tables.get(table).columns().replaceAll(column -> names.getOrDefault(column, column));
-    tables.get(table).rows().replaceAll(
-        (id, row) -> {
-          Map<String, Integer> renamed = new HashMap<>();
-          row.forEach((column, value) -> renamed.put(names.getOrDefault(column, column), value));
-          return renamed;
-        });
-    return alter(table, new TreeMap<>(names).entrySet().stream().map(name -> "RENAME COLUMN %s TO %s".formatted(name.getKey(), name.getValue())).collect(Collectors.joining(", ")));
+    tables
+        .get(table)
+        .rows()
+        .replaceAll(
+            (id, row) -> {
+              Map<String, Integer> renamed = new HashMap<>();
+              row.forEach(
+                  (column, value) -> renamed.put(names.getOrDefault(column, column), value));
+              return renamed;
+            });
+    return alter(
+        table,
+        new TreeMap<>(names)
+            .entrySet().stream()
+                .map(name -> "RENAME COLUMN %s TO %s".formatted(name.getKey(), name.getValue()))
+                .collect(Collectors.joining(", ")));
   }
 
   /** Sends an ALTER, and leaves it to the caller to change the model. */
@@ -98,19 +110,30 @@ final class MigratingSource {
   }
 
   String select(String table) {
-    return "SELECT id%s FROM %s".formatted(tables.get(table).columns().stream().map(column -> ", " + column).collect(Collectors.joining()), table);
+    return "SELECT id%s FROM %s"
+        .formatted(
+            tables.get(table).columns().stream()
+                .map(column -> ", " + column)
+                .collect(Collectors.joining()),
+            table);
   }
 
   /** What {@link #select} must find, in the form of {@link Copy#rows}. */
   List<String> rows(String table) {
     Contents contents = tables.get(table);
     return contents.rows().entrySet().stream()
-        .map(row -> row.getKey() + contents.columns().stream().map(column -> "|" + row.getValue().get(column)).collect(Collectors.joining()))
+        .map(
+            row ->
+                row.getKey()
+                    + contents.columns().stream()
+                        .map(column -> "|" + row.getValue().get(column))
+                        .collect(Collectors.joining()))
         .sorted()
         .toList();
   }
 
-  private MigratingSource change(String table, int id, String op, Map<String, Integer> before, Map<String, Integer> after) {
+  private MigratingSource change(
+      String table, int id, String op, Map<String, Integer> before, Map<String, Integer> after) {
     ObjectNode value = envelope(table).put("op", op);
     value.set("before", image(table, id, before));
     value.set("after", image(table, id, after));
@@ -128,20 +151,45 @@ final class MigratingSource {
 
   MigratingSource ddl(String type, String table, String text) {
     ObjectNode value = envelope(table).put("databaseName", "shop").put("ddl", text);
-    ObjectNode change = value.putArray("tableChanges").addObject().put("type", type).put("id", "\"shop\".\"" + table + "\"");
+    ObjectNode change =
+        value
+            .putArray("tableChanges")
+            .addObject()
+            .put("type", type)
+            .put("id", "\"shop\".\"" + table + "\"");
     if (tables.containsKey(table)) {
       ArrayNode columns = change.putObject("table").putArray("columns");
       columns.addObject().put("name", "id").put("typeName", "INT");
-      tables.get(table).columns().forEach(name -> columns.addObject().put("name", name).put("typeName", "INT").put("optional", true));
+      tables
+          .get(table)
+          .columns()
+          .forEach(
+              name ->
+                  columns
+                      .addObject()
+                      .put("name", name)
+                      .put("typeName", "INT")
+                      .put("optional", true));
     }
     return send("cdc", 0, "{\"databaseName\":\"shop\"}", value);
   }
 
   private ObjectNode envelope(String table) {
     place += 10;
-    ObjectNode value = Json.MAPPER.createObjectNode().put("ts_ns", (Topic.START_MILLIS + place) * 1_000_000 + 1);
-    ObjectNode source = value.putObject("source").put("connector", "mysql").put("name", "cdc").put("db", "shop").put("table", table);
-    source.put("ts_ms", Topic.START_MILLIS + place).put("file", "binlog.000001").put("pos", place).put("row", 0);
+    ObjectNode value =
+        Json.MAPPER.createObjectNode().put("ts_ns", (Topic.START_MILLIS + place) * 1_000_000 + 1);
+    ObjectNode source =
+        value
+            .putObject("source")
+            .put("connector", "mysql")
+            .put("name", "cdc")
+            .put("db", "shop")
+            .put("table", table);
+    source
+        .put("ts_ms", Topic.START_MILLIS + place)
+        .put("file", "binlog.000001")
+        .put("pos", place)
+        .put("row", 0);
     return value;
   }
 

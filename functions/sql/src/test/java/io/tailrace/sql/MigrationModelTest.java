@@ -1,28 +1,27 @@
 package io.tailrace.sql;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.util.concurrent.CompletableFuture;
-import io.tailrace.sql.connect.Connector;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import io.tailrace.engine.Deadline;
 import io.tailrace.engine.Engine;
+import io.tailrace.engine.Secrecy;
+import io.tailrace.rules.Rules;
+import io.tailrace.sql.connect.Connector;
 import io.tailrace.testing.KafkaRecord;
+import io.tailrace.testing.OnEachServer;
+import io.tailrace.testing.Server;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import io.tailrace.testing.OnEachServer;
 import java.util.Queue;
 import java.util.Random;
-import io.tailrace.rules.Rules;
-import io.tailrace.engine.Secrecy;
-import io.tailrace.testing.Server;
-import java.util.stream.Stream;
 import java.util.TreeMap;
-
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
-import static org.assertj.core.api.Assertions.assertThat;
-
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Random migrations run between random changes. Each partition and the schema topic keep their own
@@ -51,7 +50,9 @@ class MigrationModelTest {
           deliverInTurn(lanes, List.of(copy.engine(), second), random);
         }
 
-        assertThat(copy.rows(source.select(table))).as("seed %d", seed).isEqualTo(source.rows(table));
+        assertThat(copy.rows(source.select(table)))
+            .as("seed %d", seed)
+            .isEqualTo(source.rows(table));
         assertThat(copy.gaps(table)).as("seed %d", seed).isEmpty();
         assertThat(copy.rejected()).as("seed %d", seed).isEmpty();
       }
@@ -59,7 +60,8 @@ class MigrationModelTest {
   }
 
   private static Engine engine(Copy copy) {
-    return new Engine(new JdbcDestination(Connector.of(copy.database.url())), Rules.NONE, Secrecy.NONE);
+    return new Engine(
+        new JdbcDestination(Connector.of(copy.database.url())), Rules.NONE, Secrecy.NONE);
   }
 
   /** Returns the table's last name. */
@@ -78,7 +80,9 @@ class MigrationModelTest {
         }
         case 2, 3 -> {
           if (!name.equals(some)) {
-            source.rename(table, columns.contains(name) ? Map.of(some, name, name, some) : Map.of(some, name));
+            source.rename(
+                table,
+                columns.contains(name) ? Map.of(some, name, name, some) : Map.of(some, name));
           }
         }
         case 4 -> {
@@ -104,7 +108,12 @@ class MigrationModelTest {
   /** The batches of each partition, in its order, with some repeated. */
   private static List<List<List<KafkaRecord>>> lanes(List<KafkaRecord> all, Random random) {
     List<List<List<KafkaRecord>>> lanes = new ArrayList<>();
-    for (List<KafkaRecord> records : all.stream().collect(Collectors.groupingBy(r -> r.topic() + r.partition(), TreeMap::new, Collectors.toList())).values()) {
+    for (List<KafkaRecord> records :
+        all.stream()
+            .collect(
+                Collectors.groupingBy(
+                    r -> r.topic() + r.partition(), TreeMap::new, Collectors.toList()))
+            .values()) {
       List<List<KafkaRecord>> batches = new ArrayList<>();
       int from = 0;
       while (from < records.size()) {
@@ -117,7 +126,8 @@ class MigrationModelTest {
     return lanes;
   }
 
-  private static void deliverInTurn(List<List<List<KafkaRecord>>> lanes, List<Engine> engines, Random random) {
+  private static void deliverInTurn(
+      List<List<List<KafkaRecord>>> lanes, List<Engine> engines, Random random) {
     while (!lanes.isEmpty()) {
       List<List<KafkaRecord>> lane = lanes.get(random.nextInt(lanes.size()));
       Copy.apply(engines.get(random.nextInt(engines.size())), Deadline.NONE, lane.remove(0));
@@ -131,7 +141,11 @@ class MigrationModelTest {
         .map(
             engine ->
                 CompletableFuture.runAsync(
-                    () -> Stream.generate(waiting::poll).takeWhile(Objects::nonNull).flatMap(List::stream).forEach(batch -> Copy.apply(engine, Deadline.NONE, batch)),
+                    () ->
+                        Stream.generate(waiting::poll)
+                            .takeWhile(Objects::nonNull)
+                            .flatMap(List::stream)
+                            .forEach(batch -> Copy.apply(engine, Deadline.NONE, batch)),
                     task -> new Thread(task).start()))
         .toList()
         .forEach(CompletableFuture::join);

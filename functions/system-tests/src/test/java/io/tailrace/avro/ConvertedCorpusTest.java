@@ -3,7 +3,7 @@ package io.tailrace.avro;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.aws.registry.SchemaRegistries;
-import io.tailrace.cli.KafkaEvent;
+import io.tailrace.cli.kafka.KafkaEvent;
 import io.tailrace.config.Settings;
 import io.tailrace.lambda.FunctionRuntime;
 import io.tailrace.lambda.KafkaHandler;

@@ -33,6 +33,9 @@ public final class ConnectSchema {
           "00:00:00Z",
           "00000000-0000-0000-0000-000000000000");
 
+  private static final Set<String> IN_MILLIS =
+      Set.of("io.debezium.time.Timestamp", "io.debezium.time.Time");
+
   private record Field(
       Column column, ConnectType type, @Nullable Object jsonDefault, boolean mayOverflow) {}
 
@@ -62,7 +65,8 @@ public final class ConnectSchema {
   private void describe(String fieldName, Fields schema) {
     ConnectType type = ConnectTypes.of(schema);
     if (type != null) {
-      Column column = new Column(fieldName, type.type());
+      Column column =
+          new Column(fieldName, type.type(), null, IN_MILLIS.contains(schema.text("name")));
       boolean mayOverflow = schema.text("name").equals(TimeTypes.NANO_TIMESTAMP);
       fields.put(fieldName, new Field(column, type, schema.value("default"), mayOverflow));
     }

@@ -36,7 +36,10 @@ public final class DdlRecord {
 
   private static final Pattern RENAME = Pattern.compile("(?i)\\brename\\s+table\\b");
 
-  /** The server runs what stands in such a comment. One that it skipped is logged as a plain comment. */
+  /**
+   * The server runs what stands in such a comment. One that it skipped is logged as a plain
+   * comment.
+   */
   private static final Pattern VERSIONED = Pattern.compile("(?s)/\\*M?!\\d*(.*?)\\*/");
 
   /** A table's id, in which each part may be quoted. */
@@ -126,7 +129,8 @@ public final class DdlRecord {
     List<TableChange> changes = new ArrayList<>();
     if (parse().orElse(null) instanceof MySqlRenameTableStatement rename) {
       for (MySqlRenameTableStatement.Item item : rename.getItems()) {
-        SourceTable name = only == null ? table(item.getTo()) : spelledAs(only, table(item.getTo()));
+        SourceTable name =
+            only == null ? table(item.getTo()) : spelledAs(only, table(item.getTo()));
         if (only == null || name.equals(only)) {
           changes.add(change(table(item.getName()), Kind.RENAMED_TO, name));
         }
@@ -146,7 +150,8 @@ public final class DdlRecord {
       List<SQLStatement> statements =
           ddl.length() > LONGEST_DDL
               ? List.of()
-              : new MySqlStatementParser(VERSIONED.matcher(ddl).replaceAll(" $1 ")).parseStatementList();
+              : new MySqlStatementParser(VERSIONED.matcher(ddl).replaceAll(" $1 "))
+                  .parseStatementList();
       return statements.size() == 1 ? Optional.of(statements.get(0)) : Optional.empty();
     } catch (RuntimeException | StackOverflowError unparsable) {
       return Optional.empty();

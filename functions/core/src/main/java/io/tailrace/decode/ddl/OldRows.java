@@ -1,12 +1,12 @@
 package io.tailrace.decode.ddl;
-import com.alibaba.druid.sql.ast.expr.SQLUnaryExpr;
-import com.alibaba.druid.sql.ast.expr.SQLUnaryOperator;
 
 import com.alibaba.druid.sql.ast.SQLExpr;
 import com.alibaba.druid.sql.ast.expr.SQLBooleanExpr;
 import com.alibaba.druid.sql.ast.expr.SQLCharExpr;
 import com.alibaba.druid.sql.ast.expr.SQLNullExpr;
 import com.alibaba.druid.sql.ast.expr.SQLNumericLiteralExpr;
+import com.alibaba.druid.sql.ast.expr.SQLUnaryExpr;
+import com.alibaba.druid.sql.ast.expr.SQLUnaryOperator;
 import com.alibaba.druid.sql.ast.statement.SQLColumnDefinition;
 import io.tailrace.model.ColumnType;
 import io.tailrace.model.Conversion;
@@ -58,7 +58,8 @@ final class OldRows {
       return flag.getBooleanValue() ? "1" : "0";
     } else if (stated instanceof SQLNumericLiteralExpr number) {
       return new BigDecimal(number.getNumber().toString()).toPlainString();
-    } else if (stated instanceof SQLUnaryExpr signed && signed.getOperator() == SQLUnaryOperator.Negative) {
+    } else if (stated instanceof SQLUnaryExpr signed
+        && signed.getOperator() == SQLUnaryOperator.Negative) {
       return "-" + literal(signed.getExpr());
     }
     throw unproven();

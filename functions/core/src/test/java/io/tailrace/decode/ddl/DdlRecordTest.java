@@ -1,22 +1,38 @@
 package io.tailrace.decode.ddl;
 
-import io.tailrace.model.ColumnChange;
-import org.junit.jupiter.params.provider.CsvSource;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.tailrace.json.Fields;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
+import io.tailrace.model.ColumnChange;
 import io.tailrace.model.Position;
 import io.tailrace.model.TableChange;
-
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class DdlRecordTest {
   /** The record says that the table t now has one column, c, of this type. */
   private static TableChange read(String ddl, String type, boolean optional) {
-    Fields column = new Fields().add("name", "c").add("typeName", type).add("length", type.equals("DATE") ? null : 8L).add("scale", 2L).add("optional", optional).add("enumValues", List.of("'x'", "'y'"));
-    Fields change = new Fields().add("type", "ALTER").add("id", "\"shop\".\"t\"").add("table", new Fields().add("columns", List.of(column)));
-    Fields value = new Fields().add("source", new Fields()).add("databaseName", "shop").add("ddl", ddl).add("tableChanges", List.of(change));
+    Fields column =
+        new Fields()
+            .add("name", "c")
+            .add("typeName", type)
+            .add("length", type.equals("DATE") ? null : 8L)
+            .add("scale", 2L)
+            .add("optional", optional)
+            .add("enumValues", List.of("'x'", "'y'"));
+    Fields change =
+        new Fields()
+            .add("type", "ALTER")
+            .add("id", "\"shop\".\"t\"")
+            .add("table", new Fields().add("columns", List.of(column)));
+    Fields value =
+        new Fields()
+            .add("source", new Fields())
+            .add("databaseName", "shop")
+            .add("ddl", ddl)
+            .add("tableChanges", List.of(change));
     return new DdlRecord(value, Position.NONE, true).read(true).tables().get(0);
   }
 
@@ -38,7 +54,11 @@ class DdlRecordTest {
           DATE    | date DEFAULT '2020-01-02'        | 2020-01-02
           """)
   void aConstantDefaultIsProved(String type, String definition, String fill) {
-    TableChange change = read("/* tool */ ALTER TABLE `shop`.`t` ADD COLUMN `C` " + definition, type, !definition.contains("NOT NULL"));
+    TableChange change =
+        read(
+            "/* tool */ ALTER TABLE `shop`.`t` ADD COLUMN `C` " + definition,
+            type,
+            !definition.contains("NOT NULL"));
 
     assertThat(change.doubt()).isEmpty();
     assertThat(((ColumnChange.Added) change.columns().get(0)).column().fill()).hasToString(fill);

@@ -139,7 +139,10 @@ public record MarkerStore(Sql sql, Statements statements) {
 
   /** Removes a table's markers but those of erasures, which are kept for good. */
   public void removeExpiring(long table) throws SQLException {
-    statements.queue("DELETE FROM tailrace_markers WHERE table_id = ? AND written_at < ?", table, Long.MAX_VALUE);
+    statements.queue(
+        "DELETE FROM tailrace_markers WHERE table_id = ? AND written_at < ?",
+        table,
+        Long.MAX_VALUE);
   }
 
   public void removeAll(long table) throws SQLException {

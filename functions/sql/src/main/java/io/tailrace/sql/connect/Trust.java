@@ -73,7 +73,7 @@ public final class Trust {
     }
   }
 
-  private List<Certificate> authorities() throws GeneralSecurityException {
+  public List<Certificate> authorities() throws GeneralSecurityException {
     TrustManagerFactory jvm =
         TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
     jvm.init((KeyStore) null);

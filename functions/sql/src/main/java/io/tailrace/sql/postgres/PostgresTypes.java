@@ -186,8 +186,8 @@ final class PostgresTypes implements Capabilities {
     return value instanceof String text ? text.replace('\0', '\uFFFD') : value;
   }
 
-@Override
- public int mostColumns() {
- return 1590;
- }
+  @Override
+  public int mostColumns() {
+    return 1590;
+  }
 }
