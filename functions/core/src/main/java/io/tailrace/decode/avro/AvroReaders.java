@@ -11,7 +11,6 @@ import java.util.Arrays;
 import java.util.Base64;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.avro.Schema;
@@ -21,8 +20,9 @@ import tools.jackson.core.io.NumberOutput;
 /** Builds the readers that turn Avro values into the JSON values that Kafka Connect would write. */
 final class AvroReaders {
   /** A record's reader is known before those of its fields, since a record may contain itself. */
-  private final Map<Schema, Reader<@Nullable Object>> records = new IdentityHashMap<>();
+  private final IdentityHashMap<Schema, Reader<@Nullable Object>> records = new IdentityHashMap<>();
 
+  @SuppressWarnings("NullAway") // It does not read the annotation on a type argument.
   Reader<@Nullable Object> of(Schema schema) {
     return switch (schema.getType()) {
       case NULL -> in -> null;

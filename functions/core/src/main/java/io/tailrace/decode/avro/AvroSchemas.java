@@ -12,7 +12,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.apache.avro.Schema;
-import org.apache.avro.Schema.Type;
 import org.jspecify.annotations.Nullable;
 
 /** Translates an Avro schema into the one that Kafka Connect's JSON converter would write. */
@@ -33,12 +32,12 @@ final class AvroSchemas {
   /** The types that a value other than null can have. */
   static List<Schema> branches(Schema schema) {
     return (schema.isUnion() ? schema.getTypes() : List.of(schema))
-        .stream().filter(branch -> branch.getType() != Type.NULL).toList();
+        .stream().filter(branch -> branch.getType() != Schema.Type.NULL).toList();
   }
 
   /** Avro's maps have string keys, so Connect writes any other as an array of these records. */
   static boolean isMapEntry(Schema item) {
-    return item.getType() == Type.RECORD
+    return item.getType() == Schema.Type.RECORD
         && (item.getName().equals("MapEntry")
             || "MapEntry".equals(item.getProp("connect.internal.type")))
         && item.getFields().stream()
@@ -50,16 +49,16 @@ final class AvroSchemas {
   /** The logical type, or an empty string. As Avro specifies, one on the wrong type is ignored. */
   static String logicalType(Schema schema) {
     String name = Objects.requireNonNullElse(schema.getProp("logicalType"), "");
-    Type type = schema.getType();
-    int size = type == Type.FIXED ? schema.getFixedSize() : 0;
+    Schema.Type type = schema.getType();
+    int size = type == Schema.Type.FIXED ? schema.getFixedSize() : 0;
     boolean fits =
         switch (name) {
-          case "decimal" -> type == Type.BYTES || type == Type.FIXED;
-          case "big-decimal" -> type == Type.BYTES;
-          case "uuid" -> type == Type.STRING || size == 16;
+          case "decimal" -> type == Schema.Type.BYTES || type == Schema.Type.FIXED;
+          case "big-decimal" -> type == Schema.Type.BYTES;
+          case "uuid" -> type == Schema.Type.STRING || size == 16;
           case "duration" -> size == 12;
-          case "date", "time-millis" -> type == Type.INT;
-          default -> type == Type.LONG;
+          case "date", "time-millis" -> type == Schema.Type.INT;
+          default -> type == Schema.Type.LONG;
         };
     return fits ? name : "";
   }
@@ -169,7 +168,7 @@ final class AvroSchemas {
       }
     }
     String name =
-        schema.getType() == Type.RECORD
+        schema.getType() == Schema.Type.RECORD
             ? structName(schema)
             : Objects.requireNonNullElse(schema.getProp("connect.name"), connectName(logical));
     if (!name.isEmpty()) {
