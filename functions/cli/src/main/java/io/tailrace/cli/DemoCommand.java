@@ -71,14 +71,14 @@ final class DemoCommand implements Callable<Integer> {
                   events.resolve("dms-rules.yaml").toString()));
       try (Connection connection = Connector.of(url).open(new Properties());
           Statement sql = connection.createStatement();
-          FunctionRuntime delivery = new FunctionRuntime(settings, line -> {})) {
+          FunctionRuntime runtime = new FunctionRuntime(settings, line -> {})) {
         // A second demo waits here until the first one's connection closes.
         sql.execute("SELECT pg_advisory_lock(hashtext('tailrace demo'))");
         sql.execute("DROP SCHEMA IF EXISTS %1$s CASCADE; CREATE SCHEMA %1$s".formatted(SCHEMA));
         sql.execute("SET TIME ZONE 'UTC'");
-        playKafka(delivery, sql);
-        playDms(delivery, settings, sql);
-        playRepair(delivery, settings, sql, Connector.of(url));
+        playKafka(runtime, sql);
+        playDms(runtime, settings, sql);
+        playRepair(runtime, settings, sql, Connector.of(url));
       }
     }
     terminal
@@ -89,9 +89,9 @@ final class DemoCommand implements Callable<Integer> {
     return ExitStatus.OK;
   }
 
-  private void playKafka(FunctionRuntime delivery, Statement sql) throws IOException, SQLException {
+  private void playKafka(FunctionRuntime runtime, Statement sql) throws IOException, SQLException {
     terminal.out().printf("Debezium events from Kafka, through the Lambda handler%n%n");
-    KafkaHandler handler = new KafkaHandler(delivery);
+    KafkaHandler handler = new KafkaHandler(runtime);
     for (Step step : KAFKA_STORY) {
       try (InputStream event = Files.newInputStream(events.resolve("story").resolve(step.file))) {
         show(
@@ -102,24 +102,24 @@ final class DemoCommand implements Callable<Integer> {
     }
   }
 
-  private void playDms(FunctionRuntime delivery, Settings settings, Statement sql)
+  private void playDms(FunctionRuntime runtime, Settings settings, Statement sql)
       throws SQLException {
     terminal
         .out()
         .printf("DMS files from S3, in the worst order: newest first, the full load last%n%n");
-    try (Inputs inputs = new Inputs(settings, delivery.rules(), terminal.in())) {
+    try (Inputs inputs = new Inputs(settings, runtime.rules(), terminal.in())) {
       List<Input> files =
           new ArrayList<>(inputs.deliveries(List.of(events.resolve("dms").toString())));
       Collections.reverse(files);
       for (Input file : files) {
         String name = file.name().substring(file.name().lastIndexOf("events/dms/"));
-        show(name, delivery.deliver(null, file::read), sql);
+        show(name, runtime.deliver(null, file::read), sql);
       }
     }
   }
 
   private void playRepair(
-      FunctionRuntime delivery, Settings settings, Statement sql, Connector database)
+      FunctionRuntime runtime, Settings settings, Statement sql, Connector database)
       throws SQLException, InterruptedException {
     terminal.out().printf("A PostgreSQL migration, which no event describes%n%n");
     sql.execute(
@@ -129,9 +129,9 @@ final class DemoCommand implements Callable<Integer> {
         INSERT INTO demo_source.shops VALUES (1, 'Harbour'), (2, 'Old Town');
         ALTER TABLE demo_source.shops ADD plan text DEFAULT 'free';
         INSERT INTO demo_source.shops VALUES (3, 'Airport', 'pro')""");
-    try (Inputs inputs = new Inputs(settings, delivery.rules(), terminal.in())) {
+    try (Inputs inputs = new Inputs(settings, runtime.rules(), terminal.in())) {
       for (Input file : inputs.deliveries(List.of(events.resolve("repair").toString()))) {
-        Report report = delivery.deliver(null, file::read);
+        Report report = runtime.deliver(null, file::read);
         show(
             "A row has a new column, so the table is marked (events/repair/shops.jsonl)",
             report,
@@ -143,7 +143,7 @@ final class DemoCommand implements Callable<Integer> {
         new Verifier.Request(
             List.of("demo_source.shops"), Verifier.Action.REPAIR, Duration.ZERO, 0);
     long repaired =
-        new Verifier(new Source(database, ""), delivery.engine(), database, request)
+        new Verifier(new Source(database, ""), runtime.engine(), database, request)
             .run(table -> {})
             .get(0)
             .repaired();

@@ -1,5 +1,7 @@
 package io.tailrace.cache;
 
+import java.util.function.Function;
+
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -31,6 +33,12 @@ public final class BoundedCache<K, V> {
   public @Nullable V find(K key) {
     Weighed<V> entry = leastRecentFirst.get(key);
     return entry == null ? null : entry.value();
+  }
+
+  /** The value for a key, which is made and kept with about this size if there is none. */
+  public V get(K key, Function<K, V> maker, long size) {
+    V known = find(key);
+    return known != null ? known : keep(key, maker.apply(key), size);
   }
 
   /** Tries each value in turn, for a caller that cannot compute the key. */

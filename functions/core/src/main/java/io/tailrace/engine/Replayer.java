@@ -8,7 +8,12 @@ import java.util.List;
 public interface Replayer extends AutoCloseable {
   void replay(RawRecord kept, DecodeContext sink);
 
-  /** The formats to try on a record in the vault that the destination no longer lists. */
+  /** Whether a record is of this function's kind. Another function tries the rest again. */
+ default boolean reads(RawRecord kept) {
+ return true;
+ }
+
+ /** The formats to try on a record in the vault that the destination no longer lists. */
   default List<String> singleRecordFormats() {
     return List.of();
   }
@@ -16,4 +21,19 @@ public interface Replayer extends AutoCloseable {
   /** Gives up its clients. It can be used again afterwards. */
   @Override
   default void close() {}
+
+/** A replayer for the records of one format. */
+  static Replayer of(String format, Replayer decoder) {
+    return new Replayer() {
+      @Override
+      public void replay(RawRecord kept, DecodeContext sink) {
+        decoder.replay(kept, sink);
+      }
+
+      @Override
+      public boolean reads(RawRecord kept) {
+        return kept.format().equals(format);
+      }
+    };
+  }
 }

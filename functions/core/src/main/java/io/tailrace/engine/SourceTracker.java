@@ -1,5 +1,7 @@
 package io.tailrace.engine;
 
+import io.tailrace.cache.BoundedCache;
+
 import io.tailrace.model.Change;
 import io.tailrace.model.Column;
 import io.tailrace.model.KnownSource;
@@ -13,11 +15,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Picks out the changes that say something new about their source, which nearly none does. */
 final class SourceTracker {
-  private static final int MOST_SIGHTS = 10_000;
+  
 
   private record Sight(SourceTable table, Schema schema, String topic) {}
 
-  private final Set<Sight> seen = new HashSet<>();
+  private final BoundedCache<Sight, Sight> seen = new BoundedCache<>();
   private final Duration trustedFor;
   private @Nullable Sight last;
   private long trustedUntil;
@@ -50,13 +52,12 @@ final class SourceTracker {
     Sight sight = new Sight(change.table(), schema, change.origin().topic());
     if (sight.equals(last)) {
       return null;
-    } else if (seen.size() > MOST_SIGHTS) {
-      seen.clear();
     }
     last = sight;
-    if (!seen.add(sight)) {
-      return null;
-    }
+    if (seen.find(sight) != null) {
+ return null;
+ }
+ seen.keep(sight, sight, schema.columns().size());
     // A partial row says nothing of the columns' order, and a document's names may be data.
     boolean whole =
         change instanceof Change.Definition

@@ -1,5 +1,7 @@
 package io.tailrace.rules;
 
+import io.tailrace.cache.BoundedCache;
+
 import io.tailrace.model.Change;
 import io.tailrace.model.Change.Operation;
 import io.tailrace.model.ChangeIdentity;
@@ -27,7 +29,7 @@ final class ChangeLogRows {
 
   private record Images(Schema before, Schema after) {}
 
-  private final Map<Images, Schema> schemas = new HashMap<>();
+  private final BoundedCache<Images, Schema> schemas = new BoundedCache<>();
 
   Change entry(Change change) {
     if (change instanceof Change.Upsert upsert) {
@@ -45,10 +47,7 @@ final class ChangeLogRows {
       Change change, Operation operation, @Nullable Row before, @Nullable Row after) {
     Schema main = after != null ? after.schema() : before != null ? before.schema() : NO_COLUMNS;
     Images images = new Images(before == null ? main : before.schema(), main);
-    if (schemas.size() > Reshaper.MOST_SCHEMAS) {
-      schemas.clear();
-    }
-    Schema schema = schemas.computeIfAbsent(images, ChangeLogRows::schema);
+    Schema schema = schemas.get(images, ChangeLogRows::schema, 2 * Reshaper.weight(main));
     @Nullable Object[] values = new Object[schema.columns().size()];
     values[0] =
         ChangeIdentity.of(

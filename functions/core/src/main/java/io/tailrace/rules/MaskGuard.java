@@ -1,5 +1,7 @@
 package io.tailrace.rules;
 
+import io.tailrace.cache.BoundedCache;
+
 import io.tailrace.model.Change;
 import io.tailrace.model.Column;
 import io.tailrace.model.Refusal;
@@ -24,8 +26,8 @@ final class MaskGuard {
   private final Set<String> renamedAway;
   private final ColumnRules columns;
   private final List<TableRule> nearMisses;
-  private final Set<Schema> cleared = new HashSet<>();
-  private final Set<Schema> clearedParts = new HashSet<>();
+  private final BoundedCache<Schema, Schema> cleared = new BoundedCache<>();
+  private final BoundedCache<Schema, Schema> clearedParts = new BoundedCache<>();
   private final Set<String> seen = new HashSet<>();
 
   /** A name that the source's DDL has renamed away, or has yet to give, is not missed in a row. */
@@ -48,7 +50,7 @@ final class MaskGuard {
       return;
     } else if (change instanceof Change.Upsert upsert) {
       Schema schema = upsert.row().schema();
-      if (!cleared.contains(schema)) {
+      if (cleared.find(schema) == null) {
         // A flat JSON row has neither a place in a log nor types, and may leave out any field.
         boolean flat = change.position().log() == null && !DeclaredType.statesTypes(schema);
         check(schema, schema.absent() == Absent.NOT_IN_SOURCE && !flat, earlier);
@@ -64,22 +66,19 @@ final class MaskGuard {
   }
 
   private void checkPart(@Nullable Row row, SourceSchemas earlier) {
-    if (row != null && !clearedParts.contains(row.schema())) {
+    if (row != null && clearedParts.find(row.schema()) == null) {
       checkColumns(row.schema(), false, earlier);
-      if (clearedParts.size() > Reshaper.MOST_SCHEMAS) {
-        clearedParts.clear();
-      }
-      clearedParts.add(row.schema());
+      clearedParts.keep(row.schema(), row.schema(), Reshaper.weight(row.schema()));
     }
   }
 
   private void check(Schema schema, boolean full, SourceSchemas earlier) {
     checkColumns(schema, full, earlier);
-    if (cleared.size() > Reshaper.MOST_SCHEMAS || seen.size() > MOST_COLUMNS) {
+    if ( seen.size() > MOST_COLUMNS) {
       cleared.clear();
       seen.clear();
     }
-    cleared.add(schema);
+    cleared.keep(schema, schema, Reshaper.weight(schema));
     seen.addAll(names(schema));
   }
 

@@ -1,5 +1,7 @@
 package io.tailrace.rules;
 
+import io.tailrace.cache.BoundedCache;
+
 import io.tailrace.json.Fields;
 import io.tailrace.json.JsonValues;
 import io.tailrace.json.Numeral;
@@ -25,7 +27,7 @@ final class NestedMasks {
   /** The column that holds a whole MongoDB document. */
   static final String DOCUMENT = "_doc";
 
-  private static final int MOST_PATHS = 10_000;
+  
 
   /** The name that hides the field at some path, or else the one that looks like it. */
   private record Match(@Nullable HiddenName hiding, @Nullable HiddenName near) {}
@@ -36,7 +38,7 @@ final class NestedMasks {
   private final ColumnRules rules;
   private final Function<Mask, UnaryOperator<@Nullable Object>> maskings;
   private final Map<Mask, UnaryOperator<@Nullable Object>> inUse = new HashMap<>();
-  private final Map<String, Match> matches = new HashMap<>();
+  private final BoundedCache<String, Match> matches = new BoundedCache<>();
   private final Set<HiddenName> found = new HashSet<>();
   private final Set<HiddenName> missed = new HashSet<>();
   private int hidden;
@@ -136,10 +138,7 @@ final class NestedMasks {
     Fields kept = new Fields();
     for (int i = 0; i < object.size(); i++) {
       String path = parent + "." + object.name(i);
-      if (matches.size() > MOST_PATHS) {
-        matches.clear();
-      }
-      Match match = matches.computeIfAbsent(path, this::match);
+      Match match = matches.get(path, this::match, path.length());
       HiddenName name = match.hiding();
       if (name == null) {
         if (match.near() != null) {

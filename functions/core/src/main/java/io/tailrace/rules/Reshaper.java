@@ -1,5 +1,7 @@
 package io.tailrace.rules;
 
+import io.tailrace.cache.BoundedCache;
+
 import io.tailrace.model.Change;
 import io.tailrace.model.Row;
 import io.tailrace.model.Schema;
@@ -14,10 +16,7 @@ import org.jspecify.annotations.Nullable;
  * Rewrites the rows of changes, working out how only once for each schema. Any thread may use it.
  */
 public final class Reshaper {
-  static final int MOST_SCHEMAS = 1000;
-
-  /** Of all remembered schemas together, since sparse records have many that are small. */
-  private static final int MOST_COLUMNS = 100_000;
+  private static final int WEIGHT_OF_COLUMN = 32;
 
   /** How to get one value of the new row from the old row. */
   public interface Cell {
@@ -40,7 +39,7 @@ public final class Reshaper {
   public record Reshape(Schema schema, @Nullable List<Cell> cells) {}
 
   private final Function<Schema, Reshape> plan;
-  private final Map<Schema, Reshape> reshapes = new ConcurrentHashMap<>();
+  private final BoundedCache<Schema, Reshape> reshapes = new BoundedCache<>();
 
   public Reshaper(Function<Schema, Reshape> plan) {
     this.plan = plan;
@@ -85,10 +84,12 @@ public final class Reshaper {
     return new Row(reshape.schema(), values);
   }
 
-  private Reshape reshape(Schema schema) {
-    if ((long) reshapes.size() * schema.columns().size() > MOST_COLUMNS) {
-      reshapes.clear();
-    }
-    return reshapes.computeIfAbsent(schema, plan);
+  private synchronized Reshape reshape(Schema schema) {
+    return reshapes.get(schema, plan, weight(schema));
+  }
+
+  /** What something that is kept for each schema weighs in a cache. */
+  static long weight(Schema schema) {
+    return (long) WEIGHT_OF_COLUMN * schema.columns().size();
   }
 }

@@ -1,5 +1,7 @@
 package io.tailrace.rules;
 
+import io.tailrace.cache.BoundedCache;
+
 import io.tailrace.model.Change;
 import io.tailrace.model.InvalidValue;
 import io.tailrace.model.Refusal;
@@ -14,12 +16,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Applies the rules: says which tables take a change, and in what form. For one thread. */
 public final class Router {
-  private static final int MOST_TABLES = 10_000;
+  
 
   private final Rules rules;
   private final boolean guarded;
   private final byte @Nullable [] hashKey;
-  private final Map<SourceTable, SourceRouter> tables = new HashMap<>();
+  private final BoundedCache<SourceTable, SourceRouter> tables = new BoundedCache<>();
   private SourceLinks links = SourceLinks.NONE;
 
   public Router(Rules rules, byte @Nullable [] hashKey) {
@@ -106,9 +108,6 @@ public final class Router {
   }
 
   private SourceRouter routerOf(SourceTable source) {
-    if (tables.size() > MOST_TABLES) {
-      tables.clear();
-    }
-    return tables.computeIfAbsent(source, t -> new SourceRouter(t, rules, links, hashKey));
+    return tables.get(source, t -> new SourceRouter(t, rules, links, hashKey), source.name().length());
   }
 }

@@ -1,5 +1,8 @@
 package io.tailrace.lambda;
 
+import io.tailrace.source.capture.CapturedRow;
+import io.tailrace.engine.Replayer;
+
 import com.amazonaws.services.lambda.runtime.Context;
 import com.amazonaws.services.lambda.runtime.RequestStreamHandler;
 import io.tailrace.aws.SourceSettings;
@@ -21,7 +24,7 @@ public final class CaptureHandler implements RequestStreamHandler, AutoCloseable
   public static final String POLL = "TAILRACE_CAPTURE_POLL";
 
   private final Settings settings;
-  private final FunctionRuntime delivery;
+  private final FunctionRuntime runtime;
   private @Nullable Capture capture;
 
   public CaptureHandler() {
@@ -30,7 +33,8 @@ public final class CaptureHandler implements RequestStreamHandler, AutoCloseable
 
   public CaptureHandler(Settings settings) {
     this.settings = settings;
-    delivery = new FunctionRuntime(settings, HandlerOutput::log);
+    runtime = new FunctionRuntime(settings, HandlerOutput::log);
+ runtime.replayWith(rules -> Replayer.of("captured-row", CapturedRow::replay));
   }
 
   @Override
@@ -42,7 +46,7 @@ public final class CaptureHandler implements RequestStreamHandler, AutoCloseable
   private void run(OutputStream response, @Nullable Context context) throws IOException {
     Deadline deadline = FunctionRuntime.deadline(context);
     Capture.Outcome[] outcome = new Capture.Outcome[1];
-    delivery.deliver(context, sink -> outcome[0] = capture().run(deadline, sink));
+    runtime.deliver(context, sink -> outcome[0] = capture().run(deadline, sink));
     outcome[0].notes().forEach(HandlerOutput::log);
     if (!outcome[0].problems().isEmpty()) {
       // What could be applied has been. Failing is what raises the alarm.
@@ -55,13 +59,13 @@ public final class CaptureHandler implements RequestStreamHandler, AutoCloseable
   private Capture capture() {
     if (capture == null) {
       List<Polled> polled = Polled.parse(settings.optional(POLL).orElse(""));
-      capture = new Capture(SourceSettings.read(settings), polled, delivery.rules());
+      capture = new Capture(SourceSettings.read(settings), polled, runtime.rules());
     }
     return capture;
   }
 
   @Override
   public void close() {
-    delivery.close();
+    runtime.close();
   }
 }

@@ -27,7 +27,7 @@ public final class FileInvocation {
 
   private static final int RESERVE_SHARE = 2;
 
-  private final FunctionRuntime delivery;
+  private final FunctionRuntime runtime;
   private final FileSource files;
   private final FileQueue queue;
   private final Consumer<String> log;
@@ -36,12 +36,12 @@ public final class FileInvocation {
   private boolean madeProgress;
 
   public FileInvocation(
-      FunctionRuntime delivery,
+      FunctionRuntime runtime,
       FileSource files,
       FileQueue queue,
       Consumer<String> log,
       @Nullable Context context) {
-    this.delivery = delivery;
+    this.runtime = runtime;
     this.files = files;
     this.queue = queue;
     this.log = log;
@@ -112,7 +112,7 @@ public final class FileInvocation {
           log.accept(
               "%s no longer exists, so its table may differ from the source. See `tailrace status`."
                   .formatted(notice));
-          delivery.deliver(context, sink -> files.reportGone(notice, sink));
+          runtime.deliver(context, sink -> files.reportGone(notice, sink));
         }
         for (DataFile file : found) {
           S3ObjectEvent own = notice.narrowedTo(file, found);
@@ -130,7 +130,7 @@ public final class FileInvocation {
 
   private boolean finish(S3ObjectEvent notice, DataFile file) {
     AtomicBoolean finished = new AtomicBoolean();
-    delivery.deliver(
+    runtime.deliver(
         context,
         sink -> {
           files.reportIfOverwritten(notice, file, sink);

@@ -1,5 +1,8 @@
 package io.tailrace.lambda;
 
+import java.util.function.Function;
+import io.tailrace.engine.Replayer;
+
 import com.amazonaws.services.lambda.runtime.Context;
 import io.tailrace.aws.Connectors;
 import io.tailrace.aws.SecrecySettings;
@@ -35,6 +38,7 @@ public final class FunctionRuntime implements Resource, AutoCloseable {
   private final Settings settings;
   private final Consumer<String> log;
   private @Nullable Engine engine;
+ private @Nullable Function<Rules, Replayer> replayers;
 
   public FunctionRuntime(Settings settings) {
     this(settings, HandlerOutput::log);
@@ -65,9 +69,16 @@ public final class FunctionRuntime implements Resource, AutoCloseable {
               new JdbcDestination(new Connectors(settings).destination()),
               rules,
               SecrecySettings.read(settings).checkedFor(rules));
-      engine.replayWith(new RecordReplayer(settings, rules));
+      if (replayers != null) {
+ engine.replayWith(replayers.apply(rules));
+ }
     }
     return engine;
+  }
+
+  /** Says how the function reads its set-aside records again. That must come before first use. */
+  synchronized void replayWith(Function<Rules, Replayer> made) {
+    replayers = made;
   }
 
   public Settings settings() {

@@ -1,5 +1,8 @@
 package io.tailrace.lambda;
 
+import io.tailrace.decode.json.JsonLines;
+import io.tailrace.engine.Replayer;
+
 import com.amazonaws.services.lambda.runtime.Context;
 import com.amazonaws.services.lambda.runtime.RequestStreamHandler;
 import io.tailrace.aws.registry.SchemaRegistries;
@@ -21,7 +24,7 @@ public final class KafkaHandler implements RequestStreamHandler, AutoCloseable {
   /** Reads as "all succeeded" also when the trigger expects partial batch responses. */
   private static final String RESPONSE = "{\"batchItemFailures\":[]}";
 
-  private final FunctionRuntime delivery;
+  private final FunctionRuntime runtime;
   private @Nullable Trigger events;
 
   public KafkaHandler() {
@@ -32,8 +35,9 @@ public final class KafkaHandler implements RequestStreamHandler, AutoCloseable {
     this(new FunctionRuntime(settings));
   }
 
-  public KafkaHandler(FunctionRuntime delivery) {
-    this.delivery = delivery;
+  public KafkaHandler(FunctionRuntime runtime) {
+    this.runtime = runtime;
+ runtime.replayWith(rules -> Replayer.of("kafka", new JsonLines(rules, new SchemaRegistries(runtime.settings()))::replay));
   }
 
   @Override
@@ -44,17 +48,17 @@ public final class KafkaHandler implements RequestStreamHandler, AutoCloseable {
   }
 
   public Report apply(InputStream event, @Nullable Context context) {
-    return delivery.deliver(context, sink -> events().decode(event, sink));
+    return runtime.deliver(context, sink -> events().decode(event, sink));
   }
 
   @Override
   public void close() {
-    delivery.close();
+    runtime.close();
   }
 
   private Trigger events() {
     if (events == null) {
-      events = new KafkaEvents(delivery.rules(), new SchemaRegistries(delivery.settings()));
+      events = new KafkaEvents(runtime.rules(), new SchemaRegistries(runtime.settings()));
     }
     return events;
   }

@@ -1,5 +1,7 @@
 package io.tailrace.lambda;
 
+import io.tailrace.aws.s3.RecordReplayer;
+
 import com.amazonaws.services.lambda.runtime.Context;
 import com.amazonaws.services.lambda.runtime.RequestStreamHandler;
 import io.tailrace.aws.s3.FileQueue;
@@ -16,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 public final class S3Handler implements RequestStreamHandler, AutoCloseable {
   private final Settings settings;
   private final Consumer<String> log;
-  private final FunctionRuntime delivery;
+  private final FunctionRuntime runtime;
   private final FileQueue queue;
   private @Nullable FileSource files;
 
@@ -27,7 +29,8 @@ public final class S3Handler implements RequestStreamHandler, AutoCloseable {
   public S3Handler(Settings settings, Consumer<String> log) {
     this.settings = settings;
     this.log = log;
-    delivery = new FunctionRuntime(settings, log);
+    runtime = new FunctionRuntime(settings, log);
+ runtime.replayWith(rules -> new RecordReplayer(settings, rules));
     queue = new FileQueue(settings);
   }
 
@@ -40,9 +43,9 @@ public final class S3Handler implements RequestStreamHandler, AutoCloseable {
   private void run(InputStream event, OutputStream response, @Nullable Context context)
       throws IOException {
     if (files == null) {
-      files = new FileSource(settings, delivery.rules());
+      files = new FileSource(settings, runtime.rules());
     }
-    FileInvocation invocation = new FileInvocation(delivery, files, queue, log, context);
+    FileInvocation invocation = new FileInvocation(runtime, files, queue, log, context);
     response.write(Json.MAPPER.writeValueAsBytes(invocation.handle(Json.MAPPER.readTree(event))));
   }
 
@@ -52,6 +55,6 @@ public final class S3Handler implements RequestStreamHandler, AutoCloseable {
       files.close();
     }
     queue.close();
-    delivery.close();
+    runtime.close();
   }
 }

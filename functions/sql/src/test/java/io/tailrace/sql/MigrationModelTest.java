@@ -26,10 +26,10 @@ import java.util.stream.Stream;
 /**
  * Random migrations run between random changes. Each partition and the schema topic keep their own
  * order but not each other's, go back to repeat, and are delivered by several engines at once.
- * {@code -Dtailrace.migrations=N} runs so many on each server, from {@code -Dtailrace.seed}.
+ * {@code -Dtailrace.histories=N} runs so many on each server, from {@code -Dtailrace.seed}.
  */
 class MigrationModelTest {
-  private static final int HISTORIES = Integer.getInteger("tailrace.migrations", 9);
+  private static final int HISTORIES = Integer.getInteger("tailrace.histories", 9);
   private static final int FIRST_SEED = Integer.getInteger("tailrace.seed", 0);
   private static final List<String> NAMES = List.of("a", "b", "c", "d");
 
