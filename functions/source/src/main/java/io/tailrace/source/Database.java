@@ -7,7 +7,6 @@ import io.tailrace.model.Row;
 import io.tailrace.model.Schema;
 import io.tailrace.model.SourceTable;
 import io.tailrace.sql.connect.Connector;
-import io.tailrace.sql.connect.JdbcUrl;
 import io.tailrace.sql.dialect.Sql;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -72,10 +71,7 @@ public final class Database implements AutoCloseable {
    * @param timeLeft how long a call may still wait for the server
    */
   public static Database open(Connector connector, String role, Supplier<Duration> timeLeft) {
-    Flavor flavor =
-        JdbcUrl.parse(connector.url()).driver() == JdbcUrl.Driver.MYSQL
-            ? new MySqlFlavor()
-            : new PostgresFlavor();
+    Flavor flavor = SourceDialects.of(connector.url());
     try {
       return new Database(role, flavor, connector.open(flavor.tuning()), timeLeft);
     } catch (SQLException e) {

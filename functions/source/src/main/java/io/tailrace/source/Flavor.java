@@ -29,6 +29,10 @@ public sealed interface Flavor permits MySqlFlavor, PostgresFlavor {
 
   ServerProbe probe(Database database);
 
+  default boolean keepsBooleansAsNumbers() {
+    return false;
+  }
+
   String quote(String name);
 
   /** How to read a column of a source: its type and its expression. */

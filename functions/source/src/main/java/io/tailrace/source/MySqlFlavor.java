@@ -140,4 +140,9 @@ public record MySqlFlavor() implements Flavor {
   public boolean pagesBy(ColumnType type) {
     return Selection.findsBy(type) && !type.equals(ColumnType.TEXT);
   }
+
+  @Override
+  public boolean keepsBooleansAsNumbers() {
+    return true;
+  }
 }

@@ -61,6 +61,11 @@ final class Rebuilds {
     if (ddl.isClaimed(table.name())) {
       throw underWay(table);
     }
+    if (ddl.statements(plan).isEmpty()) {
+      return plan;
+    }
+    // An index build holds the same lock as the server's upkeep, and does not yield by itself.
+    session.dialect().indexes().stopBuilder(table.name());
     ddl.interruptUpkeep(table.name());
     if (plan.widened().isEmpty() && plan.addedIndexes().isEmpty()) {
       return plan;

@@ -13,7 +13,6 @@ import io.tailrace.schema.Table;
 import io.tailrace.schema.TableColumn;
 import io.tailrace.schema.ValueCoercion;
 import io.tailrace.schema.Widening;
-import io.tailrace.source.MySqlFlavor;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashSet;
@@ -73,7 +72,7 @@ record SourceShape(Sides sides, TableJob job, Table table) {
 
   /** MySQL's boolean is a small number as well, and streams send it as either. */
   private boolean isNumberAndFlag(ColumnType wanted, ColumnType stored) {
-    return sides.source().flavor() instanceof MySqlFlavor
+    return sides.source().flavor().keepsBooleansAsNumbers()
         && EnumSet.of(wanted.kind(), stored.kind()).equals(EnumSet.of(Kind.BOOLEAN, Kind.INT16));
   }
 
