@@ -1,5 +1,7 @@
 package io.tailrace.lambda.template;
 
+import io.tailrace.aws.registry.SchemaRegistries;
+
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -68,6 +70,8 @@ class TemplateTest {
     List<String> read =
         CODE.get(function).words().stream()
             .filter(word -> word.startsWith("TAILRACE_") && !SETTINGS_LEFT_UNSET.contains(word))
+            // The Kafka decoder, which every warm-up runs, names this one in an error message.
+            .filter(word -> !word.equals(SchemaRegistries.URL) || CODE.get(function).words().contains(SchemaRegistries.SECRET))
             .toList();
 
     assertThat(FUNCTIONS.get(function).at("/Environment/Variables").propertyNames())
