@@ -21,8 +21,8 @@ class ArchitectureTest {
       List.of("core", "sql", "source", "aws", "reports", "lambda", "cli");
   private static final JavaClasses ALL = classesOf(MODULES);
 
-  /** {@link Dialects}, and the classes that continue it in modules that it cannot see. */
-  private static final String REGISTRIES = ".*Dialects(\\$.*)?";
+  /** The URL's driver, {@link Dialects}, and what continues that in modules which it cannot see. */
+  private static final String REGISTRIES = ".*(Dialects|JdbcUrl\\$Driver)(\\$.*)?";
 
   private static JavaClasses classesOf(List<String> modules) {
     return new ClassFileImporter()

@@ -136,7 +136,7 @@ final class DemoCommand implements Callable<Integer> {
             "A row has a new column, so the table is marked (events/repair/shops.jsonl)",
             report,
             sql);
-        RepairReason.print(ReportView.of(report).needsRepair(), terminal.out());
+        report.needingRepair().values().stream().flatMap(List::stream).forEach(reason -> terminal.out().println("needs_repair: " + reason.detail()));
       }
     }
     Verifier.Request request =

@@ -43,7 +43,9 @@ final class Deliverer {
           @Override
           public <T> T ask(Function<Catalog, T> question) {
             pipeline.flush();
-            return retrier.call(deadline, () -> question.apply(destination.catalog()));
+            T answer = retrier.call(deadline, () -> question.apply(destination.catalog()));
+ tables.reportMigrations(report);
+ return answer;
           }
         };
     tracker.forgetIfOld();

@@ -210,7 +210,8 @@ final class TableCache {
    * @throws Refusal if it cannot
    */
   void grow(Target target, Collection<SchemaRequirement> requirements, Report report) {
-    CachedTable found = find(target);
+    reportMigrations(report);
+ CachedTable found = find(target);
     Table table = found.table();
     SchemaPlan plan = plan(table, requirements);
     if (plan.isEmpty()) {
