@@ -43,14 +43,17 @@ final class DemoCommand implements Callable<Integer> {
 
   private static final List<Step> KAFKA_STORY =
       List.of(
-          new Step("1-insert.json", "Two rows are inserted, and the table is created"),
-          new Step("2-new-column.json", "The source has a new column, with a default"),
-          new Step("3-widened-type.json", "The source has widened a type"),
-          new Step("4-update.json", "The kettle's price is updated"),
-          new Step("5-delete.json", "The teapot is deleted"),
-          new Step("5-delete.json", "The same batch comes again"),
-          new Step("1-insert.json", "So does the first: the old price and the teapot stay gone"),
-          new Step("6-rename.json", "The source renames a column, and the copy follows"));
+          new Step("story/1-insert.json", "Two rows are inserted, and the table is created"),
+          new Step("story/2-new-column.json", "The source has a new column, with a default"),
+          new Step("story/3-widened-type.json", "The source has widened a type"),
+          new Step("story/4-update.json", "The kettle's price is updated"),
+          new Step("story/5-delete.json", "The teapot is deleted"),
+          new Step("story/5-delete.json", "The same batch comes again"),
+          new Step(
+              "story/1-insert.json", "So does the first: the old price and the teapot stay gone"),
+          new Step(
+              "migration/1-rows.json", "A column is renamed, and its rows come before its DDL"),
+          new Step("migration/2-rename.json", "The DDL comes, and the copy follows it"));
 
   private final Path events = Path.of(System.getProperty("tailrace.root", "."), "events");
   private int stepNumber;
@@ -93,11 +96,8 @@ final class DemoCommand implements Callable<Integer> {
     terminal.out().printf("Debezium events from Kafka, through the Lambda handler%n%n");
     KafkaHandler handler = new KafkaHandler(runtime);
     for (Step step : KAFKA_STORY) {
-      try (InputStream event = Files.newInputStream(events.resolve("story").resolve(step.file))) {
-        show(
-            "%s (events/story/%s)".formatted(step.title, step.file),
-            handler.apply(event, null),
-            sql);
+      try (InputStream event = Files.newInputStream(events.resolve(step.file))) {
+        show("%s (events/%s)".formatted(step.title, step.file), handler.apply(event, null), sql);
       }
     }
   }
@@ -136,7 +136,9 @@ final class DemoCommand implements Callable<Integer> {
             "A row has a new column, so the table is marked (events/repair/shops.jsonl)",
             report,
             sql);
-        report.needingRepair().values().stream().flatMap(List::stream).forEach(reason -> terminal.out().println("needs_repair: " + reason.detail()));
+        report.needingRepair().values().stream()
+            .flatMap(List::stream)
+            .forEach(reason -> terminal.out().println("needs_repair: " + reason.detail()));
       }
     }
     Verifier.Request request =
@@ -162,7 +164,9 @@ final class DemoCommand implements Callable<Integer> {
     if (stale > 0) {
       terminal.out().printf("%d change(s) skipped as repeated or out of date.%n%n", stale);
     }
-    for (String table : report.tables().isEmpty() ? Set.of("products") : report.tables().keySet()) {
+    // The story's one batch without a row is the DDL of suppliers.
+    for (String table :
+        report.tables().isEmpty() ? Set.of("suppliers") : report.tables().keySet()) {
       print(table, sql);
     }
   }

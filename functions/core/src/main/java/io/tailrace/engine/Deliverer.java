@@ -44,8 +44,8 @@ final class Deliverer {
           public <T> T ask(Function<Catalog, T> question) {
             pipeline.flush();
             T answer = retrier.call(deadline, () -> question.apply(destination.catalog()));
- tables.reportMigrations(report);
- return answer;
+            tables.reportMigrations(report);
+            return answer;
           }
         };
     tracker.forgetIfOld();

@@ -211,7 +211,7 @@ final class TableCache {
    */
   void grow(Target target, Collection<SchemaRequirement> requirements, Report report) {
     reportMigrations(report);
- CachedTable found = find(target);
+    CachedTable found = find(target);
     Table table = found.table();
     SchemaPlan plan = plan(table, requirements);
     if (plan.isEmpty()) {

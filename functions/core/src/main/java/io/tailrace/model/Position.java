@@ -81,6 +81,14 @@ public record Position(
       this(name, server, major, minor, null, row, grade);
     }
 
+    /** The log of trigger capture, which numbers its changes as they are made. */
+    public static final int CAPTURE_TRIGGERS = id("capture triggers");
+
+    /** Whether all that lies before a committed change's place is committed too. */
+    public boolean isInCommitOrder() {
+      return name != CAPTURE_TRIGGERS && grade != Grade.LOOSE;
+    }
+
     /** Whether several streamed changes can stand at this place, with no row to tell them by. */
     public boolean isShared() {
       return grade == Grade.SHARED || grade == Grade.LOOSE;

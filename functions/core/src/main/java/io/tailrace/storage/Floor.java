@@ -2,7 +2,6 @@ package io.tailrace.storage;
 
 import io.tailrace.model.Change;
 import io.tailrace.model.Position;
-import io.tailrace.model.Position.Grade;
 import io.tailrace.model.Position.Log;
 import io.tailrace.model.Precedence;
 import org.jspecify.annotations.Nullable;
@@ -72,7 +71,7 @@ public record Floor(
   private boolean wasApplied(Log place, long clock) {
     return applied != null
         && clock <= appliedTime
-        && place.grade() != Grade.LOOSE
+        && place.isInCommitOrder()
         && Precedence.sameLog(place, applied)
         && Precedence.compareLogs(place, applied) <= 0;
   }

@@ -29,7 +29,6 @@ import tools.jackson.databind.JsonNode;
  * by: a change stays in the table until it has been applied.
  */
 record Drain(Run run, OwnTables own, TriggerCheck triggers) {
-  private static final int LOG = Position.id("capture triggers");
 
   /** Says whether it took all that was committed when it began. */
   boolean proceed(List<Captured> captured) {
@@ -95,7 +94,7 @@ record Drain(Run run, OwnTables own, TriggerCheck triggers) {
   private void emit(
       RecordedChange change, RowImages images, Cascades cascades, SharedKeys sharedKeys) {
     String place = CaptureDialect.CHANGES + " id " + change.id();
-    Log log = new Log(LOG, 0, 0, change.id(), 0, Grade.UNIQUE);
+    Log log = new Log(Log.CAPTURE_TRIGGERS, 0, 0, change.id(), 0, Grade.UNIQUE);
     try {
       Row before = images.read(parse(change.oldRow()));
       Row after = images.read(parse(change.newRow()));
