@@ -1,7 +1,8 @@
 -- Two live tables swap names in one RENAME.
 -- tables: swap_blue, swap_green
 -- formerly: swap_tmp
--- events: follow
+-- Rows that come before the DDL land in the wrong table, and may overwrite its rows.
+-- events: flag
 
 CREATE TABLE swap_blue (id int PRIMARY KEY, v varchar(20));
 CREATE TABLE swap_green (id int PRIMARY KEY, v varchar(20));

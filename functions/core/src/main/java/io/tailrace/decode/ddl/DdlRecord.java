@@ -40,7 +40,7 @@ public final class DdlRecord {
    * The server runs what stands in such a comment. One that it skipped is logged as a plain
    * comment.
    */
-  private static final Pattern VERSIONED = Pattern.compile("(?s)/\\*M?!\\d*(.*?)\\*/");
+  private static final Pattern VERSIONED = Pattern.compile("(?s)/\\*M?!\\d*(.*?)(?:\\*/|$)");
 
   /** A table's id, in which each part may be quoted. */
   private static final Pattern ID_PART = Pattern.compile("\"((?:[^\"]|\"\")*+)\"|([^.,\"]+)");
