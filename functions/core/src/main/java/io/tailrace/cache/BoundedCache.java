@@ -1,10 +1,9 @@
 package io.tailrace.cache;
 
-import java.util.function.Function;
-
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 

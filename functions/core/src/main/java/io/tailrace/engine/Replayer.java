@@ -9,11 +9,11 @@ public interface Replayer extends AutoCloseable {
   void replay(RawRecord kept, DecodeContext sink);
 
   /** Whether a record is of this function's kind. Another function tries the rest again. */
- default boolean reads(RawRecord kept) {
- return true;
- }
+  default boolean reads(RawRecord kept) {
+    return true;
+  }
 
- /** The formats to try on a record in the vault that the destination no longer lists. */
+  /** The formats to try on a record in the vault that the destination no longer lists. */
   default List<String> singleRecordFormats() {
     return List.of();
   }
@@ -22,7 +22,7 @@ public interface Replayer extends AutoCloseable {
   @Override
   default void close() {}
 
-/** A replayer for the records of one format. */
+  /** A replayer for the records of one format. */
   static Replayer of(String format, Replayer decoder) {
     return new Replayer() {
       @Override

@@ -1,21 +1,18 @@
 package io.tailrace.engine;
 
 import io.tailrace.cache.BoundedCache;
-
 import io.tailrace.model.Change;
 import io.tailrace.model.Column;
 import io.tailrace.model.KnownSource;
 import io.tailrace.model.Schema;
 import io.tailrace.model.SourceTable;
 import java.time.Duration;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Picks out the changes that say something new about their source, which nearly none does. */
 final class SourceTracker {
-  
 
   private record Sight(SourceTable table, Schema schema, String topic) {}
 
@@ -55,9 +52,9 @@ final class SourceTracker {
     }
     last = sight;
     if (seen.find(sight) != null) {
- return null;
- }
- seen.keep(sight, sight, schema.columns().size());
+      return null;
+    }
+    seen.keep(sight, sight, schema.columns().size());
     // A partial row says nothing of the columns' order, and a document's names may be data.
     boolean whole =
         change instanceof Change.Definition

@@ -137,7 +137,8 @@ final class WaitingRecords {
             deadline,
             sink -> {
               for (Stored entry : due.keySet()) {
-                Optional<RawRecord> content = deadLetters.content(entry.record(), stored).filter(replayer::reads);
+                Optional<RawRecord> content =
+                    deadLetters.content(entry.record(), stored).filter(replayer::reads);
                 content.ifPresent(kept -> replayer.replay(kept, sink));
                 (content.isPresent() ? replayed : unread).add(entry);
               }

@@ -1,7 +1,6 @@
 package io.tailrace.rules;
 
 import io.tailrace.cache.BoundedCache;
-
 import io.tailrace.model.Change;
 import io.tailrace.model.Change.Operation;
 import io.tailrace.model.ChangeIdentity;
@@ -11,9 +10,7 @@ import io.tailrace.model.Row;
 import io.tailrace.model.Schema;
 import io.tailrace.model.ValueText;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 

@@ -1,7 +1,6 @@
 package io.tailrace.rules;
 
 import io.tailrace.cache.BoundedCache;
-
 import io.tailrace.model.Change;
 import io.tailrace.model.Column;
 import io.tailrace.model.Refusal;
@@ -74,7 +73,7 @@ final class MaskGuard {
 
   private void check(Schema schema, boolean full, SourceSchemas earlier) {
     checkColumns(schema, full, earlier);
-    if ( seen.size() > MOST_COLUMNS) {
+    if (seen.size() > MOST_COLUMNS) {
       cleared.clear();
       seen.clear();
     }

@@ -1,7 +1,6 @@
 package io.tailrace.rules;
 
 import io.tailrace.cache.BoundedCache;
-
 import io.tailrace.json.Fields;
 import io.tailrace.json.JsonValues;
 import io.tailrace.json.Numeral;
@@ -26,8 +25,6 @@ import org.jspecify.annotations.Nullable;
 final class NestedMasks {
   /** The column that holds a whole MongoDB document. */
   static final String DOCUMENT = "_doc";
-
-  
 
   /** The name that hides the field at some path, or else the one that looks like it. */
   private record Match(@Nullable HiddenName hiding, @Nullable HiddenName near) {}

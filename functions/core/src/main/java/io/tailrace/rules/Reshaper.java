@@ -1,13 +1,10 @@
 package io.tailrace.rules;
 
 import io.tailrace.cache.BoundedCache;
-
 import io.tailrace.model.Change;
 import io.tailrace.model.Row;
 import io.tailrace.model.Schema;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;

@@ -1,7 +1,6 @@
 package io.tailrace.rules;
 
 import io.tailrace.cache.BoundedCache;
-
 import io.tailrace.model.Change;
 import io.tailrace.model.InvalidValue;
 import io.tailrace.model.Refusal;
@@ -9,14 +8,12 @@ import io.tailrace.model.Rejection.Reason;
 import io.tailrace.model.SourceLinks;
 import io.tailrace.model.SourceSchemas;
 import io.tailrace.model.SourceTable;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Applies the rules: says which tables take a change, and in what form. For one thread. */
 public final class Router {
-  
 
   private final Rules rules;
   private final boolean guarded;
@@ -108,6 +105,7 @@ public final class Router {
   }
 
   private SourceRouter routerOf(SourceTable source) {
-    return tables.get(source, t -> new SourceRouter(t, rules, links, hashKey), source.name().length());
+    return tables.get(
+        source, t -> new SourceRouter(t, rules, links, hashKey), source.name().length());
   }
 }

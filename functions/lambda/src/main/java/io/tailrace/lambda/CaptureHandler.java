@@ -1,16 +1,15 @@
 package io.tailrace.lambda;
 
-import io.tailrace.source.capture.CapturedRow;
-import io.tailrace.engine.Replayer;
-
 import com.amazonaws.services.lambda.runtime.Context;
 import com.amazonaws.services.lambda.runtime.RequestStreamHandler;
 import io.tailrace.aws.SourceSettings;
 import io.tailrace.config.Settings;
 import io.tailrace.engine.Deadline;
+import io.tailrace.engine.Replayer;
 import io.tailrace.model.Json;
 import io.tailrace.source.SourceFailed;
 import io.tailrace.source.capture.Capture;
+import io.tailrace.source.capture.CapturedRow;
 import io.tailrace.source.capture.Polled;
 import java.io.IOException;
 import java.io.InputStream;
@@ -34,7 +33,7 @@ public final class CaptureHandler implements RequestStreamHandler, AutoCloseable
   public CaptureHandler(Settings settings) {
     this.settings = settings;
     runtime = new FunctionRuntime(settings, HandlerOutput::log);
- runtime.replayWith(rules -> Replayer.of("captured-row", CapturedRow::replay));
+    runtime.replayWith(rules -> Replayer.of("captured-row", CapturedRow::replay));
   }
 
   @Override

@@ -1,16 +1,13 @@
 package io.tailrace.lambda;
 
-import java.util.function.Function;
-import io.tailrace.engine.Replayer;
-
 import com.amazonaws.services.lambda.runtime.Context;
 import io.tailrace.aws.Connectors;
 import io.tailrace.aws.SecrecySettings;
 import io.tailrace.aws.SettingFiles;
-import io.tailrace.aws.s3.RecordReplayer;
 import io.tailrace.config.Settings;
 import io.tailrace.engine.Deadline;
 import io.tailrace.engine.Engine;
+import io.tailrace.engine.Replayer;
 import io.tailrace.engine.Report;
 import io.tailrace.model.DecodeContext;
 import io.tailrace.rules.Rules;
@@ -18,6 +15,7 @@ import io.tailrace.sql.JdbcDestination;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.crac.Core;
 import org.crac.Resource;
 import org.jspecify.annotations.Nullable;
@@ -38,7 +36,7 @@ public final class FunctionRuntime implements Resource, AutoCloseable {
   private final Settings settings;
   private final Consumer<String> log;
   private @Nullable Engine engine;
- private @Nullable Function<Rules, Replayer> replayers;
+  private @Nullable Function<Rules, Replayer> replayers;
 
   public FunctionRuntime(Settings settings) {
     this(settings, HandlerOutput::log);
@@ -70,8 +68,8 @@ public final class FunctionRuntime implements Resource, AutoCloseable {
               rules,
               SecrecySettings.read(settings).checkedFor(rules));
       if (replayers != null) {
- engine.replayWith(replayers.apply(rules));
- }
+        engine.replayWith(replayers.apply(rules));
+      }
     }
     return engine;
   }

@@ -1,14 +1,13 @@
 package io.tailrace.lambda;
 
-import io.tailrace.decode.json.JsonLines;
-import io.tailrace.engine.Replayer;
-
 import com.amazonaws.services.lambda.runtime.Context;
 import com.amazonaws.services.lambda.runtime.RequestStreamHandler;
 import io.tailrace.aws.registry.SchemaRegistries;
 import io.tailrace.config.Settings;
 import io.tailrace.decode.Trigger;
+import io.tailrace.decode.json.JsonLines;
 import io.tailrace.decode.kafka.KafkaEvents;
+import io.tailrace.engine.Replayer;
 import io.tailrace.engine.Report;
 import java.io.IOException;
 import java.io.InputStream;
@@ -37,7 +36,10 @@ public final class KafkaHandler implements RequestStreamHandler, AutoCloseable {
 
   public KafkaHandler(FunctionRuntime runtime) {
     this.runtime = runtime;
- runtime.replayWith(rules -> Replayer.of("kafka", new JsonLines(rules, new SchemaRegistries(runtime.settings()))::replay));
+    runtime.replayWith(
+        rules ->
+            Replayer.of(
+                "kafka", new JsonLines(rules, new SchemaRegistries(runtime.settings()))::replay));
   }
 
   @Override

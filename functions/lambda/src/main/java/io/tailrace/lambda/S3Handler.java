@@ -1,11 +1,10 @@
 package io.tailrace.lambda;
 
-import io.tailrace.aws.s3.RecordReplayer;
-
 import com.amazonaws.services.lambda.runtime.Context;
 import com.amazonaws.services.lambda.runtime.RequestStreamHandler;
 import io.tailrace.aws.s3.FileQueue;
 import io.tailrace.aws.s3.FileSource;
+import io.tailrace.aws.s3.RecordReplayer;
 import io.tailrace.config.Settings;
 import io.tailrace.model.Json;
 import java.io.IOException;
@@ -30,7 +29,7 @@ public final class S3Handler implements RequestStreamHandler, AutoCloseable {
     this.settings = settings;
     this.log = log;
     runtime = new FunctionRuntime(settings, log);
- runtime.replayWith(rules -> new RecordReplayer(settings, rules));
+    runtime.replayWith(rules -> new RecordReplayer(settings, rules));
     queue = new FileQueue(settings);
   }
 

@@ -38,7 +38,7 @@ public final class DdlRecord {
 
   /**
    * The server runs what stands in such a comment. One that it skipped is logged as a plain
-   * comment.
+   * comment. Debezium cuts off the end of one that ends the statement.
    */
   private static final Pattern VERSIONED = Pattern.compile("(?s)/\\*M?!\\d*(.*?)(?:\\*/|$)");
 

@@ -1,13 +1,12 @@
 package io.tailrace.lambda.template;
 
-import io.tailrace.aws.registry.SchemaRegistries;
-
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.amazonaws.services.lambda.runtime.RequestHandler;
 import com.amazonaws.services.lambda.runtime.RequestStreamHandler;
 import io.tailrace.aws.metrics.MetricLine;
+import io.tailrace.aws.registry.SchemaRegistries;
 import io.tailrace.model.Json;
 import io.tailrace.testing.Repository;
 import java.io.IOException;
@@ -71,7 +70,10 @@ class TemplateTest {
         CODE.get(function).words().stream()
             .filter(word -> word.startsWith("TAILRACE_") && !SETTINGS_LEFT_UNSET.contains(word))
             // The Kafka decoder, which every warm-up runs, names this one in an error message.
-            .filter(word -> !word.equals(SchemaRegistries.URL) || CODE.get(function).words().contains(SchemaRegistries.SECRET))
+            .filter(
+                word ->
+                    !word.equals(SchemaRegistries.URL)
+                        || CODE.get(function).words().contains(SchemaRegistries.SECRET))
             .toList();
 
     assertThat(FUNCTIONS.get(function).at("/Environment/Variables").propertyNames())
