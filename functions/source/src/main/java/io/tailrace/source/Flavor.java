@@ -29,6 +29,11 @@ public sealed interface Flavor permits MySqlFlavor, PostgresFlavor {
 
   ServerProbe probe(Database database);
 
+  /** Whether its catalog calls a JSON column text, although its streams do not. */
+  default boolean keepsJsonAsText(Database database) {
+    return false;
+  }
+
   default boolean keepsBooleansAsNumbers() {
     return false;
   }

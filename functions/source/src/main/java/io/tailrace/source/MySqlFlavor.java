@@ -145,4 +145,11 @@ public record MySqlFlavor() implements Flavor {
   public boolean keepsBooleansAsNumbers() {
     return true;
   }
+
+  @Override
+  public boolean keepsJsonAsText(Database database) {
+    return database
+        .tryQuery("SELECT version()", row -> row.getString(1).contains("MariaDB"))
+        .orElse(false);
+  }
 }

@@ -50,6 +50,7 @@ record SourceShape(Sides sides, TableJob job, Table table) {
       boolean wider = Widening.join(stored, wanted).equals(stored);
       String name = Objects.requireNonNull(change.to().source());
       if (isNumberAndFlag(wanted, stored)
+          || isTextAndJson(wanted, stored)
           || isSpelledOtherwise(wanted, stored)
           || (stored.kind() == Kind.TEXT && isSentUntyped(name))) {
         types.put(name, stored);
@@ -74,6 +75,12 @@ record SourceShape(Sides sides, TableJob job, Table table) {
   private boolean isNumberAndFlag(ColumnType wanted, ColumnType stored) {
     return sides.source().flavor().keepsBooleansAsNumbers()
         && EnumSet.of(wanted.kind(), stored.kind()).equals(EnumSet.of(Kind.BOOLEAN, Kind.INT16));
+  }
+
+  private boolean isTextAndJson(ColumnType wanted, ColumnType stored) {
+    return wanted.kind() == Kind.TEXT
+        && stored.kind() == Kind.JSON
+        && sides.source().flavor().keepsJsonAsText(sides.source());
   }
 
   /** Streams do not agree on a type for bit strings and points. */
