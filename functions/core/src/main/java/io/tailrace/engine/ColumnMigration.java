@@ -97,7 +97,10 @@ final class ColumnMigration {
   }
 
   private boolean canRename() {
-    boolean free = moves.taken().stream().noneMatch(this::has);
+    // A later row may use a former name for another column, and its value must stay under that.
+    boolean free =
+        moves.taken().stream().noneMatch(this::has)
+            && moves.renames().keySet().stream().noneMatch(this::isSentLater);
     boolean hasRows = migration.found().state().shapes().hasRows();
     boolean onlySource = table.sources().size() == 1;
     return onlySource
@@ -228,8 +231,17 @@ final class ColumnMigration {
                 step ->
                     step.kind() != TableChange.Kind.DESCRIBED
                         && step.kind() != TableChange.Kind.CREATED
-                        && (step.other() != null
+                        && (step.kind() == TableChange.Kind.DROPPED
+                            || step.other() != null
                             || ColumnMoves.of(step, migration.target()).names().contains(name)));
+  }
+
+  private boolean isSentLater(String name) {
+    return migration
+        .found()
+        .state()
+        .shapes()
+        .isSent(migration.source(), name, position -> !migration.step().follows(position));
   }
 
   private SourceHistory history() {
@@ -258,11 +270,7 @@ final class ColumnMigration {
   private boolean isStillInUse(String name) {
     List<TableChange> steps = history().steps();
     return !migration.isSoleCopy()
-        || migration
-            .found()
-            .state()
-            .shapes()
-            .isSent(migration.source(), name, position -> !migration.step().follows(position))
+        || isSentLater(name)
         || steps.stream()
             .dropWhile(step -> step.id() != moves.id())
             .anyMatch(step -> ColumnMoves.of(step, migration.target()).taken().contains(name));
