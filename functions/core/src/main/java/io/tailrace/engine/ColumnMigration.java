@@ -199,16 +199,18 @@ final class ColumnMigration {
             migration.step());
     Set<String> vacated = new HashSet<>(table.adopted() ? Set.of() : transfers.keySet());
     vacated.removeAll(moves.taken());
-    List<String> cursor = rewrite.next(pass.cursor(), transfers, constants, vacated);
+    ColumnRewrite.Page page = rewrite.next(pass.cursor(), transfers, constants, vacated);
+    List<String> cursor = page.cursor();
+    boolean inUse = pass.keptRows() || page.inUse();
     if (table.isKeyless()) {
       migration.editor().amend(table, TableState::outdateHashes);
     }
     if (!cursor.isEmpty()) {
-      migration.advance(new Pass(pass.renamed(), cursor, false));
+      migration.advance(new Pass(pass.renamed(), cursor, inUse));
       return;
     }
     finish();
-    vacated.removeIf(this::isStillInUse);
+    vacated.removeIf(name -> inUse || isStillInUse(name));
     dropAll(vacated);
   }
 

@@ -22,15 +22,17 @@ import org.jspecify.annotations.Nullable;
  * Gives one source's rows from before a statement the values that the statement gave them there.
  */
 public record ColumnRewrite(TableStore store, Capabilities database, int source, TableChange step) {
+  /** What one page came to. A vacated column is in use if a later row has a value in it. */
+  public record Page(List<String> cursor, boolean inUse) {}
 
   /**
-   * Rewrites the page after a cursor, and returns the next cursor.
+   * Rewrites the page after a cursor.
    *
    * @param transfers the columns whose values move, each with where to. They all move at once.
    * @param vacated those of them that are left NULL
    * @throws Refusal if a value does not fit its new column
    */
-  public List<String> next(
+  public Page next(
       List<String> cursor,
       Map<String, String> transfers,
       List<Column> constants,
@@ -38,9 +40,11 @@ public record ColumnRewrite(TableStore store, Capabilities database, int source,
     Table table = store.table();
     RowPages.Page page = new RowPages(store).after(cursor);
     List<RowImage> rewritten = new ArrayList<>();
+    boolean inUse = false;
 
     for (RowImage row : page.rows()) {
       if (!isOlder(row.version())) {
+        inUse |= vacated.stream().anyMatch(name -> row.cells()[table.indexOf(name)] != null);
 
         continue;
       }
@@ -55,7 +59,7 @@ public record ColumnRewrite(TableStore store, Capabilities database, int source,
       rewritten.add(new RowImage(cells, row.version()));
     }
     store.upsert(rewritten);
-    return page.cursor();
+    return new Page(page.cursor(), inUse);
   }
 
   private boolean isOlder(RowVersion version) {

@@ -16,7 +16,7 @@ public final class AppliedDdl {
    * @param renamed whether the columns have their new names already
    * @param cursor the row key, as text, up to which the rows are done, or empty before the first
    *     page
-   * @param keptRows whether a move to another table has left rows behind
+   * @param keptRows whether later rows were found that need the old table or column to stay
    */
   public record Pass(boolean renamed, List<String> cursor, boolean keptRows) {
     public static final Pass START = new Pass(false, List.of(), false);

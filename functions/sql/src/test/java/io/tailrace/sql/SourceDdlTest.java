@@ -89,7 +89,7 @@ class SourceDdlTest {
       IntStream.range(0, 11_000).forEach(id -> source.put("t", id, id));
       copy.apply(source.take());
       List<KafkaRecord> ddl = source.rename("t", Map.of("a", "b")).take();
-      copy.apply(source.put("t", 5, -1).take());
+      copy.apply(source.put("t", 20_000, -1).take());
 
       assertThatThrownBy(() -> new Interrupted(copy).deliver(ddl))
           .isInstanceOf(DeliveryFailed.class);
