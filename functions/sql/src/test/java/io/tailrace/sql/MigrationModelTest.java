@@ -1,6 +1,6 @@
 package io.tailrace.sql;
 
-import static org.assertj.core.api.Assertions.assertThat;
+
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.tailrace.engine.Deadline;
@@ -22,6 +22,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.assertj.core.api.SoftAssertions;
 
 /**
  * Random migrations run between random changes. Each partition and the schema topic keep their own
@@ -36,7 +37,8 @@ class MigrationModelTest {
   @OnEachServer
   void everyHistoryEndsEqualAndUnmarked(Server server) {
     assumeTrue(server.name().equals(System.getProperty("tailrace.server", server.name())));
-    try (Copy copy = new Copy(server);
+    SoftAssertions softly = new SoftAssertions();
+try (Copy copy = new Copy(server);
         Engine second = engine(copy);
         Engine third = engine(copy)) {
       for (int seed = FIRST_SEED; seed < FIRST_SEED + HISTORIES; seed++) {
@@ -50,13 +52,14 @@ class MigrationModelTest {
           deliverInTurn(lanes, List.of(copy.engine(), second), random);
         }
 
-        assertThat(copy.rows(source.select(table)))
-            .as("seed %d", seed)
+        softly.assertThat(copy.rows(source.select(table)))
+            .as("rows of seed %d", seed)
             .isEqualTo(source.rows(table));
-        assertThat(copy.gaps(table)).as("seed %d", seed).isEmpty();
-        assertThat(copy.rejected()).as("seed %d", seed).isEmpty();
+        softly.assertThat(copy.gaps(table)).as("gaps of seed %d", seed).isEmpty();
+        softly.assertThat(copy.rejected()).as("set aside by seed %d", seed).isEmpty();
       }
     }
+    softly.assertAll();
   }
 
   private static Engine engine(Copy copy) {
