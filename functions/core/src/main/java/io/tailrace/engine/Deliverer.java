@@ -47,6 +47,12 @@ final class Deliverer {
             tables.reportMigrations(report);
             return answer;
           }
+
+          @Override
+          public <T> T read(Function<Catalog, T> question) {
+            pipeline.flush();
+            return retrier.read(deadline, () -> question.apply(destination.catalog()));
+          }
         };
     tracker.forgetIfOld();
     new Delivery(router, pipeline, tracker, tables, ddl, afterCommit).run(decoder);

@@ -35,9 +35,12 @@ final class Delivery implements DecodeContext {
   private final Set<SourceTable> cascadedTo = new HashSet<>();
   private @Nullable SourceLinks links;
 
-  /** Asks the catalog a question. */
+  /** Asks the catalog a question, once the changes so far are committed. */
   interface Inquiry {
     <T> T ask(Function<Catalog, T> question);
+
+    /** For a question that changes nothing, and so is spared the round trip of a commit. */
+    <T> T read(Function<Catalog, T> question);
   }
 
   Delivery(
@@ -57,7 +60,7 @@ final class Delivery implements DecodeContext {
         new Checkpoints() {
           @Override
           public Optional<String> read(String name) {
-            return inquiry.ask(catalog -> catalog.checkpoint(name));
+            return inquiry.read(catalog -> catalog.checkpoint(name));
           }
 
           @Override
@@ -101,7 +104,7 @@ final class Delivery implements DecodeContext {
 
   private SourceLinks links() {
     if (links == null) {
-      links = inquiry.ask(catalog -> ddl.refresh());
+      links = inquiry.read(catalog -> ddl.refresh());
     }
     return links;
   }

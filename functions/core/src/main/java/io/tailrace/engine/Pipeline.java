@@ -1,10 +1,10 @@
 package io.tailrace.engine;
 
+import io.tailrace.concurrent.Threads;
 import io.tailrace.engine.Transaction.Sent;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.function.Supplier;
@@ -17,13 +17,7 @@ final class Pipeline {
   /** A few edits with large values are worth statements of their own too. */
   private static final long FEWEST_BYTES_IN_PIECE = 2 << 20;
 
-  private static final Executor WRITERS =
-      Executors.newCachedThreadPool(
-          work -> {
-            Thread thread = new Thread(work, "tailrace-writer");
-            thread.setDaemon(true);
-            return thread;
-          });
+  private static final Executor WRITERS = Executors.newCachedThreadPool(Threads.daemons("writer"));
 
   private final BatchWriter writer;
   private final BatchLimits limits;
@@ -135,11 +129,13 @@ final class Pipeline {
     if (report.tables().isEmpty()) {
       writer.idle(deadline);
     }
+    // A read may have begun a transaction that no batch has ended.
+    writer.abandon();
   }
 
   /** Undoes what is not committed, and leaves the connection idle. */
   void abandon() {
-    writing.exceptionally(secondFailure -> Sent.NOT_AT_ALL).join();
+    Threads.awaitEnd(writing);
     writer.abandon();
   }
 
@@ -155,15 +151,8 @@ final class Pipeline {
   }
 
   private Sent awaitWriter() {
-    try {
-      Sent last = writing.join();
-      batch.mapper().catchUp();
-      return last;
-    } catch (CompletionException e) {
-      if (e.getCause() instanceof Error error) {
-        throw error;
-      }
-      throw e.getCause() instanceof RuntimeException cause ? cause : e;
-    }
+    Sent last = Threads.await(writing);
+    batch.mapper().catchUp();
+    return last;
   }
 }

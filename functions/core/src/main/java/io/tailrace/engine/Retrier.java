@@ -52,12 +52,25 @@ final class Retrier {
    * @throws DeliveryFailed when the tries or the time are used up
    */
   <T> T call(Deadline deadline, Supplier<T> work) {
+    return call(deadline, committing(work), fault -> false);
+  }
+
+  /** Like {@link #call} for a read, whose transaction stays open for the work that follows. */
+  <T> T read(Deadline deadline, Supplier<T> work) {
     return call(deadline, work, fault -> false);
   }
 
   /** Like {@link #call}, but a fault that {@link Fault#isWait is a wait} is thrown as it is. */
   <T> T callUnlessBusy(Deadline deadline, Supplier<T> work) {
-    return call(deadline, work, Fault::isWait);
+    return call(deadline, committing(work), Fault::isWait);
+  }
+
+  private <T> Supplier<T> committing(Supplier<T> work) {
+    return () -> {
+      T result = work.get();
+      destination.end();
+      return result;
+    };
   }
 
   private <T> T call(Deadline deadline, Supplier<T> work, Predicate<Fault> isLeftToCaller) {
@@ -116,9 +129,7 @@ final class Retrier {
         throw new DestinationException(Fault.PERMANENT, "the work had not begun");
       }
       destination.begin(deadline);
-      T result = work.get();
-      destination.end();
-      return result;
+      return work.get();
     } catch (DestinationException e) {
       failures.merge(e.fault(), 1, Integer::sum);
       recover(e.fault());

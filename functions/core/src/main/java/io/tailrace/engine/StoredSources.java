@@ -43,7 +43,7 @@ final class StoredSources implements SourceSchemas {
     return topics.computeIfAbsent(
         topic,
         unanswered ->
-            inquiry.ask(Catalog::sources).stream()
+            inquiry.read(Catalog::sources).stream()
                 .filter(source -> source.topics().contains(topic))
                 .map(KnownSource::table)
                 .toList());

@@ -29,6 +29,9 @@ final class Departures {
 
   /** Reads those of keys that are locked already. */
   void load(Collection<Key> keys) {
+    if (keys.isEmpty()) {
+      return;
+    }
     List<String> names = keys.stream().map(Key::text).toList();
     Map<String, byte[]> stored = store.readMarkers(MarkerKind.DEPARTURE, names, Locking.NONE);
     for (Key key : keys) {

@@ -78,6 +78,9 @@ final class KeyChanges {
   }
 
   void load(Collection<Key> keys) {
+    if (keys.isEmpty()) {
+      return;
+    }
     List<Key> unread = keys.stream().filter(key -> !keyChanges.containsKey(key)).toList();
     List<String> names =
         tableState.hasKeyChanges() ? unread.stream().map(Key::text).toList() : List.of();

@@ -4,28 +4,23 @@ import io.tailrace.model.Change.Operation;
 import io.tailrace.model.Gap;
 import io.tailrace.model.OwnColumn;
 import io.tailrace.model.Position;
-import io.tailrace.model.Precedence;
 import io.tailrace.model.Row;
 import io.tailrace.rules.TableRule.Mode;
 import io.tailrace.schema.Cells;
 import io.tailrace.schema.Edit;
 import io.tailrace.schema.Key;
 import io.tailrace.schema.TableLayout;
-import io.tailrace.storage.BinaryCodec;
 import io.tailrace.storage.Departure;
 import io.tailrace.storage.KeyChange;
-import io.tailrace.storage.MarkerKind;
 import io.tailrace.storage.RowImage;
 import io.tailrace.storage.RowVersion;
 import io.tailrace.storage.TableState;
 import io.tailrace.storage.Truncation;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -34,10 +29,10 @@ final class KeyedWriter implements TableWriter {
   private final TableStore store;
   private final TableState tableState;
   private final ReadSet reads;
-
   private final TableCounts counts;
   private final RowStates states;
   private final KeyChanges keyChanges;
+  private final CarriedValues carried;
   private final GapFinder gaps;
   private final Departures departures;
   private final boolean soft;
@@ -46,10 +41,10 @@ final class KeyedWriter implements TableWriter {
     this.store = store;
     this.tableState = tableState;
     this.reads = reads;
-
     this.counts = counts;
     states = new RowStates(store, tableState, reads);
     keyChanges = new KeyChanges(store, tableState, reads);
+    carried = new CarriedValues(store, tableState, states, keyChanges);
     gaps = new GapFinder(store, tableState);
     departures = new Departures(store);
     soft = store.table().mode() == Mode.SOFT_DELETE;
@@ -89,7 +84,7 @@ final class KeyedWriter implements TableWriter {
     if (movesRow) {
       moveRow(edits.get(0));
     }
-    passOnLateValues(late);
+    carried.passOnLate(late);
     keyChanges.store();
     departures.store();
     long missing = states.store();
@@ -202,13 +197,15 @@ final class KeyedWriter implements TableWriter {
     if (state.found() == RowState.Found.UNREAD) {
       reads.isNewest(edit.position());
       if (!state.isChanged() && edit.after() != null && isLikelyNew(edit)) {
-        states.expectNew(state.key());
+        state.expectNew();
       }
     }
-    KeyChange keyChange = edit.mayCarryValues() ? depart(edit) : null;
+    KeyChange keyChange = edit.mayCarryValues() ? carried.depart(edit) : null;
     if (edit.after() == null) {
       return departures.spares(edit, state) || remove(state, edit.source(), edit.position());
-    } else if (keyChange == null && edit.hasNewKey()) {
+    } else if (keyChange != null) {
+      remove(states.of(KeyChanges.oldKey(edit)), edit.source(), edit.position());
+    } else if (edit.hasNewKey()) {
       keyChanges.arrived(edit);
     }
     RowImage image =
@@ -221,7 +218,7 @@ final class KeyedWriter implements TableWriter {
       late.add(image);
     } else if (!newest) {
       // Inherited values can still be bettered within this batch, so they cannot wait.
-      passOnLateValues(List.of(image));
+      carried.passOnLate(List.of(image));
     }
     for (Truncation truncation : soft ? tableState.truncations() : List.<Truncation>of()) {
       if (truncation.covers(edit.source(), edit.position())) {
@@ -261,84 +258,8 @@ final class KeyedWriter implements TableWriter {
   private RowImage withDefaultsForMissing(RowImage arriving, @Nullable RowImage row) {
     return row == null || row.version().missingValues() == 0
         ? arriving
-        : withDefaults(arriving, place -> row.version().columnVersion(place).missing());
-  }
-
-  /** Gives the chosen columns that an image lacks the values that rows from before them read. */
-  private RowImage withDefaults(RowImage image, IntPredicate chosen) {
-    @Nullable Object[] cells = image.cells().clone();
-    for (int place : store.layout().data()) {
-      if (Cells.isUntouched(cells[place]) && chosen.test(place)) {
-        cells[place] = store.table().columns().get(place).fillValue().orElse(null);
-      }
-    }
-    return new RowImage(cells, image.version());
-  }
-
-  /** Either half of a key change says that the old row has left, with whatever values it had. */
-  private KeyChange depart(Edit edit) {
-    RowState old = states.of(KeyChanges.oldKey(edit));
-    KeyChange keyChange = keyChanges.remember(edit);
-    List<Integer> gained = new ArrayList<>();
-    keyChanges.of(old.key()).stream()
-        .filter(other -> !other.equals(keyChange))
-        .forEach(other -> gained.addAll(keyChange.learn(other)));
-    RowImage row = old.row();
-    if (row != null) {
-      gained.addAll(keyChange.learn(withDefaults(row, place -> true)));
-    }
-    passOn(old.key(), keyChange, gained);
-    if (edit.after() != null) {
-      remove(old, edit.source(), edit.position());
-      keyChanges.arrived(edit);
-    } else if (hasArrived(keyChange)) {
-      keyChanges.arrived(edit);
-    }
-    return keyChange;
-  }
-
-  private boolean hasArrived(KeyChange keyChange) {
-    states.load(List.of(keyChange.target()));
-    RowImage row = states.of(keyChange.target()).row();
-    return row != null
-        && row.version().missingValues() == 0
-        && Precedence.sameMoment(row.version().position(), keyChange.position());
-  }
-
-  /** A late change may hold a value that its row has since taken to another key. */
-  private void passOnLateValues(List<RowImage> late) {
-    if (!tableState.hasKeyChanges()) {
-      return;
-    }
-    keyChanges.load(late.stream().map(image -> store.layout().keyOf(image.cells())).toList());
-    for (RowImage image : late) {
-      Key key = store.layout().keyOf(image.cells());
-      for (KeyChange keyChange : keyChanges.of(key)) {
-        passOn(key, keyChange, keyChange.learn(withDefaults(image, place -> true)));
-      }
-    }
-  }
-
-  /** Hands values that a move has gained to its new row, and on to where that row went. */
-  private void passOn(Key from, KeyChange keyChange, List<Integer> columns) {
-    if (columns.isEmpty()) {
-      return;
-    }
-    keyChanges.changed(from);
-    Key to = keyChange.target();
-    states.load(List.of(to));
-    keyChanges.load(List.of(to));
-    List<Integer> known = columns.stream().filter(keyChange::has).toList();
-    known.forEach(
-        column -> states.of(to).inherit(keyChange.position(), column, keyChange.value(column)));
-    for (KeyChange next : keyChanges.of(to)) {
-      passOn(
-          to,
-          next,
-          known.stream()
-              .filter(c -> next.inherit(keyChange.position(), c, keyChange.value(c)))
-              .toList());
-    }
+        : arriving.withDefaults(
+            store.layout(), place -> row.version().columnVersion(place).missing());
   }
 
   /** A soft delete is an update that sends only the flag, so late changes still fill the row. */
@@ -380,31 +301,6 @@ final class KeyedWriter implements TableWriter {
 
   @Override
   public void repair(List<Edit> edits) {
-
-    states.load(edits.stream().map(Edit::rowKey).toList());
-    List<RowImage> deletes = new ArrayList<>();
-    List<RowImage> updates = new ArrayList<>();
-    List<RowImage> inserts = new ArrayList<>();
-    Map<String, byte[]> markers = new LinkedHashMap<>();
-    for (Edit edit : edits) {
-      RowState state = states.of(edit.rowKey());
-      RowImage stored = state.row();
-      Position kept = stored == null ? state.deletion() : stored.version().position();
-      if (edit.after() != null) {
-        // The new stamp forgets which values were missing or came from older changes.
-        RowImage row = new RowImage(edit.after(), new RowVersion(edit.source(), kept));
-        (stored == null ? inserts : updates).add(row);
-      } else if (stored != null && store.table().mode() == Mode.SOFT_DELETE) {
-        stored.cells()[store.layout().place(OwnColumn.DELETED)] = true;
-        updates.add(stored);
-      } else if (stored != null) {
-        deletes.add(stored);
-        markers.put(edit.rowKey().text(), new BinaryCodec.Out().position(kept).bytes());
-      }
-    }
-    store.delete(deletes);
-    store.putMarkers(MarkerKind.DELETE, markers);
-    store.upsert(updates);
-    store.insert(inserts);
+    new KeyedRepair(store, states).write(edits);
   }
 }

@@ -20,10 +20,18 @@ public record Merger(TableStore store, TableState tableState, ReadSet reads) {
         table.isKeyless()
             || table.mode() == Mode.HISTORY
             || (table.mode() == Mode.CHANGE_LOG && edits.stream().anyMatch(RepeatFilter::appliesTo))
-            || KeyChanges.withoutNeedlessLinks(edits).stream()
-                .anyMatch(edit -> edit.operation() == Operation.TRUNCATE || edit.mayCarryValues());
+            || needsOtherKeys(KeyChanges.withoutNeedlessLinks(edits));
     // An adopted table's collation may match keys that the source tells apart, so it is read first.
     return reachesOtherKeys ? LockMode.TABLE : table.adopted() ? LockMode.ROWS : LockMode.NONE;
+  }
+
+  private static boolean needsOtherKeys(List<Edit> edits) {
+    for (Edit edit : edits) {
+      if (edit.operation() == Operation.TRUNCATE || edit.mayCarryValues()) {
+        return true;
+      }
+    }
+    return false;
   }
 
   public void write(List<Edit> all, TableCounts counts) {
@@ -110,9 +118,12 @@ public record Merger(TableStore store, TableState tableState, ReadSet reads) {
                 && !mirror
                 && all.stream().allMatch(Edit::isTombstone))
             || all.stream().anyMatch(edit -> edit.position().log() != null);
+    if (!logged) {
+      return all;
+    }
     List<Edit> edits = new ArrayList<>(all.size());
     for (Edit edit : all) {
-      if (logged && edit.isTombstone() && (!mirror || edit.otherKey() != null)) {
+      if (edit.isTombstone() && (!mirror || edit.otherKey() != null)) {
         counts.idle(edit);
       } else {
         edits.add(edit);

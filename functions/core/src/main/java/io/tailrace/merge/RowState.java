@@ -34,6 +34,7 @@ public final class RowState {
   private boolean changed;
   private boolean lackedValues;
   private boolean deleted;
+  private boolean likelyNew;
 
   public RowState(Key key) {
     this.key = key;
@@ -57,6 +58,15 @@ public final class RowState {
 
   public void foundNothing() {
     found = Found.NOTHING;
+  }
+
+  /** Notes that an unread key's first change is an insert, so the cheapest statement will do. */
+  void expectNew() {
+    likelyNew = true;
+  }
+
+  boolean isLikelyNew() {
+    return likelyNew;
   }
 
   /** Folds in an insert or update, and says whether it was the newest change so far. */

@@ -11,7 +11,6 @@ import io.tailrace.storage.RowImage;
 import io.tailrace.storage.TableState;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -27,7 +26,6 @@ final class RowStates {
   private final ReadSet reads;
 
   private final Map<Key, RowState> states = new LinkedHashMap<>();
-  private final Set<Key> likelyNew = new HashSet<>();
 
   RowStates(TableStore store, TableState tableState, ReadSet reads) {
     this.store = store;
@@ -44,13 +42,11 @@ final class RowStates {
     return states.containsKey(key);
   }
 
-  /** Notes that an unread key's first change is an insert, so the cheapest statement will do. */
-  void expectNew(Key key) {
-    likelyNew.add(key);
-  }
-
   /** Reads and locks what is stored under the keys not read so far, with these columns' values. */
   void load(Collection<Key> keys, int... places) {
+    if (keys.isEmpty()) {
+      return;
+    }
     Set<Key> unread = new LinkedHashSet<>();
     keys.stream().filter(key -> of(key).found() == Found.UNREAD).forEach(unread::add);
     for (RowImage row : store.read(unread, places, Locking.FOR_UPDATE)) {
@@ -112,7 +108,7 @@ final class RowStates {
       if (replaces) {
         deletes.add(key.values());
       }
-      (!mayBeStored || replaces || likelyNew.contains(key) ? inserts : upserts).add(row);
+      (!mayBeStored || replaces || state.isLikelyNew() ? inserts : upserts).add(row);
     }
     // Deletes go first and inserts last, so that a unique value is free before it is taken again.
     store.deleteKeys(deletes);

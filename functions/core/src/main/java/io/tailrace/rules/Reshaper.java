@@ -35,8 +35,11 @@ public final class Reshaper {
   /** A new schema and its cells. Without cells, rows stay as they are. */
   public record Reshape(Schema schema, @Nullable List<Cell> cells) {}
 
+  private record Planned(Schema schema, Reshape reshape) {}
+
   private final Function<Schema, Reshape> plan;
   private final BoundedCache<Schema, Reshape> reshapes = new BoundedCache<>();
+  private volatile @Nullable Planned last;
 
   public Reshaper(Function<Schema, Reshape> plan) {
     this.plan = plan;
@@ -44,6 +47,9 @@ public final class Reshaper {
 
   public Change apply(Change change) {
     if (change instanceof Change.Upsert c) {
+      if (keeps(c.row()) && keeps(c.before())) {
+        return c;
+      }
       return new Change.Upsert(
           c.origin(),
           c.table(),
@@ -64,6 +70,10 @@ public final class Reshaper {
     return change;
   }
 
+  private boolean keeps(@Nullable Row row) {
+    return row == null || reshape(row.schema()).cells() == null;
+  }
+
   private @Nullable Row applyIfAny(@Nullable Row row) {
     return row == null ? null : apply(row);
   }
@@ -81,8 +91,15 @@ public final class Reshaper {
     return new Row(reshape.schema(), values);
   }
 
-  private synchronized Reshape reshape(Schema schema) {
-    return reshapes.get(schema, plan, weight(schema));
+  private Reshape reshape(Schema schema) {
+    Planned known = last;
+    if (known == null || !known.schema().equals(schema)) {
+      synchronized (reshapes) {
+        known = new Planned(schema, reshapes.get(schema, plan, weight(schema)));
+      }
+      last = known;
+    }
+    return known.reshape();
   }
 
   /** What something that is kept for each schema weighs in a cache. */

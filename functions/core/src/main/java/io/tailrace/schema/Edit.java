@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param after the new row as {@link Cells}, or null for a delete or a truncate
  * @param before the whole old row: in a keyless table, and where it is known in a key change
  * @param otherKey in a key change, the key that the row came from or went to
+ * @param position that of its change, which every step of a merge asks for
  */
 public record Edit(
     Routed routed,
@@ -24,10 +25,17 @@ public record Edit(
     @Nullable Key key,
     @Nullable Object @Nullable [] after,
     @Nullable Object @Nullable [] before,
-    @Nullable Key otherKey) {
-
-  public Position position() {
-    return routed.change().position();
+    @Nullable Key otherKey,
+    Position position) {
+  public Edit(
+      Routed routed,
+      int source,
+      Operation operation,
+      @Nullable Key key,
+      @Nullable Object @Nullable [] after,
+      @Nullable Object @Nullable [] before,
+      @Nullable Key otherKey) {
+    this(routed, source, operation, key, after, before, otherKey, routed.change().position());
   }
 
   public Key rowKey() {

@@ -56,11 +56,16 @@ public final class Coverage {
       observeAfterFormat1(edits.get(0).position(), before, health);
     }
 
+    OfSource source = null;
+    int place = -1;
     for (Edit edit : edits) {
       if (edit.operation() == Operation.SNAPSHOT && !edit.position().isSnapshot()) {
         loadedBesideLog(health);
       } else if (!edit.isTombstone()) {
-        OfSource source = sources.computeIfAbsent(edit.source(), first -> new OfSource());
+        if (source == null || place != edit.source()) {
+          place = edit.source();
+          source = sources.computeIfAbsent(place, first -> new OfSource());
+        }
         observePosition(source, edit.position(), before, health);
         sawDelete |= edit.operation() == Operation.DELETE;
       }

@@ -1,10 +1,13 @@
 package io.tailrace.storage;
 
 import io.tailrace.model.Row;
+import io.tailrace.schema.Cells;
 import io.tailrace.schema.Edit;
+import io.tailrace.schema.TableLayout;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,5 +34,16 @@ public record RowImage(@Nullable Object[] cells, RowVersion version) {
     }
     return new RowImage(
         whole, new RowVersion(version.source(), version.position(), version.width(), older));
+  }
+
+  /** Gives the chosen columns that it lacks the values that rows from before them read. */
+  public RowImage withDefaults(TableLayout layout, IntPredicate chosen) {
+    @Nullable Object[] whole = cells.clone();
+    for (int place : layout.data()) {
+      if (Cells.isUntouched(whole[place]) && chosen.test(place)) {
+        whole[place] = layout.table().columns().get(place).fillValue().orElse(null);
+      }
+    }
+    return new RowImage(whole, version);
   }
 }

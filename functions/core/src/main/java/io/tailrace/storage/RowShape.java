@@ -44,7 +44,8 @@ record RowShape(Position position, boolean snapshot, boolean stated, Schema sche
       Column original = place < 0 ? column : sent.columns().get(place);
       boolean coarse = original.inMillis() && original.type().equals(column.type());
       columns.add(
-          coarse ? new Column(column.name(), ColumnType.sized(column.type().kind(), 3)) : column);
+          new Column(
+              column.name(), coarse ? ColumnType.sized(column.type().kind(), 3) : column.type()));
     }
     return new Schema(columns, null);
   }
@@ -60,9 +61,10 @@ record RowShape(Position position, boolean snapshot, boolean stated, Schema sche
   /** Whether a later shape adds nothing to this one. */
   boolean covers(RowShape later) {
     return snapshot == later.snapshot
-        && !isFinerIn(later)
-        && schema.columns().size() == later.schema.columns().size()
-        && gapsBefore(later).isEmpty();
+        && (schema.equals(later.schema)
+            || (!isFinerIn(later)
+                && schema.columns().size() == later.schema.columns().size()
+                && gapsBefore(later).isEmpty()));
   }
 
   private boolean isFinerIn(RowShape later) {

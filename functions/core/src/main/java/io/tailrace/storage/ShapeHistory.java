@@ -272,6 +272,18 @@ public final class ShapeHistory {
     return sources.computeIfAbsent(source, first -> new OfSource());
   }
 
+  ShapeHistory copy() {
+    ShapeHistory copy = new ShapeHistory();
+    copy.started = started;
+    copy.unknownPast = unknownPast;
+    sources.forEach(
+        (source, of) -> {
+          copy.of(source).earliest = of.earliest;
+          copy.of(source).shapes.addAll(of.shapes);
+        });
+    return copy;
+  }
+
   void write(BinaryCodec.Out out) {
     out.flag(started).flag(unknownPast);
     out.list(

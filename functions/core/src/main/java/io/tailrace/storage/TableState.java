@@ -114,11 +114,15 @@ public final class TableState {
 
   /** Stored apart from the rest, so that a release that knows only format 1 leaves it alone. */
   public byte[] encodeFindings() {
+    return encodeFindings(shapes);
+  }
+
+  private byte[] encodeFindings(ShapeHistory seen) {
     BinaryCodec.Out out = new BinaryCodec.Out();
     health.write(out);
     coverage.write(out);
     removals.write(out);
-    shapes.write(out);
+    seen.write(out);
     appliedDdl.write(out);
     floors.write(out);
     return out.bytes();
@@ -159,7 +163,10 @@ public final class TableState {
   }
 
   public TableState copy() {
-    return decode(token, appliedAt, encode(), encodeFindings());
+    // Each transaction makes a copy, and the shapes would be most of the work.
+    TableState copy = decode(token, appliedAt, encode(), encodeFindings(new ShapeHistory()));
+    copy.shapes = shapes.copy();
+    return copy;
   }
 
   public byte[] encode() {

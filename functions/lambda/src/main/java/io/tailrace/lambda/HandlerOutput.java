@@ -12,8 +12,10 @@ import org.jspecify.annotations.Nullable;
 /** The way out for a handler's log and failures, which lets no password or control character by. */
 public final class HandlerOutput {
   private static final int MOST_CAUSES = 20;
-  private static final Pattern JSON_STRING = Pattern.compile("\"(?:[^\"\\\\]++|\\\\.)*+\"");
-  private static final Pattern ONE_WORD = Pattern.compile("\"\\w*\"");
+
+  /** Nearly all strings are one word, such as a metric's name. Only the others are in the group. */
+  private static final Pattern JSON_STRING =
+      Pattern.compile("\"\\w*+\"|(\"(?:[^\"\\\\]++|\\\\.)*+\")");
 
   /** The work of one invocation. */
   public interface Invocation {
@@ -41,20 +43,17 @@ public final class HandlerOutput {
 
   /** Each string is taken by itself, so that hiding a password cannot swallow its closing quote. */
   private static String safeJson(String json) {
-    String hidden =
-        JSON_STRING
-            .matcher(json)
-            .replaceAll(
-                literal -> {
-                  // Nearly all are the names of metrics, and this runs for every batch.
-                  if (ONE_WORD.matcher(literal.group()).matches()) {
-                    return literal.group();
-                  }
-                  String text = Json.MAPPER.readValue(literal.group(), String.class);
-                  return Matcher.quoteReplacement(
-                      Json.MAPPER.writeValueAsString(SafeText.withoutPasswords(text)));
-                });
-    return SafeText.withoutControls(hidden, "");
+    Matcher literal = JSON_STRING.matcher(json);
+    StringBuilder hidden = new StringBuilder(json.length());
+    while (literal.find()) {
+      if (literal.start(1) >= 0) {
+        String text =
+            SafeText.withoutPasswords(Json.MAPPER.readValue(literal.group(), String.class));
+        literal.appendReplacement(
+            hidden, Matcher.quoteReplacement(Json.MAPPER.writeValueAsString(text)));
+      }
+    }
+    return SafeText.withoutControls(literal.appendTail(hidden).toString(), "");
   }
 
   /** Runs an invocation. Lambda logs what it throws, with all its causes. */

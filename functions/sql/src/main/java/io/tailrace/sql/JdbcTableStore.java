@@ -20,13 +20,13 @@ import io.tailrace.storage.MarkerKind;
 import io.tailrace.storage.RowImage;
 import io.tailrace.storage.RowVersion;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads and writes one table's rows and markers through a session's statements. */
@@ -192,8 +192,10 @@ final class JdbcTableStore implements TableStore {
 
   @Override
   public void deleteKeys(List<@Nullable Object[]> rowKeys) {
-    relations.checkDelete(rowKeys);
-    dialect.run(() -> statements.delete(relation, rowKeys));
+    if (!rowKeys.isEmpty()) {
+      relations.checkDelete(rowKeys);
+      dialect.run(() -> statements.delete(relation, rowKeys));
+    }
   }
 
   @Override
@@ -244,6 +246,8 @@ final class JdbcTableStore implements TableStore {
   }
 
   private List<Field> fields(int... places) {
-    return IntStream.of(places).mapToObj(allFields::get).toList();
+    Field[] fields = new Field[places.length];
+    Arrays.setAll(fields, i -> allFields.get(places[i]));
+    return List.of(fields);
   }
 }

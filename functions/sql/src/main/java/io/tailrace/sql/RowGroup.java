@@ -24,28 +24,31 @@ record RowGroup(int[] places, int[] keptIfNull, List<@Nullable Object[]> values)
 
   /** With {@code updates}, some rows may exist, and a NULL that was sent must then be written. */
   static List<RowGroup> of(TableLayout layout, List<RowImage> rows, boolean updates) {
+    if (rows.isEmpty()) {
+      return List.of();
+    }
+    @Nullable Object[] first = rows.get(0).cells();
+    if (rows.stream().allMatch(row -> Cells.touchSameColumns(first, row.cells()))) {
+      RowGroup all = empty(layout, columnsOf(first, new BitSet(), updates));
+      rows.forEach(all::add);
+      return List.of(all);
+    }
     BitSet sparse = sparseColumns(layout, rows);
     Map<Columns, RowGroup> groups = new LinkedHashMap<>();
-    RowGroup group = null;
-    RowImage last = null;
     for (RowImage row : rows) {
-      if (group == null
-          || last == null
-          || !sparse.isEmpty()
-          || !Cells.touchSameColumns(last.cells(), row.cells())) {
-        group =
-            groups.computeIfAbsent(
-                columnsOf(row.cells(), sparse, updates),
-                columns ->
-                    new RowGroup(
-                        TableLayout.both(columns.written().stream().toArray(), layout.position()),
-                        columns.keptIfNull().stream().toArray(),
-                        new ArrayList<>()));
-      }
-      group.add(row);
-      last = row;
+      groups
+          .computeIfAbsent(
+              columnsOf(row.cells(), sparse, updates), columns -> empty(layout, columns))
+          .add(row);
     }
     return List.copyOf(groups.values());
+  }
+
+  private static RowGroup empty(TableLayout layout, Columns columns) {
+    return new RowGroup(
+        TableLayout.both(columns.written().stream().toArray(), layout.position()),
+        columns.keptIfNull().stream().toArray(),
+        new ArrayList<>());
   }
 
   private void add(RowImage row) {

@@ -73,7 +73,7 @@ record TableRelations(TableSql sql) {
   }
 
   void checkDelete(List<@Nullable Object[]> rowKeys) {
-    if (!rowKeys.isEmpty() && !guarded().isEmpty()) {
+    if (!guarded().isEmpty()) {
       for (List<@Nullable Object[]> chunk : TableSql.chunks(rowKeys, 2000)) {
         checkDelete(alias -> sql.isIn(alias, sql.layout().rowKey(), chunk));
       }

@@ -153,8 +153,14 @@ final class WrittenTables {
 
   private static Map<CachedTable, List<Edit>> byTable(List<TableEdit> edits) {
     Map<CachedTable, List<Edit>> byTable = new LinkedHashMap<>();
+    CachedTable table = null;
+    List<Edit> own = new ArrayList<>();
     for (TableEdit each : edits) {
-      byTable.computeIfAbsent(each.table(), table -> new ArrayList<>()).add(each.edit());
+      if (!each.table().equals(table)) {
+        table = each.table();
+        own = byTable.computeIfAbsent(table, first -> new ArrayList<>());
+      }
+      own.add(each.edit());
     }
     return byTable;
   }

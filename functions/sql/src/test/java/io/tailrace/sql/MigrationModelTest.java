@@ -1,6 +1,6 @@
 package io.tailrace.sql;
 
-
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.tailrace.engine.Deadline;
@@ -32,34 +32,44 @@ import org.assertj.core.api.SoftAssertions;
 class MigrationModelTest {
   private static final int HISTORIES = Integer.getInteger("tailrace.histories", 9);
   private static final int FIRST_SEED = Integer.getInteger("tailrace.seed", 0);
+  private static final int HISTORIES_IN_DATABASE = 20;
   private static final List<String> NAMES = List.of("a", "b", "c", "d");
 
   @OnEachServer
   void everyHistoryEndsEqualAndUnmarked(Server server) {
     assumeTrue(server.name().equals(System.getProperty("tailrace.server", server.name())));
     SoftAssertions softly = new SoftAssertions();
-try (Copy copy = new Copy(server);
-        Engine second = engine(copy);
-        Engine third = engine(copy)) {
-      for (int seed = FIRST_SEED; seed < FIRST_SEED + HISTORIES; seed++) {
-        Random random = new Random(seed * 7919L);
-        MigratingSource source = new MigratingSource();
-        String table = migrate(source, "t" + seed, random);
-        List<List<List<KafkaRecord>>> lanes = lanes(source.take(), random);
-        if (seed % 3 == 0) {
-          deliverAtOnce(lanes, List.of(copy.engine(), second, third));
-        } else {
-          deliverInTurn(lanes, List.of(copy.engine(), second), random);
+    for (int first = FIRST_SEED; first < FIRST_SEED + HISTORIES; first += HISTORIES_IN_DATABASE) {
+      try (Copy copy = new Copy(server);
+          Engine second = engine(copy);
+          Engine third = engine(copy)) {
+        int end = Math.min(first + HISTORIES_IN_DATABASE, FIRST_SEED + HISTORIES);
+        for (int seed = first; seed < end; seed++) {
+          check(seed, copy, List.of(copy.engine(), second, third), softly);
         }
-
-        softly.assertThat(copy.rows(source.select(table)))
-            .as("rows of seed %d", seed)
-            .isEqualTo(source.rows(table));
-        softly.assertThat(copy.gaps(table)).as("gaps of seed %d", seed).isEmpty();
-        softly.assertThat(copy.rejected()).as("set aside by seed %d", seed).isEmpty();
       }
     }
     softly.assertAll();
+  }
+
+  private static void check(int seed, Copy copy, List<Engine> engines, SoftAssertions softly) {
+    Random random = new Random(seed * 7919L);
+    MigratingSource source = new MigratingSource();
+    String table = migrate(source, "t" + seed, random);
+    List<List<List<KafkaRecord>>> lanes = lanes(source.take(), random);
+    if (seed % 3 == 0) {
+      deliverAtOnce(lanes, engines);
+    } else {
+      deliverInTurn(lanes, engines.subList(0, 2), random);
+    }
+
+    softly
+        .assertThatCode(
+            () -> assertThat(copy.rows(source.select(table))).isEqualTo(source.rows(table)))
+        .as("rows of seed %d", seed)
+        .doesNotThrowAnyException();
+    softly.assertThat(copy.gaps(table)).as("gaps of seed %d", seed).isEmpty();
+    softly.assertThat(copy.rejected()).as("set aside by seed %d", seed).isEmpty();
   }
 
   private static Engine engine(Copy copy) {

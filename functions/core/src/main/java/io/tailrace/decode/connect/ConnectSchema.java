@@ -68,7 +68,8 @@ public final class ConnectSchema {
       Column column =
           new Column(fieldName, type.type(), null, IN_MILLIS.contains(schema.text("name")));
       boolean mayOverflow = schema.text("name").equals(TimeTypes.NANO_TIMESTAMP);
-      fields.put(fieldName, new Field(column, type, schema.value("default"), mayOverflow));
+      // The parser interns its names too, so a lookup need not compare their characters.
+      fields.put(fieldName.intern(), new Field(column, type, schema.value("default"), mayOverflow));
     }
   }
 

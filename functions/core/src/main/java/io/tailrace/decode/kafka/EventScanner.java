@@ -6,6 +6,7 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -91,6 +92,11 @@ final class EventScanner {
 
   byte[] copy(int from, int to) {
     return Arrays.copyOfRange(bytes, from, to);
+  }
+
+  /** These bytes of the window, until it next moves. */
+  ByteBuffer view(int from, int to) {
+    return ByteBuffer.wrap(bytes, from, to - from);
   }
 
   /** Reads the value that was passed since this position. */

@@ -7,6 +7,8 @@ import io.tailrace.decode.connect.ContentReader;
 import io.tailrace.decode.connect.SchemaPrefix;
 import io.tailrace.decode.connect.Serialization;
 import io.tailrace.model.InvalidValue;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.Base64;
 import org.jspecify.annotations.Nullable;
 
@@ -30,14 +32,17 @@ record RawContent(@Nullable SchemaPrefix prefix, byte[] rest) {
     scanner.skipString(known);
     if (scanner.wasEscaped()) {
       byte[] text = String.valueOf(scanner.parseSince(quote)).getBytes(UTF_8);
-      return new RawContent(null, decode(text));
+      return new RawContent(null, decode(ByteBuffer.wrap(text)));
     }
-    return new RawContent(prefix, decode(scanner.copy(quote + 1 + known, scanner.end() - 1)));
+    return new RawContent(prefix, decode(scanner.view(quote + 1 + known, scanner.end() - 1)));
   }
 
-  private static byte[] decode(byte[] base64) {
+  private static byte[] decode(ByteBuffer base64) {
     try {
-      return Base64.getDecoder().decode(base64);
+      ByteBuffer decoded = Base64.getDecoder().decode(base64);
+      // The decoder works out the length beforehand, so its array is nearly always full.
+      byte[] bytes = decoded.array();
+      return bytes.length == decoded.limit() ? bytes : Arrays.copyOf(bytes, decoded.limit());
     } catch (IllegalArgumentException e) {
       throw new InvalidValue("its key or value is not in base64");
     }

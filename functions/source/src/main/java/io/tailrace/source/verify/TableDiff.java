@@ -1,10 +1,10 @@
 package io.tailrace.source.verify;
 
+import io.tailrace.concurrent.Threads;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -23,10 +23,10 @@ record TableDiff(long sourceRows, long copyRows, Spool suspects) implements Auto
     CompletableFuture<?> copyRead =
         CompletableFuture.runAsync(
             () -> pair.scanCopy(row -> deal(row.trace(), copy)),
-            task -> new Thread(task, "tailrace-verify").start());
+            task -> Threads.daemons("verify").newThread(task).start());
     try {
       pair.scanSource(row -> deal(row.trace(), source));
-      copyRead.join();
+      Threads.await(copyRead);
       Spool suspects = new Spool();
       for (int bucket = 0; bucket < BUCKETS; bucket++) {
         if (!source.get(bucket).matches(copy.get(bucket))) {
@@ -34,10 +34,8 @@ record TableDiff(long sourceRows, long copyRows, Spool suspects) implements Auto
         }
       }
       return new TableDiff(count(source), count(copy), suspects);
-    } catch (CompletionException e) {
-      throw e.getCause() instanceof RuntimeException cause ? cause : e;
     } finally {
-      copyRead.exceptionally(reportedAbove -> null).join();
+      Threads.awaitEnd(copyRead);
       source.forEach(Spool::close);
       copy.forEach(Spool::close);
     }

@@ -57,7 +57,9 @@ public record MarkerStore(Sql sql, Statements statements) {
 
   /** Fails if another writer has added one of them, which is how that race comes to light. */
   public void add(long table, MarkerKind kind, Map<String, byte[]> markers) throws SQLException {
-    statements.insert(TABLE.relation(), TABLE.fields(), rows(table, kind, markers));
+    if (!markers.isEmpty()) {
+      statements.insert(TABLE.relation(), TABLE.fields(), rows(table, kind, markers));
+    }
   }
 
   public void put(long table, MarkerKind kind, Map<String, byte[]> markers) throws SQLException {

@@ -1,5 +1,6 @@
 package io.tailrace.sql.dialect;
 
+import io.tailrace.concurrent.Threads;
 import java.sql.SQLException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -38,15 +39,10 @@ public final class Sender {
   }
 
   private final Executor inOrder =
-      new ThreadPoolExecutor(0, 1, 1, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), this::start);
+      new ThreadPoolExecutor(
+          0, 1, 1, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), Threads.daemons("sender"));
   private CompletableFuture<Void> last = CompletableFuture.completedFuture(null);
   private volatile @Nullable Thread thread;
-
-  private Thread start(Runnable work) {
-    Thread started = new Thread(work, "tailrace-sender");
-    started.setDaemon(true);
-    return started;
-  }
 
   /** Runs an exchange after those before it, unless one of them fails. */
   void submit(Exchange exchange) {
@@ -70,12 +66,10 @@ public final class Sender {
   /** Waits for all exchanges, and throws the first failure until it is {@link #forget}ten. */
   void await() throws SQLException {
     try {
-      last.join();
+      Threads.await(last);
     } catch (CompletionException e) {
       if (e.getCause() instanceof SQLException failure) {
         throw failure;
-      } else if (e.getCause() instanceof Error error) {
-        throw error;
       }
       throw e;
     }
@@ -83,7 +77,7 @@ public final class Sender {
 
   /** Waits for all exchanges, however they end. */
   void forget() {
-    last.exceptionally(failure -> null).join();
+    Threads.awaitEnd(last);
     last = CompletableFuture.completedFuture(null);
   }
 

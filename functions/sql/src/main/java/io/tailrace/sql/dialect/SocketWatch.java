@@ -1,5 +1,6 @@
 package io.tailrace.sql.dialect;
 
+import io.tailrace.concurrent.Threads;
 import io.tailrace.engine.Deadline;
 import java.io.FilterInputStream;
 import java.io.FilterOutputStream;
@@ -30,13 +31,7 @@ public final class SocketWatch {
   private static final ThreadLocal<@Nullable SocketWatch> CURRENT = new ThreadLocal<>();
 
   private static final ScheduledThreadPoolExecutor CHECKS =
-      new ScheduledThreadPoolExecutor(
-          1,
-          work -> {
-            Thread thread = new Thread(work, "tailrace-socket-watch");
-            thread.setDaemon(true);
-            return thread;
-          });
+      new ScheduledThreadPoolExecutor(1, Threads.daemons("socket-watch"));
 
   private final Supplier<Deadline> deadline;
   private volatile Deadline shorter = Deadline.NONE;

@@ -10,6 +10,7 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.util.HexFormat;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -56,6 +57,7 @@ enum BinaryForm {
 
   final int oid;
   final int arrayOid;
+  final String arrayType = name().toLowerCase(Locale.ROOT) + "[]";
 
   BinaryForm(int oid, int arrayOid) {
     this.oid = oid;

@@ -2,7 +2,6 @@ package io.tailrace.sql.postgres;
 
 import io.tailrace.sql.dialect.Field;
 import java.util.List;
-import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.util.PGBinaryObject;
 import org.postgresql.util.PGobject;
@@ -14,7 +13,7 @@ final class ColumnArray extends PGobject implements PGBinaryObject {
   ColumnArray(Field field, List<@Nullable Object[]> rows, int column) {
     String sqlType = PostgresTypes.sqlType(field);
     BinaryForm form = form(sqlType);
-    setType(type(field));
+    setType(form.arrayType);
     out = new BinaryOutput(32 + 16 * rows.size());
     // One dimension, which may hold nulls and counts from 1.
     out.int32(1).int32(1).int32(form.oid).int32(rows.size()).int32(1);
@@ -27,7 +26,7 @@ final class ColumnArray extends PGobject implements PGBinaryObject {
 
   /** The array's type, whose items still need a cast to the field's. */
   static String type(Field field) {
-    return form(PostgresTypes.sqlType(field)).name().toLowerCase(Locale.ROOT) + "[]";
+    return form(PostgresTypes.sqlType(field)).arrayType;
   }
 
   /** The driver would have to ask the server for the number of {@code jsonb[]}. */

@@ -2,6 +2,7 @@ package io.tailrace.sql.postgres;
 
 import static io.tailrace.sql.postgres.PostgresTypes.sqlType;
 
+import io.tailrace.cache.BoundedCache;
 import io.tailrace.model.ValueParser;
 import io.tailrace.sql.dialect.Field;
 import io.tailrace.sql.dialect.Relation;
@@ -37,9 +38,15 @@ final class PostgresStatements implements Statements {
   /** A value holds up to 1 GB, and is read back in hex. */
   private static final int LARGEST_VALUE = 256 << 20;
 
+  private static final long WEIGHT_OF_FIELD = 200;
+
   private final Sql sql;
   private final PostgresNames names;
+  private final BoundedCache<Write, String> texts = new BoundedCache<>();
   private Script script = new Script();
+
+  /** An insert, or with a list of the columns that a NULL leaves as they are, an upsert. */
+  private record Write(Relation table, List<Field> fields, @Nullable List<Field> keptIfNull) {}
 
   /** Statements that go to the server together. */
   private static final class Script {
@@ -77,7 +84,7 @@ final class PostgresStatements implements Statements {
       PostgresCopy copy = new PostgresCopy(fields, rows);
       sql.sendAhead(() -> copy.send(sql, names.table(table.name()), columns(fields)));
     } else {
-      queueRows(insertSql(table, fields), fields, storable(table, rows));
+      queueRows(text(new Write(table, fields, null)), fields, storable(table, rows));
     }
   }
 
@@ -85,16 +92,27 @@ final class PostgresStatements implements Statements {
   public void upsert(
       Relation table, List<Field> fields, List<@Nullable Object[]> rows, List<Field> keptIfNull)
       throws SQLException {
-    List<Field> values = fields.stream().filter(field -> !table.key().contains(field)).toList();
-    String updates = Sql.list(values, f -> assignment(table, f, keptIfNull.contains(f)));
-    queueRows(
-        insertSql(table, fields)
-            + " ON CONFLICT ("
-            + columns(table.key())
-            + ") DO UPDATE SET "
-            + updates,
-        fields,
-        storable(table, rows));
+    queueRows(text(new Write(table, fields, keptIfNull)), fields, storable(table, rows));
+  }
+
+  private String text(Write write) {
+    return texts.get(write, this::compose, WEIGHT_OF_FIELD * write.fields().size());
+  }
+
+  private String compose(Write write) {
+    Relation table = write.table();
+    List<Field> keptIfNull = write.keptIfNull();
+    String insert = insertSql(table, write.fields());
+    if (keptIfNull == null) {
+      return insert;
+    }
+    List<Field> values =
+        write.fields().stream().filter(field -> !table.key().contains(field)).toList();
+    return insert
+        + " ON CONFLICT ("
+        + columns(table.key())
+        + ") DO UPDATE SET "
+        + Sql.list(values, f -> assignment(table, f, keptIfNull.contains(f)));
   }
 
   private String assignment(Relation table, Field field, boolean keptIfNull) {
@@ -106,8 +124,10 @@ final class PostgresStatements implements Statements {
 
   @Override
   public void delete(Relation table, List<@Nullable Object[]> keys) throws SQLException {
-    queueRows("DELETE FROM " + names.table(table.name()) + whereKeyIn(table), table.key(), keys);
-    script.joins |= !keys.isEmpty() && needsJoin(table);
+    if (!keys.isEmpty()) {
+      queueRows("DELETE FROM " + names.table(table.name()) + whereKeyIn(table), table.key(), keys);
+      script.joins |= needsJoin(table);
+    }
   }
 
   @Override

@@ -1,0 +1,36 @@
+package io.tailrace.concurrent;
+
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ThreadFactory;
+
+/** Starts background threads, and waits for their work. */
+public final class Threads {
+  private Threads() {}
+
+  /** Makes threads that do not keep a finished command running. */
+  public static ThreadFactory daemons(String job) {
+    return work -> {
+      Thread thread = new Thread(work, "tailrace-" + job);
+      thread.setDaemon(true);
+      return thread;
+    };
+  }
+
+  /** Waits for work, and fails as if this thread had done it. */
+  public static <T> T await(CompletableFuture<T> work) {
+    try {
+      return work.join();
+    } catch (CompletionException e) {
+      if (e.getCause() instanceof Error error) {
+        throw error;
+      }
+      throw e.getCause() instanceof RuntimeException cause ? cause : e;
+    }
+  }
+
+  /** Waits for work whose failure is reported elsewhere, or no longer matters. */
+  public static void awaitEnd(CompletableFuture<?> work) {
+    work.exceptionally(failure -> null).join();
+  }
+}
