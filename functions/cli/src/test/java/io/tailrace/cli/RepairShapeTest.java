@@ -9,8 +9,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
 import tools.jackson.databind.JsonNode;
 
 /** Repairs after migrations that no event has shown. */
@@ -21,6 +25,23 @@ class RepairShapeTest {
 
   @TempDir Path folder;
 
+  /** A large copy in PostgreSQL is changed by way of a twin. */
+  static Stream<Arguments> sourcesAndSizes() {
+    return Stream.concat(
+        Server.available().stream().map(server -> Arguments.of(server, false)),
+        Stream.of(Arguments.of(Server.mysqlFamily(), true)));
+  }
+
+  private static void load(Copying pair, boolean large) {
+    pair.repair();
+    if (large) {
+      pair.copy.execute(
+          "ALTER TABLE items ADD ballast text",
+          "ALTER TABLE items ALTER ballast SET STORAGE EXTERNAL, ALTER ballast SET DEFAULT repeat('x', 5000000)",
+          "UPDATE items SET ballast = DEFAULT");
+    }
+  }
+
   private static void migrate(Copying pair, String columns, String rows) {
     pair.source.execute(
         "DROP TABLE items",
@@ -28,10 +49,11 @@ class RepairShapeTest {
         "INSERT INTO items VALUES " + rows);
   }
 
-  @OnEachServer
-  void retypesInPlaceAndKeepsWhatTheUserBuilt(Server server) {
+  @ParameterizedTest
+  @MethodSource("sourcesAndSizes")
+  void retypesAndKeepsWhatTheUserBuilt(Server server, boolean large) {
     try (Copying pair = new Copying(folder, server, ITEMS, ROWS)) {
-      pair.repair();
+      load(pair, large);
       pair.copy.execute(
           "ALTER TABLE items ADD remark varchar(9)",
           "UPDATE items SET remark = 'mine'",
@@ -59,10 +81,11 @@ class RepairShapeTest {
     }
   }
 
-  @OnEachServer
-  void followsTheKeyThroughEveryKindOfChange(Server server) {
+  @ParameterizedTest
+  @MethodSource("sourcesAndSizes")
+  void followsTheKeyThroughEveryKindOfChange(Server server, boolean large) {
     try (Copying pair = new Copying(folder, server, ITEMS, ROWS)) {
-      pair.repair();
+      load(pair, large);
       pair.copy.execute(
           "ALTER TABLE items ADD remark varchar(9)", "UPDATE items SET remark = 'mine'");
 
@@ -92,11 +115,12 @@ class RepairShapeTest {
     }
   }
 
-  @OnEachServer
-  void aHistoryKeepsItsPastThroughANewTypeAndKey(Server server) {
+  @ParameterizedTest
+  @MethodSource("sourcesAndSizes")
+  void aHistoryKeepsItsPastThroughANewTypeAndKey(Server server, boolean large) {
     try (Copying pair =
         new Copying(folder, server, ITEMS, ROWS).rule("{source: items, mode: history}")) {
-      pair.repair();
+      load(pair, large);
       migrate(pair, "id int, n int, shop int, PRIMARY KEY (shop, id)", "(1, 90, 7), (1, 5, 8)");
 
       pair.repair();
@@ -112,6 +136,31 @@ class RepairShapeTest {
               pair.copy.values(
                   "SELECT n FROM items WHERE _tailrace_valid_to IS NULL ORDER BY shop"))
           .containsExactly("90", "5");
+    }
+  }
+
+  @Test
+  void aLargeTableStaysReadableWhileItIsRetyped() {
+    try (Copying pair = new Copying(folder, Server.mysqlFamily(), ITEMS, ROWS)) {
+      load(pair, true);
+      // The server checks this for each row that it rewrites.
+      pair.copy.execute(
+          """
+          CREATE FUNCTION is_readable(text) RETURNS boolean LANGUAGE sql AS
+          'SELECT NOT EXISTS (SELECT FROM pg_locks WHERE relation = ''items''::regclass AND mode = ''AccessExclusiveLock'')'
+          """,
+          "ALTER TABLE items ADD CHECK (is_readable(n::text)) NOT VALID",
+          "ALTER TABLE items VALIDATE CONSTRAINT items_n_check");
+      migrate(pair, "id int PRIMARY KEY, n int", "(1, 9), (2, 10)");
+
+      pair.repair();
+
+      assertThat(pair.copy.values("SELECT n + 1 FROM items ORDER BY n"))
+          .containsExactly("10", "11");
+      assertThat(
+              pair.copy.rows(
+                  "SELECT 1 FROM pg_class WHERE relname LIKE '%twin%' AND pg_table_is_visible(oid)"))
+          .isEmpty();
     }
   }
 

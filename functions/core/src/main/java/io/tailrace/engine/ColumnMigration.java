@@ -97,14 +97,15 @@ final class ColumnMigration {
   }
 
   private boolean canRename() {
-    // A later row may use a former name for another column, and its value must stay under that.
-    boolean free =
-        moves.taken().stream().noneMatch(this::has)
-            && moves.renames().keySet().stream().noneMatch(this::isSentLater);
     boolean hasRows = migration.found().state().shapes().hasRows();
-    boolean onlySource = table.sources().size() == 1;
-    return onlySource
-        && (free || (hasRows && !table.adopted() && migration.isEarly()))
+    // A later row may use a former name for another column, and its value must stay under that.
+    boolean formerNamesAreOld =
+        !hasRows
+            || migration.isEarly()
+            || Objects.requireNonNull(table.key()).containsAll(moves.renames().keySet());
+    boolean free = moves.taken().stream().noneMatch(this::has);
+    return table.sources().size() == 1
+        && ((free && formerNamesAreOld) || (hasRows && !table.adopted() && migration.isEarly()))
         && inOrder(transfers()).isPresent();
   }
 

@@ -81,7 +81,12 @@ final class DeadLetterWriter {
       return rules.tables().stream()
           .anyMatch(rule -> rule.excluded() || rule.columnRules().hidesValues());
     }
-    return links.names(record.source()).stream().anyMatch(rules::mayHideValuesOf);
+    // A table that no rule names may have been held back for being a hidden one under a new name.
+    boolean unnamed =
+        record.rejection().reason() == Rejection.Reason.NEEDS_RULE
+            && rules.hidesValues()
+            && !rules.forTable(record.source()).namesTable();
+    return unnamed || links.names(record.source()).stream().anyMatch(rules::mayHideValuesOf);
   }
 
   /** The record from among the contents that the database has, or else from the vault. */

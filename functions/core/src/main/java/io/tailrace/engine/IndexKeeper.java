@@ -1,5 +1,6 @@
 package io.tailrace.engine;
 
+import io.tailrace.concurrent.Threads;
 import io.tailrace.engine.IndexStatus.State;
 import io.tailrace.rules.Rules;
 import java.time.Duration;
@@ -61,8 +62,7 @@ final class IndexKeeper {
     if (!requested || worker != null) {
       return null;
     }
-    worker = new Thread(this::work, "tailrace-indexes");
-    worker.setDaemon(true);
+    worker = Threads.daemons("indexes").newThread(this::work);
     worker.start();
     return worker;
   }

@@ -3,6 +3,7 @@ package io.tailrace.engine;
 import io.tailrace.model.Gap;
 import io.tailrace.model.TableChange;
 import io.tailrace.model.TableChange.Kind;
+import io.tailrace.rules.TableRule.Mode;
 import io.tailrace.rules.Target;
 import io.tailrace.schema.SchemaPlan;
 import io.tailrace.schema.SchemaPlanner;
@@ -108,6 +109,13 @@ record Migration(
         state -> {
           if (step.kind() == Kind.CREATED && hasOlderRows()) {
             state.shapes().emptied(source(), step, state.health());
+          }
+          if (step.kind() == Kind.CREATED && target.mode() == Mode.MIRROR) {
+            // What earlier statements left in doubt is gone with the table that they were about.
+            earlier.forEach(old -> state.health().close(ShapeHistory.gapOf(old)));
+            if (isSoleCopy() && isEarly()) {
+              state.health().clear(Gap.Kind.JOINED_MIDSTREAM);
+            }
           }
           if (step.kind() == Kind.RENAMED_FROM && !snapshotSince) {
             state.health().open(ShapeHistory.gapOf(step));

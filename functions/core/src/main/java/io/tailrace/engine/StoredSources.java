@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Answers one delivery's questions about the source, from what the destination has stored. */
 final class StoredSources implements SourceSchemas {
@@ -18,7 +19,7 @@ final class StoredSources implements SourceSchemas {
   private final TableCache tables;
   private final Delivery.Inquiry inquiry;
   private final Map<SourceTable, Optional<Schema>> schemas = new HashMap<>();
-  private final Map<String, List<SourceTable>> topics = new HashMap<>();
+  private @Nullable List<KnownSource> known;
 
   StoredSources(Router router, TableCache tables, Delivery.Inquiry inquiry) {
     this.router = router;
@@ -29,7 +30,7 @@ final class StoredSources implements SourceSchemas {
   /** Asking commits the batch, so an answer is kept until a change may have outdated it. */
   void forgetAnswers() {
     schemas.clear();
-    topics.clear();
+    known = null;
   }
 
   @Override
@@ -40,13 +41,22 @@ final class StoredSources implements SourceSchemas {
 
   @Override
   public List<SourceTable> onTopic(String topic) {
-    return topics.computeIfAbsent(
-        topic,
-        unanswered ->
-            inquiry.read(Catalog::sources).stream()
-                .filter(source -> source.topics().contains(topic))
-                .map(KnownSource::table)
-                .toList());
+    return known().stream()
+        .filter(source -> source.topics().contains(topic))
+        .map(KnownSource::table)
+        .toList();
+  }
+
+  @Override
+  public List<KnownSource> onServer(String server) {
+    return known().stream().filter(source -> source.table().server().equals(server)).toList();
+  }
+
+  private List<KnownSource> known() {
+    if (known == null) {
+      known = inquiry.read(Catalog::sources);
+    }
+    return known;
   }
 
   @Override

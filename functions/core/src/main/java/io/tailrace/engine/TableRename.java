@@ -2,6 +2,7 @@ package io.tailrace.engine;
 
 import io.tailrace.merge.RowTransfer;
 import io.tailrace.model.Gap;
+import io.tailrace.model.TableChange;
 import io.tailrace.model.TableChange.Kind;
 import io.tailrace.rules.TableRule.Mode;
 import io.tailrace.rules.Target;
@@ -121,6 +122,22 @@ record TableRename(Migration migration, @Nullable Target next) {
     }
   }
 
+  /** Rows that the former table lacked may yet come. Nothing in the new one closes other gaps. */
+  private void inheritGaps(Health health) {
+    Health former = migration.found().state().copy().health();
+    for (TableChange rename : migration.catalog().links().renames()) {
+      Gap lacking = ShapeHistory.gapOf(rename);
+      if (rename.kind() == Kind.RENAMED_FROM && former.has(lacking)) {
+        former.close(lacking);
+        health.open(lacking);
+      }
+    }
+    health.takeSamples(Gap.Kind.JOINED_MIDSTREAM, former);
+    former
+        .reasons()
+        .forEach(reason -> health.open(new Gap(reason.kind(), "moved", reason.detail())));
+  }
+
   private void tookOver(TableState state, int source, boolean whole, Target successor) {
     Health health = state.health();
     Gap lacking = ShapeHistory.gapOf(migration.step().arrival());
@@ -130,12 +147,7 @@ record TableRename(Migration migration, @Nullable Target next) {
     } else {
       health.open(new Gap(lacking.kind(), "moved", lacking.detail()));
     }
-    migration
-        .found()
-        .state()
-        .health()
-        .reasons()
-        .forEach(reason -> health.open(new Gap(reason.kind(), "moved", reason.detail())));
+    inheritGaps(health);
     state.shapes().movedIn(source);
     List<String> erasedBy = migration.found().state().removals().erasedBy();
     if (!erasedBy.isEmpty()) {

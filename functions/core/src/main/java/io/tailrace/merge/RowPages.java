@@ -1,15 +1,11 @@
 package io.tailrace.merge;
 
 import io.tailrace.model.ColumnType;
-import io.tailrace.model.ValueParser;
-import io.tailrace.model.ValueText;
 import io.tailrace.schema.TableColumn;
 import io.tailrace.schema.TableLayout;
 import io.tailrace.storage.RowImage;
 import java.util.List;
-import java.util.Objects;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /** Reads a table a page at a time, from a cursor that can be stored between invocations. */
 public record RowPages(TableStore store) {
@@ -21,26 +17,14 @@ public record RowPages(TableStore store) {
   /** The page after a cursor, which is empty at the start. */
   public Page after(List<String> cursor) {
     TableLayout layout = store.layout();
-    int[] key = layout.rowKey();
-    List<ColumnType> types = layout.types();
-    @Nullable Object[] last =
-        IntStream.range(0, cursor.size())
-            .mapToObj(i -> ValueParser.parse(cursor.get(i), types.get(key[i])))
-            .toArray();
+    int most = rowsPerPage(layout.types());
     int[] all =
         IntStream.range(0, layout.width())
             .filter(place -> isWritten(layout.table().columns().get(place)))
             .toArray();
-    List<RowImage> rows = store.page(all, cursor.isEmpty() ? null : last, rowsPerPage(types));
-    if (rows.size() < rowsPerPage(types)) {
-      return new Page(rows, List.of());
-    }
-    @Nullable Object[] cells = rows.get(rows.size() - 1).cells();
+    List<RowImage> rows = store.page(all, layout.rowKeyAt(cursor), most);
     return new Page(
-        rows,
-        IntStream.of(key)
-            .mapToObj(place -> ValueText.of(Objects.requireNonNull(cells[place]), types.get(place)))
-            .toList());
+        rows, rows.size() < most ? List.of() : layout.cursorAt(rows.get(most - 1).cells()));
   }
 
   private static boolean isWritten(TableColumn column) {

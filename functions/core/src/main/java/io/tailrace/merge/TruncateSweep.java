@@ -20,7 +20,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
 /**
  * Applies truncations to the stored rows. A transaction takes a limited number of rows, and leaves
@@ -57,13 +56,13 @@ record TruncateSweep(TableStore store, TableState tableState, TableWriter writer
   void resume() {
     TableLayout layout = store.layout();
     Removals removals = tableState.removals();
-    List<ColumnType> types = IntStream.of(layout.rowKey()).mapToObj(layout.types()::get).toList();
+    List<ColumnType> types = layout.rowKeyTypes();
     tableState.nextEpoch();
     for (int rows = 0; rows < ROWS_PER_TRANSACTION && removals.isTruncating(); rows += PAGE) {
-      List<RowImage> page = store.page(places(), removals.lastKey(types), PAGE);
+      List<RowImage> page = store.page(places(), layout.rowKeyAt(removals.cursor(types)), PAGE);
       apply(page);
       if (page.size() == PAGE) {
-        removals.reached(TableLayout.pick(page.get(PAGE - 1).cells(), layout.rowKey()), types);
+        removals.reached(layout.cursorAt(page.get(PAGE - 1).cells()), types);
       } else {
         finish();
       }

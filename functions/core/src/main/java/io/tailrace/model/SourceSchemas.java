@@ -22,6 +22,11 @@ public interface SourceSchemas {
     return List.of();
   }
 
+  /** The tables whose rows have come from this connector. */
+  default List<KnownSource> onServer(String server) {
+    return List.of();
+  }
+
   /** Whether some destination table that this source has written to still exists. */
   default boolean isCopied(SourceTable table) {
     return find(table).isPresent();

@@ -83,6 +83,13 @@ public record ColumnRules(
     return Stream.concat(excluded.stream(), masks.keySet().stream()).map(HiddenName::new).toList();
   }
 
+  /** Whether some or all of the column's value stays out of the destination. */
+  boolean conceals(String column) {
+    return !includes(column)
+        || hiddenNames().stream()
+            .anyMatch(name -> hides(name.text(), column) || name.leadsInto(column));
+  }
+
   boolean isUnmasked(String column) {
     return unmasked.stream().anyMatch(name -> HiddenName.covers(name, column));
   }

@@ -35,7 +35,7 @@ public final class Router {
    */
   public void checkMasks(Change change, SourceSchemas earlier) {
     if (guarded) {
-      routerOf(change.table()).at(change.position()).checkMasks(change, earlier);
+      routerOf(change.table()).checkMasks(change, earlier);
     }
   }
 

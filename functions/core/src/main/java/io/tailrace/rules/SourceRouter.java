@@ -1,8 +1,10 @@
 package io.tailrace.rules;
 
+import io.tailrace.model.Change;
 import io.tailrace.model.Position;
 import io.tailrace.model.ShadowTables;
 import io.tailrace.model.SourceLinks;
+import io.tailrace.model.SourceSchemas;
 import io.tailrace.model.SourceTable;
 import io.tailrace.model.TableChange;
 import java.util.ArrayList;
@@ -18,6 +20,7 @@ final class SourceRouter {
   private final TableRule written;
   private final TableRule rule;
   private final List<Target> targets;
+  private final RenameGuard renameGuard;
 
   SourceRouter(SourceTable source, Rules rules, SourceLinks links, byte @Nullable [] hashKey) {
     written = ruleFor(source, rules, links);
@@ -37,6 +40,7 @@ final class SourceRouter {
     rule = versions.get(versions.size() - 1);
     TableRouter.Targets shared = TableRouter.Targets.of(source, rule, hashKey);
     targets = shared.routes();
+    renameGuard = new RenameGuard(source, rules, rule);
     List<TableRule> nearMisses =
         written.equals(rules.forTable(source)) ? rules.nearMisses(source) : List.of();
     for (int i = 0; i < versions.size(); i++) {
@@ -102,6 +106,11 @@ final class SourceRouter {
 
   List<Target> targets() {
     return targets;
+  }
+
+  void checkMasks(Change change, SourceSchemas earlier) {
+    renameGuard.check(change, earlier);
+    at(change.position()).checkMasks(change, earlier);
   }
 
   TableRouter at(Position position) {

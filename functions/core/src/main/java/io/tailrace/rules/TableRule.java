@@ -181,7 +181,7 @@ public record TableRule(
   }
 
   /** Whether it spells out a table's name, and does not only take it in with a pattern. */
-  boolean namesTable() {
+  public boolean namesTable() {
     return !HiddenName.hasWildcard(namedTable().name());
   }
 

@@ -26,6 +26,12 @@ public record Rebuild(
   /** A new key column, whose empty cells start with the values of the one that it replaces. */
   public record Seeded(TableColumn column, TableColumn from) {}
 
+  /** The same change to a copy of the table, which has another name and these indexes. */
+  public Rebuild on(String copy, List<TableDescription.Index> indexes) {
+    return new Rebuild(
+        before.copiedTo(copy, indexes), after.copiedTo(copy, indexes), retyped, seeded, rekeyed);
+  }
+
   public boolean isEmpty() {
     return retyped.isEmpty() && !rekeyed;
   }

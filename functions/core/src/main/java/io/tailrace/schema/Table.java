@@ -225,4 +225,8 @@ public record Table(
         : new TableColumn(
             column.name(), column.source(), actual, TableColumn.Maker.USER, null, stored);
   }
+
+  Table copiedTo(String copy, List<TableDescription.Index> itsIndexes) {
+    return new Table(id, version, copy, mode, adopted, owner, sources, columns, key, itsIndexes);
+  }
 }

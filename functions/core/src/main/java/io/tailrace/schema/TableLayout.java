@@ -2,7 +2,10 @@ package io.tailrace.schema;
 
 import io.tailrace.model.ColumnType;
 import io.tailrace.model.OwnColumn;
+import io.tailrace.model.ValueParser;
+import io.tailrace.model.ValueText;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -72,6 +75,30 @@ public final class TableLayout {
 
   public List<ColumnType> keyTypes() {
     return IntStream.of(key).mapToObj(place -> table.columns().get(place).type()).toList();
+  }
+
+  public List<ColumnType> rowKeyTypes() {
+    return IntStream.of(rowKey).mapToObj(place -> table.columns().get(place).type()).toList();
+  }
+
+  /** A row's key as text, which can be stored to go on after that row. */
+  public List<String> cursorAt(@Nullable Object[] cells) {
+    return IntStream.of(rowKey)
+        .mapToObj(
+            place ->
+                ValueText.of(
+                    Objects.requireNonNull(cells[place]), table.columns().get(place).type()))
+        .toList();
+  }
+
+  /** The row key that a cursor stands for, or null for the empty one before the first row. */
+  public @Nullable Object @Nullable [] rowKeyAt(List<String> cursor) {
+    List<ColumnType> types = rowKeyTypes();
+    return cursor.isEmpty()
+        ? null
+        : IntStream.range(0, types.size())
+            .mapToObj(i -> ValueParser.parse(cursor.get(i), types.get(i)))
+            .toArray();
   }
 
   public Key keyOf(@Nullable Object[] cells) {

@@ -80,12 +80,27 @@ public final class Health {
     }
   }
 
+  /** Moves another table's examples of a kind here, where they can still close one by one. */
+  public void takeSamples(Gap.Kind kind, Health other) {
+    Gaps theirs = other.open.remove(kind);
+    if (theirs != null) {
+      Gaps ours = open.computeIfAbsent(kind, first -> new Gaps(theirs.reason));
+      ours.subjects.putAll(theirs.subjects);
+      ours.count += theirs.count;
+    }
+  }
+
   public void clear(Gap.Kind kind) {
     open.remove(kind);
   }
 
   public void clear() {
     open.clear();
+  }
+
+  public boolean has(Gap gap) {
+    Gaps gaps = open.get(gap.kind());
+    return gaps != null && gaps.subjects.containsKey(gap.subject().hashCode());
   }
 
   public boolean has(Gap.Kind kind) {

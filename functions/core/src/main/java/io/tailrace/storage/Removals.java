@@ -1,13 +1,8 @@
 package io.tailrace.storage;
 
 import io.tailrace.model.ColumnType;
-import io.tailrace.model.ValueParser;
-import io.tailrace.model.ValueText;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
-import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /** What a table's state remembers of removing rows: an unfinished truncate, and erased keys. */
 public final class Removals {
@@ -36,21 +31,14 @@ public final class Removals {
   }
 
   /** Notes the row key up to which the rows have been checked. */
-  public void reached(@Nullable Object[] key, List<ColumnType> types) {
+  public void reached(List<String> cursor, List<ColumnType> types) {
     keyTypes = types.toString();
-    lastKey =
-        IntStream.range(0, key.length)
-            .mapToObj(i -> ValueText.of(Objects.requireNonNull(key[i]), types.get(i)))
-            .toList();
+    lastKey = cursor;
   }
 
-  /** The row key to go on after, or null to start again, as a key of another type sorts anew. */
-  public @Nullable Object @Nullable [] lastKey(List<ColumnType> types) {
-    return lastKey.isEmpty() || !keyTypes.equals(types.toString())
-        ? null
-        : IntStream.range(0, types.size())
-            .mapToObj(i -> ValueParser.parse(lastKey.get(i), types.get(i)))
-            .toArray();
+  /** Where to go on. A key of another type sorts anew, so that starts again. */
+  public List<String> cursor(List<ColumnType> types) {
+    return keyTypes.equals(types.toString()) ? lastKey : List.of();
   }
 
   /** The source's key columns if some key has been erased, or else none. */

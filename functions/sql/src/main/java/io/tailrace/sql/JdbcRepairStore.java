@@ -31,7 +31,7 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
-/** Changes tables in place, so that their grants, indexes and triggers stay. */
+/** Changes tables so that their names, grants, indexes and triggers stay. */
 record JdbcRepairStore(Session session) implements RepairStore {
 
   @Override
@@ -48,13 +48,8 @@ record JdbcRepairStore(Session session) implements RepairStore {
                 session.sql().execute(statement);
                 ran.add(statement);
               };
-          Map<String, ColumnType> types = new HashMap<>();
-          plan.retyped().forEach(change -> types.put(change.from().name(), change.to().type()));
-          for (String statement :
-              TableIndexes.makeWay(session.dialect().indexes(), plan.before(), types)) {
-            runner.run(statement);
-          }
-          session.dialect().rebuilder().around(plan, runner, () -> carryOut(plan, runner));
+          session.dialect().indexes().stopBuilder(plan.before().name());
+          session.dialect().rebuilder().around(plan, runner, steps -> carryOut(steps, runner));
           definitions().log(plan.after().name(), ran);
           save(plan.after(), TableState::outdateHashes);
           if (plan.rekeyed() && !plan.keepsPast()) {
@@ -64,6 +59,12 @@ record JdbcRepairStore(Session session) implements RepairStore {
   }
 
   private void carryOut(Rebuild plan, Runner runner) throws SQLException {
+    Map<String, ColumnType> types = new HashMap<>();
+    plan.retyped().forEach(change -> types.put(change.from().name(), change.to().type()));
+    for (String statement :
+        TableIndexes.makeWay(session.dialect().indexes(), plan.before(), types)) {
+      runner.run(statement);
+    }
     addColumns(plan, runner);
     for (Rebuild.Retyped change : plan.retyped()) {
       retype(plan, change, runner);
@@ -78,7 +79,9 @@ record JdbcRepairStore(Session session) implements RepairStore {
       if (!plan.after().isKeyless()) {
         removeRowsWithoutKey(plan, runner);
       }
-      String index = "tailrace_key_" + new Digest().add(plan.after().id()).hex(8);
+      // The index of an earlier key may stand until this one has taken its place.
+      String index =
+          "tailrace_key_" + new Digest().add(plan.after().id()).add(plan.after().version()).hex(8);
       session.dialect().rebuilder().rekey(plan, index, runner);
     }
   }

@@ -1,5 +1,6 @@
 package io.tailrace.sql;
 
+import io.tailrace.concurrent.Threads;
 import io.tailrace.engine.Deadline;
 import io.tailrace.engine.DestinationException;
 import io.tailrace.engine.DestinationException.Fault;
@@ -142,9 +143,7 @@ final class Rebuilds {
       throw e;
     }
     started.set(true);
-    Thread thread = new Thread(() -> run(own, plan, statements), "tailrace-rebuild");
-    thread.setDaemon(true);
-    thread.start();
+    Threads.daemons("rebuild").newThread(() -> run(own, plan, statements)).start();
   }
 
   private void run(Session own, SchemaPlan plan, List<String> statements) {

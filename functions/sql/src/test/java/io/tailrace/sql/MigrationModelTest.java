@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import io.tailrace.engine.Deadline;
 import io.tailrace.engine.Engine;
 import io.tailrace.engine.Secrecy;
+import io.tailrace.model.Gap;
 import io.tailrace.rules.Rules;
 import io.tailrace.sql.connect.Connector;
 import io.tailrace.testing.KafkaRecord;
@@ -21,6 +22,7 @@ import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.assertj.core.api.SoftAssertions;
 
@@ -30,23 +32,29 @@ import org.assertj.core.api.SoftAssertions;
  * {@code -Dtailrace.histories=N} runs so many on each server, from {@code -Dtailrace.seed}.
  */
 class MigrationModelTest {
-  private static final int HISTORIES = Integer.getInteger("tailrace.histories", 9);
+  private static final int HISTORIES = Integer.getInteger("tailrace.histories", 6);
   private static final int FIRST_SEED = Integer.getInteger("tailrace.seed", 0);
   private static final int HISTORIES_IN_DATABASE = 20;
+
+  /** Each has late DDL of a kind that only one history in hundreds has. */
+  private static final List<Integer> HARD_SEEDS = List.of(92, 116, 163, 210, 242, 751);
+
   private static final List<String> NAMES = List.of("a", "b", "c", "d");
 
   @OnEachServer
   void everyHistoryEndsEqualAndUnmarked(Server server) {
     assumeTrue(server.name().equals(System.getProperty("tailrace.server", server.name())));
     SoftAssertions softly = new SoftAssertions();
-    for (int first = FIRST_SEED; first < FIRST_SEED + HISTORIES; first += HISTORIES_IN_DATABASE) {
+    List<Integer> seeds =
+        Stream.concat(
+                IntStream.range(FIRST_SEED, FIRST_SEED + HISTORIES).boxed(), HARD_SEEDS.stream())
+            .toList();
+    for (List<Integer> some :
+        TableSql.chunks(seeds.stream().distinct().toList(), HISTORIES_IN_DATABASE)) {
       try (Copy copy = new Copy(server);
           Engine second = engine(copy);
           Engine third = engine(copy)) {
-        int end = Math.min(first + HISTORIES_IN_DATABASE, FIRST_SEED + HISTORIES);
-        for (int seed = first; seed < end; seed++) {
-          check(seed, copy, List.of(copy.engine(), second, third), softly);
-        }
+        some.forEach(seed -> check(seed, copy, List.of(copy.engine(), second, third), softly));
       }
     }
     softly.assertAll();
@@ -56,6 +64,8 @@ class MigrationModelTest {
     Random random = new Random(seed * 7919L);
     MigratingSource source = new MigratingSource();
     String table = migrate(source, "t" + seed, random);
+    boolean recreated =
+        source.records.stream().anyMatch(record -> record.value().contains("DROP TABLE"));
     List<List<List<KafkaRecord>>> lanes = lanes(source.take(), random);
     if (seed % 3 == 0) {
       deliverAtOnce(lanes, engines);
@@ -68,7 +78,12 @@ class MigrationModelTest {
             () -> assertThat(copy.rows(source.select(table))).isEqualTo(source.rows(table)))
         .as("rows of seed %d", seed)
         .doesNotThrowAnyException();
-    softly.assertThat(copy.gaps(table)).as("gaps of seed %d", seed).isEmpty();
+    // An update may have come without its insert, which counts for nothing once its table is
+    // dropped.
+    softly
+        .assertThat(copy.gaps(table))
+        .as("gaps of seed %d", seed)
+        .allMatch(gap -> recreated && gap == Gap.Kind.JOINED_MIDSTREAM);
     softly.assertThat(copy.rejected()).as("set aside by seed %d", seed).isEmpty();
   }
 

@@ -169,6 +169,34 @@ class SourceDdlTest {
   }
 
   @OnEachServer
+  void aHiddenTablesNewNameWaitsForItsDdlOrARule(Server server) {
+    String hiding = "{source: shop.t, mask: {pin: redact}}";
+    try (Copy copy = new Copy(server).withRules(hiding)) {
+      copy.engine().replayWith(new JsonLines(copy.engine().rules())::replay);
+      deliver(copy, source.create("t", "pin").put("t", 1, 20).put("t", 3, 21).take());
+      List<KafkaRecord> ddl = source.renameTable("t", "people").take();
+      source.put("people", 2, 30).delete("people", 3);
+      source
+          .create("alike", "pin")
+          .put("alike", 1, 40)
+          .create("other", "pin", "n")
+          .put("other", 1, 50);
+      deliver(copy, source.take());
+      assertThat(copy.database.tables()).containsExactly("other", "t");
+      assertThat(copy.rejected())
+          .hasSize(3)
+          .allMatch(record -> record.rejection().message().contains("may hold hidden values"));
+
+      deliver(copy, ddl);
+      assertThat(copy.rows("SELECT id, pin FROM people")).containsExactly("1|***", "2|***");
+
+      copy.withRules(hiding, "{source: shop.alike}").replay();
+      assertThat(copy.rows("SELECT id, pin FROM alike")).containsExactly("1|40");
+      assertThat(copy.rejected()).isEmpty();
+    }
+  }
+
+  @OnEachServer
   void aKeylessRowThatComesAgainAfterARenameIsNotDoubled(Server server) {
     try (Copy copy = new Copy(server)) {
       source.keyless().create("t", "a").put("t", 1, 10).put("t", 2, 20);

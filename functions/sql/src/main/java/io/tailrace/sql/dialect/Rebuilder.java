@@ -11,8 +11,13 @@ public interface Rebuilder {
     void run(String statement) throws SQLException;
   }
 
+  /** Carries out a plan, which may be for a stand-in of the table. */
+  interface Steps {
+    void run(Rebuild plan) throws SQLException;
+  }
+
   /** Runs the steps, so that a wait for a reader's lock ends soon and fails as contention. */
-  void around(Rebuild plan, Runner runner, Sender.Exchange steps) throws SQLException;
+  void around(Rebuild plan, Runner runner, Steps steps) throws SQLException;
 
   /** Converts a column's values. Where some do not convert, it changes nothing and says so. */
   boolean convert(Rebuild plan, Rebuild.Retyped change, Runner runner) throws SQLException;

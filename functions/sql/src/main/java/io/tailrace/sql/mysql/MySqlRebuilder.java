@@ -7,7 +7,6 @@ import io.tailrace.schema.Rebuild;
 import io.tailrace.schema.TableColumn;
 import io.tailrace.sql.dialect.Rebuilder;
 import io.tailrace.sql.dialect.Rebuilder.Runner;
-import io.tailrace.sql.dialect.Sender;
 import io.tailrace.sql.dialect.Sql;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -21,11 +20,11 @@ record MySqlRebuilder(Sql sql, MySqlTypes types) implements Rebuilder {
   private static final Set<Integer> BAD_VALUES = Set.of(1062, 1265, 1300, 1366, 1416, 3144);
 
   @Override
-  public void around(Rebuild plan, Runner runner, Sender.Exchange steps) throws SQLException {
+  public void around(Rebuild plan, Runner runner, Steps steps) throws SQLException {
     long usual = sql.query("SELECT @@lock_wait_timeout", row -> row.getLong(1)).get(0);
     sql.execute("SET SESSION lock_wait_timeout = 1");
     try {
-      steps.run();
+      steps.run(plan);
     } finally {
       sql.execute("SET SESSION lock_wait_timeout = " + usual);
     }

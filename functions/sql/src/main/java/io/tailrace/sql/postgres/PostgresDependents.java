@@ -113,10 +113,14 @@ record PostgresDependents(String relations) {
 
   /** Fails with the name of a view that cannot be carried along. */
   void check(Sql sql) throws SQLException {
-    List<String> obstacles = texts(sql, relations + OBSTACLES);
+    List<String> obstacles = obstacles(sql);
     if (!obstacles.isEmpty()) {
       throw obstacle(String.join(", and ", obstacles));
     }
+  }
+
+  List<String> obstacles(Sql sql) throws SQLException {
+    return texts(sql, relations + OBSTACLES);
   }
 
   String removalQuery() {

@@ -8,7 +8,6 @@ import io.tailrace.schema.TableColumn;
 import io.tailrace.schema.TableDescription;
 import io.tailrace.sql.dialect.Rebuilder;
 import io.tailrace.sql.dialect.Rebuilder.Runner;
-import io.tailrace.sql.dialect.Sender;
 import io.tailrace.sql.dialect.Sql;
 import java.sql.SQLException;
 import java.util.List;
@@ -21,17 +20,28 @@ record PostgresRebuilder(Sql sql, PostgresNames names) implements Rebuilder {
   private static final Pattern BAD_VALUE = Pattern.compile("2[23].*|42846|42804");
 
   @Override
-  public void around(Rebuild plan, Runner runner, Sender.Exchange steps) throws SQLException {
+  public void around(Rebuild plan, Runner runner, Steps steps) throws SQLException {
     // Readers queue behind a waiting lock, so the wait must be short. The steps read whole tables.
     sql.execute(
         "SET LOCAL lock_timeout = 250; SET LOCAL enable_seqscan = on; SET LOCAL enable_hashjoin = on");
+    PostgresRebuild large = new PostgresRebuild(sql, names, plan.before());
+    if (large.isLarge() && large.canSwapNow()) {
+      String twin = large.makeTwin();
+      steps.run(plan.on(twin, new PostgresDdl(sql, names).describe(twin).orElseThrow().indexes()));
+      large.swap();
+    } else {
+      inPlace(plan, runner, steps);
+    }
+  }
+
+  private void inPlace(Rebuild plan, Runner runner, Steps steps) throws SQLException {
     sql.execute("LOCK TABLE " + table(plan));
     List<String> retyped = plan.retyped().stream().map(change -> change.from().name()).toList();
     List<DependentView> views = DependentView.on(sql, table(plan), retyped);
     for (int i = views.size() - 1; i >= 0; i--) {
       runner.run("DROP VIEW " + views.get(i).name());
     }
-    steps.run();
+    steps.run(plan);
     for (DependentView view : views) {
       view.restore(sql, runner);
     }

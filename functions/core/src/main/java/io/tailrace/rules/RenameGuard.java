@@ -1,0 +1,91 @@
+package io.tailrace.rules;
+
+import io.tailrace.cache.BoundedCache;
+import io.tailrace.model.Change;
+import io.tailrace.model.Column;
+import io.tailrace.model.KnownSource;
+import io.tailrace.model.Refusal;
+import io.tailrace.model.Rejection.Reason;
+import io.tailrace.model.Row;
+import io.tailrace.model.Schema;
+import io.tailrace.model.SourceSchemas;
+import io.tailrace.model.SourceTable;
+import java.util.Objects;
+
+/**
+ * Holds back a table that may be one with hidden values under a new name. Only some sources send
+ * the DDL that would prove it, and that can come after the rows.
+ */
+final class RenameGuard {
+  private final SourceTable source;
+  private final Rules rules;
+  private final TableRule own;
+  private final BoundedCache<Schema, Schema> cleared = new BoundedCache<>();
+
+  RenameGuard(SourceTable source, Rules rules, TableRule own) {
+    this.source = source;
+    this.rules = rules;
+    this.own = own;
+  }
+
+  /**
+   * Checks each shape of row once.
+   *
+   * @throws Refusal if the table first shows in the stream, with the columns of such a table
+   */
+  void check(Change change, SourceSchemas earlier) {
+    Row row =
+        change instanceof Change.Upsert upsert
+            ? upsert.row()
+            : change instanceof Change.Delete delete ? delete.before() : null;
+    // The rules were written for the tables that a snapshot finds.
+    if (row == null
+        || own.namesTable()
+        || own.excluded()
+        || change.position().log() == null
+        || change.position().isRead()
+        || cleared.find(row.schema()) != null) {
+      return;
+    }
+    Schema schema = row.schema();
+    if (rules.tables().stream().anyMatch(rule -> exposes(rule, schema))
+        && earlier
+            .find(source)
+            .filter(known -> known.columns().size() > keySize(known))
+            .isEmpty()) {
+      for (KnownSource other : earlier.onServer(source.server())) {
+        if (isLike(other.schema(), schema) && exposes(rules.forTable(other.table()), schema)) {
+          throw refusal(other.table());
+        }
+      }
+    }
+    cleared.keep(schema, schema, Reshaper.weight(schema));
+  }
+
+  private static int keySize(Schema schema) {
+    return schema.key() == null ? 0 : schema.key().size();
+  }
+
+  /** Whether this table would store a column in clear that another rule hides. */
+  private boolean exposes(TableRule other, Schema schema) {
+    return schema.columns().stream()
+        .map(Column::name)
+        .anyMatch(name -> other.columnRules().conceals(name) && !own.columnRules().conceals(name));
+  }
+
+  /** What is known of a table includes the columns that it has dropped. */
+  private static boolean isLike(Schema known, Schema schema) {
+    return Objects.equals(known.key(), schema.key())
+        && 2 * schema.columns().size() > known.columns().size()
+        && schema.columns().stream().allMatch(column -> known.indexOf(column.name()) >= 0);
+  }
+
+  private Refusal refusal(SourceTable other) {
+    return new Refusal(
+        Reason.NEEDS_RULE,
+        ("its table is new and has the columns of %s, whose rule hides values, so it may be that"
+                + " table under another name. Unless the source's DDL is about to show that, give it a rule"
+                + " of its own with `source: \"%s\"`. Then run `tailrace replay`.")
+            .formatted(other, source));
+  }
+}
