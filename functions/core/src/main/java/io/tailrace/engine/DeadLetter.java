@@ -26,6 +26,8 @@ public record DeadLetter(
   /** When a record is tried again without `tailrace replay`. */
   public enum Retry {
     NEVER,
+    /** Nothing but the row itself, or a change to its table, can make a difference. */
+    AFTER_PAUSE,
     /** A table refused it, and may take it once other rows have changed. Each try is costly. */
     WITH_BACKOFF,
     /** It lacks a parent row, which is cheap to look for. */

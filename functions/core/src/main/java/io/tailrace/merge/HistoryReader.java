@@ -80,8 +80,10 @@ final class HistoryReader {
   }
 
   Map<Key, VersionHistory> read(Map<Key, Demand> demands) {
-    if (!store.versions().hasMoreThan(demands.keySet(), SHORT + 8 * demands.size())) {
-      return whole(demands.keySet());
+    int tooMany = SHORT + 8 * demands.size() + 1;
+    List<RowImage> some = store.readSome(demands.keySet(), places, tooMany);
+    if (some.size() < tooMany) {
+      return histories(some, demands.keySet());
     }
     Map<Key, VersionHistory> histories = new HashMap<>();
     Map<Key, Demand> left = new LinkedHashMap<>(demands);

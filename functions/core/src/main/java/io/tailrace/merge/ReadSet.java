@@ -17,13 +17,20 @@ import java.util.function.BooleanSupplier;
  */
 public final class ReadSet {
   private final LockMode lockMode;
+  private final boolean skipsReads;
   private final BooleanSupplier probes;
   private final List<Position> unread = new ArrayList<>();
   private final List<String> withoutMarker = new ArrayList<>();
   private final List<Key> withoutRow = new ArrayList<>();
 
-  /** The probes say whether to read a key all the same, to see that its row is there. */
-  public ReadSet(LockMode lockMode, BooleanSupplier probes) {
+  /**
+   * Starts a transaction's reads of a table.
+   *
+   * @param skipsReads whether a change past the watermark may be written without reading its key
+   * @param probes say whether to read such a key all the same, to see that its row is there
+   */
+  public ReadSet(LockMode lockMode, boolean skipsReads, BooleanSupplier probes) {
+    this.skipsReads = skipsReads;
     this.lockMode = lockMode;
     this.probes = probes;
   }
@@ -35,7 +42,7 @@ public final class ReadSet {
   /** Whether a change may be written without reading its key. */
   boolean maySkip(TableState state, Position position) {
     // A row with a missing value must be read, to see that it no longer has one.
-    return lockMode == LockMode.NONE
+    return skipsReads
         && !state.health().has(Gap.Kind.MISSING_VALUE)
         && state.watermark().isBefore(position);
   }

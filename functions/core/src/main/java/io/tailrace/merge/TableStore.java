@@ -28,6 +28,9 @@ public interface TableStore {
   /** Reads the rows under these keys of the source. */
   List<RowImage> read(Collection<Key> keys, int[] places, Locking locking);
 
+  /** Reads the same without a lock, but stops at so many rows. */
+  List<RowImage> readSome(Collection<Key> keys, int[] places, int most);
+
   /** Reads rows by the values of their {@link TableLayout#rowKey}. */
   List<RowImage> readByRowKey(List<@Nullable Object[]> rowKeys, int... places);
 

@@ -2,7 +2,6 @@ package io.tailrace.merge;
 
 import io.tailrace.schema.Key;
 import java.time.Instant;
-import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -15,9 +14,6 @@ public interface VersionIndex {
    * @param upTo the highest identity to count, or null for no bound
    */
   record Lookup(Key key, @Nullable String upTo, int skipped) {}
-
-  /** Whether these keys have more than so many versions in all. It reads no more than that. */
-  boolean hasMoreThan(Collection<Key> keys, int versions);
 
   /** The identity that each look-up finds, or null. The table's index answers these. */
   List<@Nullable String> find(List<Lookup> lookups);

@@ -79,18 +79,7 @@ public final class RebuildPlanner {
       seedRenamedKey();
       meetOwnColumns();
     }
-    Table after =
-        new Table(
-            table.id(),
-            table.version(),
-            table.name(),
-            table.mode(),
-            table.adopted(),
-            table.owner(),
-            table.sources(),
-            columns,
-            key,
-            table.indexes());
+    Table after = table.shaped(table.sources(), columns, key, table.indexes());
     return new Rebuild(table, after, retyped, seeded, rekeyed);
   }
 

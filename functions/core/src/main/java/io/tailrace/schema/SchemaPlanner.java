@@ -335,18 +335,7 @@ public final class SchemaPlanner {
     List<TableDescription.Index> addedIndexes = missingIndexes();
     List<TableDescription.Index> indexes = new ArrayList<>(table.indexes());
     indexes.addAll(addedIndexes);
-    Table after =
-        new Table(
-            table.id(),
-            table.version(),
-            table.name(),
-            table.mode(),
-            table.adopted(),
-            table.owner(),
-            sources,
-            columns,
-            key,
-            indexes);
+    Table after = table.shaped(sources, columns, key, indexes);
     return new SchemaPlan(table, after, added, widened, relaxed, addedIndexes, notes, gaps);
   }
 

@@ -226,6 +226,15 @@ public record Table(
             column.name(), column.source(), actual, TableColumn.Maker.USER, null, stored);
   }
 
+  Table shaped(
+      List<SourceTable> itsSources,
+      List<TableColumn> itsColumns,
+      @Nullable List<String> itsKey,
+      List<TableDescription.Index> itsIndexes) {
+    return new Table(
+        id, version, name, mode, adopted, owner, itsSources, itsColumns, itsKey, itsIndexes);
+  }
+
   Table copiedTo(String copy, List<TableDescription.Index> itsIndexes) {
     return new Table(id, version, copy, mode, adopted, owner, sources, columns, key, itsIndexes);
   }

@@ -67,27 +67,36 @@ final class JdbcTableStore implements TableStore {
 
   @Override
   public List<RowImage> read(Collection<Key> keys, int[] places, Locking locking) {
+    return read(bySourceKey(), values(keys), places, locking, Statements.ALL);
+  }
+
+  @Override
+  public List<RowImage> readSome(Collection<Key> keys, int[] places, int most) {
+    return read(bySourceKey(), values(keys), places, Locking.NONE, most);
+  }
+
+  private Relation bySourceKey() {
+    return new Relation(relation.name(), fields(layout.key()), relation.index());
+  }
+
+  private static List<@Nullable Object[]> values(Collection<Key> keys) {
     List<@Nullable Object[]> values = new ArrayList<>(keys.size());
     keys.forEach(key -> values.add(key.values()));
-    return read(
-        new Relation(relation.name(), fields(layout.key()), relation.index()),
-        values,
-        places,
-        locking);
+    return values;
   }
 
   private List<RowImage> read(
-      Relation by, List<@Nullable Object[]> keys, int[] places, Locking locking) {
+      Relation by, List<@Nullable Object[]> keys, int[] places, Locking locking, int most) {
     if (keys.isEmpty()) {
       return List.of();
     }
     int[] all = withVersion(places);
-    return images(dialect.call(() -> statements.select(by, fields(all), keys, locking)), all);
+    return images(dialect.call(() -> statements.select(by, fields(all), keys, locking, most)), all);
   }
 
   @Override
   public List<RowImage> readByRowKey(List<@Nullable Object[]> rowKeys, int... places) {
-    return read(relation, rowKeys, places, Locking.NONE);
+    return read(relation, rowKeys, places, Locking.NONE, Statements.ALL);
   }
 
   @Override
@@ -96,7 +105,8 @@ final class JdbcTableStore implements TableStore {
         new Relation(relation.name(), fields(layout.place(OwnColumn.HASH)), ""),
         hashes,
         places,
-        Locking.NONE);
+        Locking.NONE,
+        Statements.ALL);
   }
 
   @Override

@@ -5,27 +5,12 @@ import io.tailrace.merge.VersionIndex.Lookup;
 import io.tailrace.model.OwnColumn;
 import io.tailrace.schema.Key;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Finds versions by the index on key and identity, and failing that by their times. */
 record JdbcVersionIndex(TableSql sql) implements VersionIndex {
-  @Override
-  public boolean hasMoreThan(Collection<Key> keys, int versions) {
-    List<@Nullable Object[]> values = new ArrayList<>();
-    keys.forEach(key -> values.add(key.values()));
-    long left = versions + 1L;
-    for (List<@Nullable Object[]> chunk : TableSql.chunks(values, 2000)) {
-      left -=
-          sql.count(
-              "SELECT 1 AS one FROM %s t WHERE %s LIMIT %d"
-                  .formatted(sql.table(), sql.isIn("t", sql.layout().key(), chunk), left));
-    }
-    return left == 0;
-  }
 
   @Override
   public List<@Nullable String> find(List<Lookup> lookups) {

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /**
  * Writes a batch into tables whose constraints tie rows together, and finds the rows that must
@@ -45,11 +46,23 @@ record RelatedRows(RowLinks links, WrittenTables tables, Report report) {
       Set<Change> written = originals(writeCycles(editsOf(refused, tried, waitingForParents)));
       refused.removeIf(record -> written.contains(record.change()));
     }
+    Set<String> untied = refused.isEmpty() ? Set.of() : untiedTables(all);
     refused.replaceAll(
         record ->
-            waitingForParents.contains(record.change()) ? record.retried(Retry.AT_ONCE) : record);
+            waitingForParents.contains(record.change())
+                ? record.retried(Retry.AT_ONCE)
+                : untied.contains(record.table()) ? record.retried(Retry.AFTER_PAUSE) : record);
     early.stream().filter(untried::contains).map(RelatedRows::setAside).forEach(refused::add);
     return refused;
+  }
+
+  private Set<String> untiedTables(List<TableEdit> edits) {
+    return edits.stream()
+        .map(TableEdit::table)
+        .distinct()
+        .filter(table -> !links.tiesRows(table))
+        .map(table -> table.table().name())
+        .collect(Collectors.toSet());
   }
 
   /** The edits of the records that have just one, and that just one table refused. */

@@ -5,6 +5,8 @@ import io.tailrace.engine.TableEdit;
 import io.tailrace.rules.TableRule.Mode;
 import io.tailrace.schema.Cells;
 import io.tailrace.schema.Key;
+import io.tailrace.schema.Table;
+import io.tailrace.schema.TableDescription;
 import io.tailrace.schema.TableLayout;
 import io.tailrace.sql.dialect.ForeignKey;
 import java.util.Collection;
@@ -45,6 +47,17 @@ final class RowLinks {
   /** Whether the table of any of these edits has a foreign key. */
   boolean anyChild(List<TableEdit> edits) {
     return edits.stream().anyMatch(edit -> !sides(edit.table()).asChild().isEmpty());
+  }
+
+  /**
+   * Whether the table can refuse a row because of other rows. A user's own may have any trigger.
+   */
+  boolean tiesRows(CachedTable table) {
+    Table found = table.table();
+    return found.adopted()
+        || !sides(table).asChild().isEmpty()
+        || !sides(table).asParent().isEmpty()
+        || found.indexes().stream().filter(TableDescription.Index::unique).count() > 1;
   }
 
   List<String> parentTables(CachedTable table) {

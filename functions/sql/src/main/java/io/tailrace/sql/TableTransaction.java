@@ -25,10 +25,10 @@ public final class TableTransaction {
   private TableState start;
   private TableState state;
 
-  TableTransaction(CachedTable cached, TableStore store, LockMode lockMode) {
+  TableTransaction(CachedTable cached, TableStore store, LockMode lockMode, boolean skipsReads) {
     this.cached = cached;
     this.store = store;
-    reads = new ReadSet(lockMode, cached::takeProbe);
+    reads = new ReadSet(lockMode, skipsReads, cached::takeProbe);
     start = cached.state();
     state = ofSameSchema(start.copy());
   }

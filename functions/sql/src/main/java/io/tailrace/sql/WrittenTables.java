@@ -7,6 +7,7 @@ import io.tailrace.engine.TableEdit;
 import io.tailrace.merge.LockMode;
 import io.tailrace.merge.Merger;
 import io.tailrace.merge.WriteConflict;
+import io.tailrace.rules.TableRule.Mode;
 import io.tailrace.schema.Edit;
 import io.tailrace.sql.catalog.TableStateStore;
 import io.tailrace.storage.Locking;
@@ -140,7 +141,12 @@ final class WrittenTables {
   }
 
   private TableTransaction open(CachedTable table, LockMode lockMode) {
-    return new TableTransaction(table, new JdbcTableStore(session, table.layout()), lockMode);
+    // A change log is locked only for the sake of its markers, and none of its rows builds on
+    // another.
+    boolean appends = table.table().mode() == Mode.CHANGE_LOG && !table.table().adopted();
+    boolean skipsReads = (appends ? leastLock : lockMode) == LockMode.NONE;
+    return new TableTransaction(
+        table, new JdbcTableStore(session, table.layout()), lockMode, skipsReads);
   }
 
   private LockMode lockModeFor(CachedTable table, List<Edit> edits) {

@@ -2,6 +2,7 @@ package io.tailrace.source.verify;
 
 import io.tailrace.engine.TableStatus;
 import io.tailrace.rules.TableRule.Mode;
+import io.tailrace.schema.Table;
 import io.tailrace.source.verify.TurnNote.Pass;
 import io.tailrace.source.verify.TurnNote.Stage;
 import io.tailrace.storage.CatalogJson;
@@ -109,8 +110,7 @@ final class TableTurn {
   Ending take() throws InterruptedException {
     Pass pass = note.pass();
     if (pass == null || !canResume(pass)) {
-      boolean differs =
-          needsRepair || !new SourceShape(sides, job, job.table(sides)).differences().isEmpty();
+      boolean differs = needsRepair || differsInShape();
       pass = differs ? beginRepair() : start(Stage.COMPARE, System.currentTimeMillis(), 0, 0);
     }
     if (pass.stage() == Stage.COMPARE) {
@@ -139,6 +139,15 @@ final class TableTurn {
       job.findings().problem("A part of it could not be repaired in an earlier run.");
     }
     return conclude(pass, Ending.REPAIRED);
+  }
+
+  /** What the catalogs show needs no comparison, nor a wait for changes in flight. */
+  private boolean differsInShape() {
+    Table table = job.table(sides);
+    return !new SourceShape(sides, job, table).differences().isEmpty()
+        || (!table.adopted()
+            && new TablePair(sides, job)
+                .columns().stream().anyMatch(column -> column.stored() == null));
   }
 
   private boolean canResume(Pass pass) {

@@ -1,6 +1,5 @@
 package io.tailrace.sql.catalog;
 
-import io.tailrace.engine.DeadLetter;
 import io.tailrace.engine.DeadLetterStore;
 import io.tailrace.model.ColumnType;
 import io.tailrace.sql.dialect.Field;
@@ -51,8 +50,13 @@ record RetrySchedule(Sql sql, Statements statements) {
     records.forEach(
         each -> {
           String id = each.record().id();
+          long next = tries.getOrDefault(id, 0L) + 1;
           long count =
-              each.retry() == DeadLetter.Retry.AT_ONCE ? 0 : tries.getOrDefault(id, 0L) + 1;
+              switch (each.retry()) {
+                case AT_ONCE -> 0;
+                case AFTER_PAUSE -> Math.max(next, EAGER_TRIES);
+                default -> next;
+              };
           // 0 is due by every function's clock.
           long due =
               count < EAGER_TRIES

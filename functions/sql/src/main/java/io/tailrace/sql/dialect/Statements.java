@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
  * or before the next read, so an error may surface after the call that caused it.
  */
 public interface Statements {
+  /** No limit on the rows that are read. */
+  int ALL = Integer.MAX_VALUE;
 
   String quote(String name);
 
@@ -59,8 +61,15 @@ public interface Statements {
   /** Forgets a failure, and what is queued. */
   void clear();
 
-  List<@Nullable Object[]> select(
+  default List<@Nullable Object[]> select(
       Relation table, List<Field> fields, List<@Nullable Object[]> keys, Locking locking)
+      throws SQLException {
+    return select(table, fields, keys, locking, ALL);
+  }
+
+  /** The same, up to so many rows. */
+  List<@Nullable Object[]> select(
+      Relation table, List<Field> fields, List<@Nullable Object[]> keys, Locking locking, int most)
       throws SQLException;
 
   /** Reads a page of rows in key order, from the start or after a key. Null keys are left out. */

@@ -224,11 +224,11 @@ final class MySqlStatements implements Statements {
 
   @Override
   public List<@Nullable Object[]> select(
-      Relation table, List<Field> fields, List<@Nullable Object[]> keys, Locking locking)
+      Relation table, List<Field> fields, List<@Nullable Object[]> keys, Locking locking, int most)
       throws SQLException {
     List<@Nullable Object[]> found = new ArrayList<>();
     int next = 0;
-    while (next < keys.size()) {
+    while (next < keys.size() && found.size() < most) {
       flush();
       StringBuilder query = new StringBuilder(selectSql(table, fields)).append(whereKeyIn(table));
       int end = Math.min(keys.size(), next + MOST_KEYS);
@@ -237,7 +237,9 @@ final class MySqlStatements implements Statements {
         query.append(',');
       } while (next < end && query.length() < fullScript);
       query.setLength(query.length() - 1);
-      query.append(locking == Locking.NONE ? ")" : ") FOR UPDATE");
+      query
+          .append(most == ALL ? ")" : ") LIMIT " + (most - found.size()))
+          .append(locking == Locking.NONE ? "" : " FOR UPDATE");
       found.addAll(sql.query(query.toString(), row -> read(row, fields)));
     }
     return found;

@@ -183,7 +183,7 @@ final class PostgresStatements implements Statements {
 
   @Override
   public List<@Nullable Object[]> select(
-      Relation table, List<Field> fields, List<@Nullable Object[]> keys, Locking locking)
+      Relation table, List<Field> fields, List<@Nullable Object[]> keys, Locking locking, int most)
       throws SQLException {
     if (keys.isEmpty()) {
       return List.of();
@@ -192,8 +192,13 @@ final class PostgresStatements implements Statements {
     String query =
         selectSql(table, fields)
             + whereKeyIn(table)
+            + (most == ALL ? "" : " LIMIT ?")
             + (locking == Locking.NONE ? "" : " FOR NO KEY UPDATE");
-    try (PreparedStatement statement = sql.prepare(query, List.of(arrays(table.key(), keys)))) {
+    List<Object> parameters = new ArrayList<>(List.of(arrays(table.key(), keys)));
+    if (most != ALL) {
+      parameters.add(most);
+    }
+    try (PreparedStatement statement = sql.prepare(query, parameters)) {
       if (needsJoin(table)) {
         planAfresh(statement);
       }
