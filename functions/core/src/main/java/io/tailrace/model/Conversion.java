@@ -11,6 +11,7 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.UUID;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
@@ -40,7 +41,7 @@ public final class Conversion {
     }
     return switch (to.kind()) {
       case UNKNOWN, TEXT, UNTYPED, ZONED_TIME, INTERVAL -> ValueText.of(value, from);
-      case JSON -> ValueText.json(value, from).toString();
+      case JSON -> ValueText.json(value, from);
       case BYTES, GEOMETRY ->
           value instanceof byte[]
               ? value

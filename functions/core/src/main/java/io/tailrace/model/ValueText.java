@@ -1,6 +1,7 @@
 package io.tailrace.model;
 
 import io.tailrace.model.ColumnType.Kind;
+import java.io.StringWriter;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
@@ -10,12 +11,12 @@ import java.util.HexFormat;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonGenerator;
+import tools.jackson.core.ObjectWriteContext;
 import tools.jackson.core.io.NumberOutput;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.JsonNodeFactory;
 import tools.jackson.databind.node.ObjectNode;
-import tools.jackson.databind.util.RawValue;
 
 /** Writes values as text that {@link ValueParser} reads back unchanged. */
 public final class ValueText {
@@ -23,9 +24,7 @@ public final class ValueText {
 
   /** Binary becomes hex and an array becomes JSON. */
   public static String of(Object value, ColumnType type) {
-    return type.kind() == Kind.ARRAY && value instanceof List<?>
-        ? json(value, type).toString()
-        : of(value);
+    return type.kind() == Kind.ARRAY && value instanceof List<?> ? json(value, type) : of(value);
   }
 
   /** Like {@link #of(Object, ColumnType)}, but JSON inside an array becomes a string. */
@@ -51,7 +50,7 @@ public final class ValueText {
     } else if (value instanceof byte[] bytes) {
       return HexFormat.of().formatHex(bytes);
     } else if (value instanceof List<?>) {
-      return json(value, ColumnType.TEXT).toString();
+      return json(value, ColumnType.TEXT);
     }
     return value.toString();
   }
@@ -104,20 +103,29 @@ public final class ValueText {
   }
 
   /** The value as JSON: numbers and booleans as themselves, the rest as strings. */
-  public static JsonNode json(@Nullable Object value, ColumnType type) {
-    JsonNodeFactory nodes = JsonNodeFactory.instance;
-    if (value == null) {
-      return nodes.nullNode();
-    } else if (value instanceof List<?> items) {
-      ArrayNode array = nodes.arrayNode();
-      items.forEach(item -> array.add(json(item, type.items())));
-      return array;
+  public static String json(@Nullable Object value, ColumnType type) {
+    StringWriter text = new StringWriter();
+    try (JsonGenerator out =
+        JsonStreams.FACTORY.createGenerator(ObjectWriteContext.empty(), text)) {
+      write(value, type, out);
     }
-    boolean bare =
-        type.kind() == Kind.JSON
-            || value instanceof Boolean
-            || (value instanceof Number && isFinite(value));
-    return bare ? nodes.rawValueNode(new RawValue(of(value))) : nodes.stringNode(of(value));
+    return text.toString();
+  }
+
+  private static void write(@Nullable Object value, ColumnType type, JsonGenerator out) {
+    if (value == null) {
+      out.writeNull();
+    } else if (value instanceof List<?> items) {
+      out.writeStartArray();
+      items.forEach(item -> write(item, type.items(), out));
+      out.writeEndArray();
+    } else if (type.kind() == Kind.JSON
+        || value instanceof Boolean
+        || (value instanceof Number && isFinite(value))) {
+      out.writeRawValue(of(value));
+    } else {
+      out.writeString(of(value));
+    }
   }
 
   /** False for NaN and for the infinite numbers, dates and timestamps. */

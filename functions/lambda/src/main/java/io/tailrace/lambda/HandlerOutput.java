@@ -1,7 +1,7 @@
 package io.tailrace.lambda;
 
 import io.tailrace.config.SafeText;
-import io.tailrace.model.Json;
+import io.tailrace.json.JsonValues;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
@@ -47,10 +47,8 @@ public final class HandlerOutput {
     StringBuilder hidden = new StringBuilder(json.length());
     while (literal.find()) {
       if (literal.start(1) >= 0) {
-        String text =
-            SafeText.withoutPasswords(Json.MAPPER.readValue(literal.group(), String.class));
-        literal.appendReplacement(
-            hidden, Matcher.quoteReplacement(Json.MAPPER.writeValueAsString(text)));
+        String text = SafeText.withoutPasswords(String.valueOf(JsonValues.parse(literal.group())));
+        literal.appendReplacement(hidden, Matcher.quoteReplacement(JsonValues.write(text)));
       }
     }
     return SafeText.withoutControls(literal.appendTail(hidden).toString(), "");

@@ -20,7 +20,9 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.JsonNodeFactory;
 import tools.jackson.databind.node.ObjectNode;
+import tools.jackson.databind.util.RawValue;
 
 /** Maps a Kafka Connect schema to a column type. */
 final class ConnectTypes {
@@ -226,7 +228,8 @@ final class ConnectTypes {
   }
 
   private static JsonNode node(ConnectType type, @Nullable Object json) {
-    return ValueText.json(type.read(json), type.type());
+    return JsonNodeFactory.instance.rawValueNode(
+        new RawValue(ValueText.json(type.read(json), type.type())));
   }
 
   static Fields struct(Object json) {

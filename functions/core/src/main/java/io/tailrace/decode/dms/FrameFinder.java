@@ -45,9 +45,26 @@ final class FrameFinder {
   CsvLayout find() {
     int operation = hasOperation() ? 0 : NONE;
     int first = kind == Kind.TRANSACTIONS ? TRANSACTION_FIELDS : operation + 1;
-    return hasTimestamp(first)
-        ? findTail(operation, first, first + 1)
-        : findTail(operation, NONE, first);
+    if (hasTimestamp(first)) {
+      return findTail(operation, first, first + 1);
+    }
+    if (mayBeRespelledTimestamp(first)) {
+      throw table.needsRule(
+          ("field %d holds a time that is not spelled as DMS spells it (2026-03-01 08:00:00), as if a spreadsheet had saved the file. Use the file as DMS wrote it, unless that field is the table's first column")
+              .formatted(first + 1),
+          "dms: {timestamp_column: \"\"}");
+    }
+    return findTail(operation, NONE, first);
+  }
+
+  /** Taken for the first column, such a field would shift all the others. */
+  private boolean mayBeRespelledTimestamp(int field) {
+    int end = field + columnLists.stream().mapToInt(List::size).max().orElseThrow();
+    return table.options().timestampColumn() == null
+        && width > end
+        && !isTemporal(0)
+        && !Marks.mostly(sample, end, Marks::isSequence)
+        && Marks.mostly(sample, field, Marks::resemblesTimestamp);
   }
 
   /** Finds the fields after the columns, when those before them are known. */
@@ -86,7 +103,7 @@ final class FrameFinder {
     if (isChanges()) {
       return sample.stream().anyMatch(line -> Marks.operation(line.text(0)) != null);
     }
-    return sample.stream().allMatch(line -> line.text(0).equals("I"))
+    return Marks.mostly(sample, 0, "I"::equals)
         && (columnLists.stream().noneMatch(names -> names.size() == width)
             || (Marks.mostly(sample, 1, Marks::isTimestamp) && !isTemporal(1)));
   }

@@ -13,6 +13,9 @@ final class Marks {
   private static final Pattern TIMESTAMP =
       Pattern.compile("\\d{4}-\\d\\d-\\d\\d \\d\\d:\\d\\d:\\d\\d(\\.\\d{1,9})?");
 
+  private static final Pattern ANY_TIMESTAMP =
+      Pattern.compile(" *\\w{1,9}[-/. ]\\w{1,9},?[-/. ]\\d{1,4},?[ T]\\d?\\d:\\d\\d.{0,20}");
+
   private Marks() {}
 
   static @Nullable Operation operation(String field) {
@@ -26,6 +29,11 @@ final class Marks {
 
   static boolean isTimestamp(String field) {
     return TIMESTAMP.matcher(field).matches();
+  }
+
+  /** A date and a time in any spelling, as a spreadsheet may have saved them. */
+  static boolean resemblesTimestamp(String field) {
+    return ANY_TIMESTAMP.matcher(field).matches();
   }
 
   /** A time of this century to the hundredth of a second, then a counter of 19 digits. */

@@ -20,6 +20,7 @@ import io.tailrace.decode.registry.SchemaRegistry;
 import io.tailrace.decode.wal2json.LogCursor;
 import io.tailrace.decode.wal2json.OpenTransaction;
 import io.tailrace.json.Fields;
+import io.tailrace.json.JsonValues;
 import io.tailrace.model.DecodeContext;
 import io.tailrace.model.InvalidValue;
 import io.tailrace.model.Origin;
@@ -34,6 +35,8 @@ import java.util.function.LongPredicate;
 import java.util.regex.Pattern;
 import org.apache.commons.io.FileUtils;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonParser;
 
 /** Decodes a stream of JSON records of any size. It is for one thread at a time. */
 public final class JsonLines {
@@ -137,13 +140,24 @@ public final class JsonLines {
     try {
       return contents.read(json);
     } catch (InvalidValue e) {
-      if (CONSOLE_LINE.matcher(new String(json, ISO_8859_1)).find()) {
+      if (CONSOLE_LINE.matcher(new String(json, ISO_8859_1)).find() && !isBrokenObject(json)) {
         throw new Unreadable(
             Reason.UNREADABLE,
             "it has a key or other text before its value, as kafka-console-consumer prints them",
             "Dump the topic with `kcat -J`, which keeps keys and offsets, and apply that");
       }
       throw e;
+    }
+  }
+
+  /** A console's key is whole, so a fault inside the first object has another cause. */
+  private static boolean isBrokenObject(byte[] json) {
+    try (JsonParser parser = JsonValues.open(json, 0, json.length)) {
+      parser.nextToken();
+      parser.skipChildren();
+      return false;
+    } catch (JacksonException e) {
+      return json[0] == '{';
     }
   }
 

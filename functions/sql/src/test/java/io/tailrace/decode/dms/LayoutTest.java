@@ -121,6 +121,25 @@ class LayoutTest {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"2026-03-01T08:00:00.1", "01/03/2026 08:00", "1 Mar 2026 8:00 AM"})
+  void aRespelledTimestampIsNamedAndShiftsNoColumn(String time) {
+    try (Lake lake = lake("{source: shop.items, key: [id], columns: {id: text, note: text}}")) {
+      lake.apply(LOAD, "I," + time + ",1,");
+      assertThat(lake.reasons()).singleElement().asString().contains("not spelled as DMS");
+      assertThat(lake.db.tables()).isEmpty();
+    }
+  }
+
+  @Test
+  void aTitleHoldsBackOnlyItself() {
+    try (Lake lake = lake(Lake.ITEMS)) {
+      lake.apply(LOAD, "Items,,,", filled("I,TIME,1,a"), filled("I,TIME,2,b"));
+      assertThat(lake.items()).containsExactly("1|a", "2|b");
+      assertThat(lake.reasons()).singleElement().asString().contains("line 1");
+    }
+  }
+
   @Test
   void aValueOfTheWrongTypeIsKeptWithoutShowingInTheMessage() {
     String rule = "{source: shop.items, key: [id], columns: {id: int, note: %s}}";
