@@ -48,6 +48,14 @@ class JsonLinesTest {
   }
 
   @Test
+  void aFaultAfterAListOfObjectsIsNotTakenForAConsolesKey() {
+    assertThat(Decoded.ofFile("{'a':[{'b':1},{'b':2}],}").messages())
+        .singleElement()
+        .asString()
+        .contains("trailing comma");
+  }
+
+  @Test
   void readsUtf16() {
     assertThat(Decoded.ofFile(json("{'a':'é'}").getBytes(UTF_16)).lines())
         .containsExactly("INSERT a=é");

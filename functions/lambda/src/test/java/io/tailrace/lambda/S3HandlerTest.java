@@ -1,5 +1,6 @@
 package io.tailrace.lambda;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -13,6 +14,7 @@ import io.tailrace.config.InvalidSetting;
 import io.tailrace.config.Settings;
 import io.tailrace.engine.DeliveryFailed;
 import io.tailrace.model.Json;
+import io.tailrace.testing.AvroBytes;
 import io.tailrace.testing.Repository;
 import io.tailrace.testing.Server;
 import io.tailrace.testing.TestDatabase;
@@ -124,6 +126,20 @@ class S3HandlerTest {
     assertThat(failuresOf(event)).isEmpty();
     assertThat(notes()).containsExactly("a");
     assertThat(log).singleElement().asString().contains("\"Snapshots\":1");
+  }
+
+  @Test
+  void readsAnAvroFileOfKafkaConnectsSink() throws IOException {
+    byte[] sync = "sixteen bytes...".getBytes(UTF_8);
+    String schema = AvroBytes.recordOf("id", "'int'", "note", "'string'");
+    byte[] header = AvroBytes.avro("Obj\1".getBytes(UTF_8), 1, "avro.schema", schema, 0, sync);
+    byte[] rows = AvroBytes.sized(AvroBytes.avro(1, "a", 2, "b"));
+    String key = "topics/cdc.shop.orders/partition=0/cdc.shop.orders+0+0000000000.avro";
+    aws.objects.put(key, new String(AvroBytes.avro(header, 2, rows, sync), ISO_8859_1));
+
+    assertThat(failuresOf(batch(created(key)))).isEmpty();
+
+    assertThat(notes()).containsExactly("a", "b");
   }
 
   @Test

@@ -18,7 +18,7 @@ class ManySchemaChangesTest {
 
   @Test
   void theHeapDoesNotKeepEveryFormerTable() {
-    int changes = 300;
+    int changes = Integer.getInteger("tailrace.changes", 300);
     Topic t = Topic.keyed("t");
     List<String> columns = new ArrayList<>(List.of("id:int32"));
     try (Copy copy =

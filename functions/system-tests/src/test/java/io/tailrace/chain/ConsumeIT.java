@@ -1,5 +1,8 @@
 package io.tailrace.chain;
 
+import static io.tailrace.testing.AvroBytes.avro;
+import static io.tailrace.testing.AvroBytes.confluent;
+import static io.tailrace.testing.AvroBytes.recordOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.broker.Broker;
@@ -12,6 +15,7 @@ import io.tailrace.cli.generate.Orders;
 import io.tailrace.cli.generate.RowEvent;
 import io.tailrace.cli.generate.Workload;
 import io.tailrace.testing.OnEachServer;
+import io.tailrace.testing.RegistryStub;
 import io.tailrace.testing.Server;
 import io.tailrace.testing.TestDatabase;
 import java.io.InputStream;
@@ -38,6 +42,7 @@ class ConsumeIT {
   private final DebeziumTopic debezium =
       new DebeziumTopic(ORDERS, DebeziumSource.MYSQL, WORKLOAD.rows());
   private final Map<Long, List<String>> model = new HashMap<>();
+  private final Map<String, String> settings = new HashMap<>();
   private final StringWriter output = new StringWriter();
 
   @BeforeAll
@@ -84,6 +89,25 @@ class ConsumeIT {
     }
   }
 
+  @Test
+  void readsAvroThroughItsRegistry() throws Exception {
+    try (TestDatabase database = Server.POSTGRES.newDatabase();
+        RegistryStub registry = new RegistryStub();
+        var producer = broker.producer()) {
+      String topic = newTopic(database);
+      byte[] key = confluent(registry.register(recordOf("id", "'long'")), avro(7));
+      byte[] row =
+          confluent(
+              registry.register(recordOf("id", "'long'", "status", "'string'")), avro(7, "paid"));
+      Broker.send(producer, List.of(new ProducerRecord<>(topic, key, row)));
+      settings.put("TAILRACE_SCHEMA_REGISTRY_URL", registry.url());
+
+      assertThat(consume(topic, database.url())).as("%s", output).isEqualTo(ExitStatus.OK);
+      assertThat(database.rows("SELECT id, status FROM orders"))
+          .containsExactly(List.of("7", "paid"));
+    }
+  }
+
   private static String newTopic(TestDatabase database) throws Exception {
     String topic = database.name() + ".shop.orders";
     broker.create(List.of(topic));
@@ -117,7 +141,7 @@ class ConsumeIT {
 
   private int consume(String topic, String url) {
     PrintWriter printer = new PrintWriter(output);
-    return new Tailrace(Map.of(), InputStream.nullInputStream(), folder.resolve("state"))
+    return new Tailrace(settings, InputStream.nullInputStream(), folder.resolve("state"))
         .run(
             printer,
             printer,

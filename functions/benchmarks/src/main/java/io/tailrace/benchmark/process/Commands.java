@@ -98,9 +98,26 @@ public final class Commands {
     time("`status`", "status --to " + streamed.url());
     time("`sql`, every row", "sql --to " + streamed.url(), "SELECT * FROM " + TABLE);
 
+    if (!build.released()) {
+      sinceFirstRelease(streamed);
+    }
     fromSource(loaded);
     writeSpectrumExport();
     time("`spectrum`", "spectrum --from export.csv");
+  }
+
+  private void sinceFirstRelease(TestDatabase streamed) throws Exception {
+    String to = " --to " + streamed.url();
+    time("`index`", "index" + to + " --rules", "tables: [{source: '*', indexes: [customer]}]");
+    time("`inspect`", "inspect " + TABLE + " id=1" + to);
+    time("`erase`", "erase " + TABLE + " id=1" + to);
+
+    run(command("generate containers --format avro --rows " + rows), ExitStatus.OK);
+    TestDatabase database = workspace.newDatabase();
+    time(
+        "`apply`, Avro files",
+        "apply containers/data --rules containers/rules.yaml --to " + database.url());
+    model.check(database, "", TABLE);
   }
 
   private void consume(Broker broker) throws Exception {
@@ -163,6 +180,11 @@ public final class Commands {
     String from = " --source " + source.url();
     String table = source.name() + "." + TABLE;
     time("`init`", "init " + table + from);
+    if (!build.released()) {
+      // The benchmark's server keeps no logical log, which is a finding.
+      ProcessBuilder doctor = command("doctor" + from + " --to " + loaded.url());
+      figures.add("`doctor`" + size, Contender.seconds(() -> run(doctor, ExitStatus.FAILED)));
+    }
     TestDatabase copy = workspace.newDatabase();
     String verify = "verify " + table + from + " --to " + copy.url();
     time("`verify --repair`, as a first load", verify + " --repair");
