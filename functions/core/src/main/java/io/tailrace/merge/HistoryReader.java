@@ -34,6 +34,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class HistoryReader {
   private static final int SHORT = 32;
+  private static final Instant END_OF_TIME = Instant.parse("9999-01-01T00:00:00Z");
 
   /** What the changes to one key need. */
   static final class Demand {
@@ -43,6 +44,14 @@ final class HistoryReader {
 
     /** How many neighbours to read on each side, or 0 while the last version may be enough. */
     private int margin;
+
+    /** Asks for the last version alone. */
+    static Demand ofLast() {
+      Demand demand = new Demand();
+      demand.earliest = END_OF_TIME;
+      demand.latest = END_OF_TIME;
+      return demand;
+    }
 
     void add(Position position) {
       Instant time = Objects.requireNonNullElseGet(position.moment(), Instant::now);

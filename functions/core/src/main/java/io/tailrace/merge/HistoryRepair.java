@@ -1,5 +1,6 @@
 package io.tailrace.merge;
 
+import io.tailrace.merge.HistoryReader.Demand;
 import io.tailrace.merge.VersionHistory.Version;
 import io.tailrace.model.Change.Operation;
 import io.tailrace.model.OwnColumn;
@@ -7,15 +8,14 @@ import io.tailrace.model.Position;
 import io.tailrace.schema.Edit;
 import io.tailrace.schema.Key;
 import io.tailrace.schema.TableLayout;
-import io.tailrace.storage.Locking;
 import io.tailrace.storage.RowImage;
 import io.tailrace.storage.RowVersion;
 import io.tailrace.storage.TableState;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HexFormat;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -64,20 +64,9 @@ record HistoryRepair(TableStore store, TableState tableState) {
   }
 
   private Map<Key, VersionHistory> histories(List<Edit> edits) {
-    TableLayout layout = store.layout();
-    int from = layout.place(OwnColumn.VALID_FROM);
-    int to = layout.place(OwnColumn.VALID_TO);
-    int[] places = {from, to, layout.place(OwnColumn.OPERATION)};
-    Map<Key, VersionHistory> histories = new HashMap<>();
-    List<Key> keys = edits.stream().map(Edit::rowKey).toList();
-    for (RowImage row : store.read(keys, places, Locking.NONE)) {
-      if (row.cells()[from] instanceof Instant start) {
-        histories
-            .computeIfAbsent(layout.keyOf(row.cells()), key -> new VersionHistory())
-            .add(new Version("", false, row, start, (Instant) row.cells()[to]));
-      }
-    }
-    return histories;
+    Map<Key, Demand> demands = new LinkedHashMap<>();
+    edits.forEach(edit -> demands.put(edit.rowKey(), Demand.ofLast()));
+    return new HistoryReader(store, new int[0]).read(demands);
   }
 
   /** The last version's place without its time, so that the new one holds from the repair on. */
