@@ -50,7 +50,9 @@ final class FrameFinder {
     }
     if (mayBeRespelledTimestamp(first)) {
       throw table.needsRule(
-          ("field %d holds a time that is not spelled as DMS spells it (2026-03-01 08:00:00), as if a spreadsheet had saved the file. Use the file as DMS wrote it, unless that field is the table's first column")
+          ("field %d holds a time that is not spelled as DMS spells it (2026-03-01 08:00:00), as if a"
+                  + " spreadsheet had saved the file. Use the file as DMS wrote it, unless that field is the"
+                  + " table's first column")
               .formatted(first + 1),
           "dms: {timestamp_column: \"\"}");
     }

@@ -42,7 +42,10 @@ record RawContent(@Nullable SchemaPrefix prefix, byte[] rest) {
       ByteBuffer decoded = Base64.getDecoder().decode(base64);
       // The decoder works out the length beforehand, so its array is nearly always full.
       byte[] bytes = decoded.array();
-      return bytes.length == decoded.limit() ? bytes : Arrays.copyOf(bytes, decoded.limit());
+      int from = decoded.arrayOffset();
+      return bytes.length == decoded.limit()
+          ? bytes
+          : Arrays.copyOfRange(bytes, from, from + decoded.limit());
     } catch (IllegalArgumentException e) {
       throw new InvalidValue("its key or value is not in base64");
     }
