@@ -20,6 +20,7 @@ final class StoredSources implements SourceSchemas {
   private final Delivery.Inquiry inquiry;
   private final Map<SourceTable, Optional<Schema>> schemas = new HashMap<>();
   private @Nullable List<KnownSource> known;
+  private @Nullable List<KnownSource> established;
 
   StoredSources(Router router, TableCache tables, Delivery.Inquiry inquiry) {
     this.router = router;
@@ -48,8 +49,11 @@ final class StoredSources implements SourceSchemas {
   }
 
   @Override
-  public List<KnownSource> onServer(String server) {
-    return known().stream().filter(source -> source.table().server().equals(server)).toList();
+  public List<KnownSource> established(String server) {
+    if (established == null) {
+      established = known();
+    }
+    return established.stream().filter(source -> source.table().server().equals(server)).toList();
   }
 
   private List<KnownSource> known() {

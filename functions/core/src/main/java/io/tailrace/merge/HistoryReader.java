@@ -89,10 +89,10 @@ final class HistoryReader {
   }
 
   Map<Key, VersionHistory> read(Map<Key, Demand> demands) {
-    int tooMany = SHORT + 8 * demands.size() + 1;
-    List<RowImage> some = store.readSome(demands.keySet(), places, tooMany);
-    if (some.size() < tooMany) {
-      return histories(some, demands.keySet());
+    Optional<List<RowImage>> few =
+        store.readIfFew(demands.keySet(), places, SHORT + 8 * demands.size());
+    if (few.isPresent()) {
+      return histories(few.get(), demands.keySet());
     }
     Map<Key, VersionHistory> histories = new HashMap<>();
     Map<Key, Demand> left = new LinkedHashMap<>(demands);

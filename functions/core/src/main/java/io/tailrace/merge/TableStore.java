@@ -9,6 +9,7 @@ import io.tailrace.storage.RowImage;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -28,8 +29,8 @@ public interface TableStore {
   /** Reads the rows under these keys of the source. */
   List<RowImage> read(Collection<Key> keys, int[] places, Locking locking);
 
-  /** Reads the same without a lock, but stops at so many rows. */
-  List<RowImage> readSome(Collection<Key> keys, int[] places, int most);
+  /** Reads the same without a lock, or gives up as soon as there are more than so many rows. */
+  Optional<List<RowImage>> readIfFew(Collection<Key> keys, int[] places, int most);
 
   /** Reads rows by the values of their {@link TableLayout#rowKey}. */
   List<RowImage> readByRowKey(List<@Nullable Object[]> rowKeys, int... places);

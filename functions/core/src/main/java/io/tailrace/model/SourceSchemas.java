@@ -22,8 +22,8 @@ public interface SourceSchemas {
     return List.of();
   }
 
-  /** The tables whose rows have come from this connector. */
-  default List<KnownSource> onServer(String server) {
+  /** The tables of this connector that had rows when the delivery first asked. */
+  default List<KnownSource> established(String server) {
     return List.of();
   }
 

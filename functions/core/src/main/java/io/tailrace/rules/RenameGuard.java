@@ -38,22 +38,18 @@ final class RenameGuard {
         change instanceof Change.Upsert upsert
             ? upsert.row()
             : change instanceof Change.Delete delete ? delete.before() : null;
-    // The rules were written for the tables that a snapshot finds.
-    if (row == null
-        || own.namesTable()
-        || own.excluded()
-        || change.position().log() == null
-        || change.position().isRead()
-        || cleared.find(row.schema()) != null) {
+    if (row == null || cleared.find(row.schema()) != null) {
       return;
     }
     Schema schema = row.schema();
-    if (rules.tables().stream().anyMatch(rule -> exposes(rule, schema))
-        && earlier
-            .find(source)
-            .filter(known -> known.columns().size() > keySize(known))
-            .isEmpty()) {
-      for (KnownSource other : earlier.onServer(source.server())) {
+    if (own.namesTable()) {
+      if (own.columnRules().hidesValues()) {
+        // Fixes the answer before this table is in it, since tables that start together are not
+        // renames of each other.
+        earlier.established(source.server());
+      }
+    } else if (isStreamed(change) && !own.excluded() && isNewAndExposes(schema, earlier)) {
+      for (KnownSource other : earlier.established(source.server())) {
         if (isLike(other.schema(), schema) && exposes(rules.forTable(other.table()), schema)) {
           throw refusal(other.table());
         }
@@ -62,15 +58,27 @@ final class RenameGuard {
     cleared.keep(schema, schema, Reshaper.weight(schema));
   }
 
+  /** The rules were written for the tables that a snapshot finds. */
+  private static boolean isStreamed(Change change) {
+    return change.position().log() != null && !change.position().isRead();
+  }
+
+  private boolean isNewAndExposes(Schema schema, SourceSchemas earlier) {
+    return rules.tables().stream().anyMatch(rule -> exposes(rule, schema))
+        && earlier.find(source).filter(known -> known.columns().size() > keySize(known)).isEmpty();
+  }
+
   private static int keySize(Schema schema) {
     return schema.key() == null ? 0 : schema.key().size();
   }
 
-  /** Whether this table would store a column in clear that another rule hides. */
+  /** Whether this table would store a column in clear that a rule hides in the table it names. */
   private boolean exposes(TableRule other, Schema schema) {
-    return schema.columns().stream()
-        .map(Column::name)
-        .anyMatch(name -> other.columnRules().conceals(name) && !own.columnRules().conceals(name));
+    return other.namesTable()
+        && schema.columns().stream()
+            .map(Column::name)
+            .anyMatch(
+                name -> other.columnRules().conceals(name) && !own.columnRules().conceals(name));
   }
 
   /** What is known of a table includes the columns that it has dropped. */

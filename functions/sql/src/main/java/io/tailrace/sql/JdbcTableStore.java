@@ -24,6 +24,7 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -67,12 +68,18 @@ final class JdbcTableStore implements TableStore {
 
   @Override
   public List<RowImage> read(Collection<Key> keys, int[] places, Locking locking) {
-    return read(bySourceKey(), values(keys), places, locking, Statements.ALL);
+    return read(bySourceKey(), values(keys), places, locking);
   }
 
   @Override
-  public List<RowImage> readSome(Collection<Key> keys, int[] places, int most) {
-    return read(bySourceKey(), values(keys), places, Locking.NONE, most);
+  public Optional<List<RowImage>> readIfFew(Collection<Key> keys, int[] places, int most) {
+    int[] all = withVersion(places);
+    List<@Nullable Object[]> rows =
+        dialect.call(
+            () ->
+                statements.select(
+                    bySourceKey(), fields(all), values(keys), Locking.NONE, most + 1));
+    return rows.size() > most ? Optional.empty() : Optional.of(images(rows, all));
   }
 
   private Relation bySourceKey() {
@@ -86,17 +93,17 @@ final class JdbcTableStore implements TableStore {
   }
 
   private List<RowImage> read(
-      Relation by, List<@Nullable Object[]> keys, int[] places, Locking locking, int most) {
+      Relation by, List<@Nullable Object[]> keys, int[] places, Locking locking) {
     if (keys.isEmpty()) {
       return List.of();
     }
     int[] all = withVersion(places);
-    return images(dialect.call(() -> statements.select(by, fields(all), keys, locking, most)), all);
+    return images(dialect.call(() -> statements.select(by, fields(all), keys, locking)), all);
   }
 
   @Override
   public List<RowImage> readByRowKey(List<@Nullable Object[]> rowKeys, int... places) {
-    return read(relation, rowKeys, places, Locking.NONE, Statements.ALL);
+    return read(relation, rowKeys, places, Locking.NONE);
   }
 
   @Override
@@ -105,8 +112,7 @@ final class JdbcTableStore implements TableStore {
         new Relation(relation.name(), fields(layout.place(OwnColumn.HASH)), ""),
         hashes,
         places,
-        Locking.NONE,
-        Statements.ALL);
+        Locking.NONE);
   }
 
   @Override

@@ -37,6 +37,20 @@ class MasksTest {
     }
   }
 
+  @Test
+  void aTableThatStartsBesideAMaskedOneIsNotTakenForIt() {
+    try (Copy copy = new Copy(Server.POSTGRES).withRules("{source: shop.t, mask: {pin: redact}}")) {
+      copy.apply(
+          new MigratingSource()
+              .create("t", "pin")
+              .create("other", "pin")
+              .put("t", 1, 20)
+              .put("other", 1, 30)
+              .take());
+      assertThat(copy.rows("SELECT t.pin, other.pin FROM t, other")).containsExactly("***|30");
+    }
+  }
+
   @OnEachServer
   void anotherMaskKeyIsRefusedUntilTheFingerprintIsRemoved(Server server) {
     String rule = "{source: shop.t, mask: {id: hash}}";
