@@ -17,6 +17,7 @@ import io.tailrace.sql.connect.Connector;
 import io.tailrace.testing.KafkaRecord;
 import io.tailrace.testing.OnEachServer;
 import io.tailrace.testing.Server;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -85,11 +86,18 @@ class ConvergenceTest {
   @OnEachServer
   void theModelCatchesAnEngineThatForgetsItsDeletes(Server server) {
     IntStream mirrors = IntStream.range(0, 40).map(i -> i * KINDS.size());
-    assertThatThrownBy(
-            () ->
-                run(server, mirrors, copy -> copy.database.execute("DELETE FROM tailrace_markers")))
+    assertThatThrownBy(() -> run(server, mirrors, ConvergenceTest::removeMarkers))
         .isInstanceOf(AssertionError.class)
         .hasMessageContaining("seed");
+  }
+
+  /** This may lose a deadlock to an engine. The next batch is followed by another try. */
+  private static void removeMarkers(Copy copy) {
+    try {
+      copy.database.execute("DELETE FROM tailrace_markers");
+    } catch (IllegalStateException e) {
+      assertThat(((SQLException) e.getCause()).getSQLState()).startsWith("40");
+    }
   }
 
   private static void run(Server server, IntStream seeds, Consumer<Copy> afterEachBatch) {

@@ -133,7 +133,7 @@ class ReadersTest {
 
   /** Each invocation has a new engine and little time. Set tailrace.rows for a larger table. */
   @OnEachServer
-  void aLargeWideningOutlastsItsInvocation(Server server) {
+  void aLargeWideningOutlastsItsInvocation(Server server) throws InterruptedException {
     int rows = Integer.getInteger("tailrace.rows", 150_000);
     Topic t = Topic.keyed("t", "v:int32");
     try (Copy copy = new Copy(server)) {
