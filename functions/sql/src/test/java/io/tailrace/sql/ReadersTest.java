@@ -168,6 +168,12 @@ class ReadersTest {
           .containsExactly((rows + 1) + "|" + (rows + WIDE));
       assertThat(copy.rejected()).isEmpty();
       if (server == Server.POSTGRES) {
+        // Foreign keys are checked after the swap, while deliveries already go on.
+        await(
+            () ->
+                copy.rows(
+                        "SELECT 1 FROM pg_constraint WHERE confrelid = 't'::regclass AND NOT convalidated")
+                    .isEmpty());
         assertThat(attachments(copy)).isEqualTo(before);
         assertThat(copy.rows("SELECT n, g FROM t WHERE id = " + WIDE))
             .containsExactly((rows + 1) + "|" + (rows + 1));
