@@ -126,6 +126,7 @@ final class Shop {
     } else {
       alone("CREATE USER reader");
       alone("GRANT SELECT ON " + DATABASE + ".* TO reader");
+      alone("GRANT REPLICATION CLIENT ON *.* TO reader");
     }
     return server.url(DATABASE).replaceFirst("user=\\w+", "user=reader");
   }

@@ -159,7 +159,10 @@ record TableRepair(Sides sides, TableJob job, long id) {
     }
     job.findings()
         .problem(
-            "It still differs after the repair. Start its stream if that is stopped, and look for a trigger on it.");
+            "It still differs after the repair. "
+                + (sides.probe().floor().log() == null
+                    ? "The login cannot read the place in the source's log, so the repair missed changes made while it began. Grant REPLICATION CLIENT, or repair while the table is quiet."
+                    : "Start its stream if that is stopped, and look for a trigger on it."));
   }
 
   private void mendSnapshot(boolean counts) throws InterruptedException {
