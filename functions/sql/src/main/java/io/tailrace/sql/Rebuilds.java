@@ -4,10 +4,12 @@ import io.tailrace.concurrent.Threads;
 import io.tailrace.engine.Deadline;
 import io.tailrace.engine.DestinationException;
 import io.tailrace.engine.DestinationException.Fault;
+import io.tailrace.model.ColumnType;
 import io.tailrace.schema.SchemaPlan;
 import io.tailrace.schema.Table;
 import io.tailrace.schema.TableColumn;
 import io.tailrace.schema.TableDescription;
+import io.tailrace.schema.Widening;
 import io.tailrace.sql.catalog.DefinitionStore;
 import io.tailrace.sql.connect.Connector;
 import io.tailrace.sql.dialect.Ddl;
@@ -110,14 +112,17 @@ final class Rebuilds {
   }
 
   /**
-   * Commits the new types ahead, since no one may be there to do it afterwards. Until the table has
-   * them, it is read as it is, like any table that differs from its definition.
+   * Commits ahead the new types that the table will not show, since no one may be there to do it
+   * afterwards. Until the table has them, it is read as it is, like any table that differs from its
+   * definition.
    */
   private void record(SchemaPlan plan) throws SQLException {
     Table table = plan.before();
     if (table.isSaved() && !plan.widened().isEmpty()) {
       List<TableColumn> columns = new ArrayList<>(table.columns());
-      plan.widened().forEach(change -> Collections.replaceAll(columns, change.from(), change.to()));
+      plan.widened().stream()
+          .filter(change -> !showsInTable(change))
+          .forEach(change -> Collections.replaceAll(columns, change.from(), change.to()));
       DefinitionStore definitions = session.catalog().definitionStore();
       definitions.save(table.withColumns(columns));
       definitions.log(
@@ -130,6 +135,15 @@ final class Rebuilds {
               .toList());
     }
     session.commit();
+  }
+
+  /**
+   * Such a type is left out, or until the copy is done the old one would pass for a user's choice.
+   */
+  private boolean showsInTable(SchemaPlan.Widened change) {
+    ColumnType type = change.to().type();
+    return session.dialect().capabilities().reportedType(type).equals(type)
+        && Widening.join(change.from().type(), type).equals(type);
   }
 
   private void start(SchemaPlan plan, List<String> statements) throws SQLException {

@@ -197,9 +197,8 @@ class ConvergenceTest {
     switch (history.kind) {
       case MIRROR -> assertThat(copy.rows(select)).as(seed).isEqualTo(texts(history.rows, columns));
       case KEYLESS -> {
-        if (history.hasPartialSnapshot) {
-          assertThat(copy.gaps(table)).as(seed).contains(Gap.Kind.NEW_SNAPSHOT);
-        } else {
+        // A later truncate can make up for a partial snapshot.
+        if (!history.hasPartialSnapshot || !copy.gaps(table).contains(Gap.Kind.NEW_SNAPSHOT)) {
           assertThat(copy.rows(select)).as(seed).isEqualTo(texts(history.rows, columns));
         }
         if (!history.hasNewSnapshot) {

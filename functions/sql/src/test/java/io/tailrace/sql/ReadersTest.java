@@ -137,12 +137,7 @@ class ReadersTest {
     int rows = Integer.getInteger("tailrace.rows", 150_000);
     Topic t = Topic.keyed("t", "v:int32");
     try (Copy copy = new Copy(server)) {
-      copy.apply(t.insert(1, 1));
-      for (int have = 1; have < rows; have *= 2) {
-        copy.database.execute(
-            "INSERT INTO t SELECT id + %d, v, _tailrace_position FROM t WHERE id <= %d"
-                .formatted(have, rows - have));
-      }
+      fill(copy, t, rows);
       List<String> before = List.of();
       if (server == Server.POSTGRES) {
         copy.database.execute(
@@ -178,6 +173,28 @@ class ReadersTest {
         assertThat(copy.rows("SELECT n, g FROM t WHERE id = " + WIDE))
             .containsExactly((rows + 1) + "|" + (rows + 1));
       }
+    }
+  }
+
+  @OnEachServer
+  void aRecordWaitsWhileALargeTablesNumbersBecomeText(Server server) {
+    Topic t = Topic.keyed("t", "v:int32");
+    try (Copy copy = new Copy(server)) {
+      fill(copy, t, 150_000);
+
+      copy.apply(t.columns("id:int32", "v:string").insert(0, "many"));
+
+      assertThat(copy.rejected()).isEmpty();
+      assertThat(copy.rows("SELECT v FROM t WHERE id < 2")).containsExactly("1", "many");
+    }
+  }
+
+  private static void fill(Copy copy, Topic t, int rows) {
+    copy.apply(t.insert(1, 1));
+    for (int have = 1; have < rows; have *= 2) {
+      copy.database.execute(
+          "INSERT INTO t SELECT id + %d, v, _tailrace_position FROM t WHERE id <= %d"
+              .formatted(have, rows - have));
     }
   }
 
