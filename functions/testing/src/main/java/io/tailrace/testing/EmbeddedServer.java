@@ -1,6 +1,5 @@
 package io.tailrace.testing;
 
-
 import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
 import java.io.Closeable;
 import java.io.IOException;
