@@ -42,13 +42,13 @@ final class RenameGuard {
       return;
     }
     Schema schema = row.schema();
-    if (own.namesTable()) {
-      if (own.columnRules().hidesValues()) {
-        // Fixes the answer before this table is in it, since tables that start together are not
-        // renames of each other.
-        earlier.established(source.server());
-      }
-    } else if (isStreamed(change) && !own.excluded() && isNewAndExposes(schema, earlier)) {
+    if (own.columnRules().hidesValues()) {
+      // Fixes the answer before this table is in it, since tables that start together are not
+      // renames of each other.
+      earlier.established(source.server());
+    }
+    boolean inDoubt = !own.namesTable() && !own.excluded() && isStreamed(change);
+    if (inDoubt && isNewAndExposes(schema, earlier)) {
       for (KnownSource other : earlier.established(source.server())) {
         if (isLike(other.schema(), schema) && exposes(rules.forTable(other.table()), schema)) {
           throw refusal(other.table());
@@ -72,20 +72,19 @@ final class RenameGuard {
     return schema.key() == null ? 0 : schema.key().size();
   }
 
-  /** Whether this table would store a column in clear that a rule hides in the table it names. */
+  /** Whether this table would store a column in clear that another rule hides. */
   private boolean exposes(TableRule other, Schema schema) {
-    return other.namesTable()
-        && schema.columns().stream()
-            .map(Column::name)
-            .anyMatch(
-                name -> other.columnRules().conceals(name) && !own.columnRules().conceals(name));
+    return schema.columns().stream()
+        .map(Column::name)
+        .anyMatch(name -> other.columnRules().conceals(name) && !own.columnRules().conceals(name));
   }
 
-  /** What is known of a table includes the columns that it has dropped. */
+  /** A table may gain or lose columns with its new name, but it keeps most of them. */
   private static boolean isLike(Schema known, Schema schema) {
-    return Objects.equals(known.key(), schema.key())
-        && 2 * schema.columns().size() > known.columns().size()
-        && schema.columns().stream().allMatch(column -> known.indexOf(column.name()) >= 0);
+    long shared = schema.columns().stream().filter(c -> known.indexOf(c.name()) >= 0).count();
+    int fewer = Math.min(known.columns().size(), schema.columns().size());
+    int more = Math.max(known.columns().size(), schema.columns().size());
+    return Objects.equals(known.key(), schema.key()) && shared == fewer && 2 * shared > more;
   }
 
   private Refusal refusal(SourceTable other) {

@@ -42,7 +42,7 @@ class MigrationModelTest {
   private static final List<String> NAMES = List.of("a", "b", "c", "d");
 
   @OnEachServer
-  void everyHistoryEndsEqualAndUnmarked(Server server) {
+  void everyHistoryEndsEqualAndOnlyARecreatedTableMayBeMarked(Server server) {
     assumeTrue(server.name().equals(System.getProperty("tailrace.server", server.name())));
     SoftAssertions softly = new SoftAssertions();
     List<Integer> seeds =

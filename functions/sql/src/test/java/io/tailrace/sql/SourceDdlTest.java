@@ -179,7 +179,7 @@ class SourceDdlTest {
       source
           .create("alike", "pin")
           .put("alike", 1, 40)
-          .create("other", "pin", "n")
+          .create("other", "pin", "n", "m")
           .put("other", 1, 50);
       deliver(copy, source.take());
       assertThat(copy.database.tables()).containsExactly("other", "t");
@@ -192,6 +192,22 @@ class SourceDdlTest {
 
       copy.withRules(hiding, "{source: shop.alike}").replay();
       assertThat(copy.rows("SELECT id, pin FROM alike")).containsExactly("1|40");
+      assertThat(copy.rejected()).isEmpty();
+    }
+  }
+
+  @OnEachServer
+  void aTableThatLeavesAHidingPatternWithANewColumnWaitsToo(Server server) {
+    try (Copy copy = new Copy(server).withRules("{source: shop.t*, mask: {pin: redact}}")) {
+      copy.engine().replayWith(new JsonLines(copy.engine().rules())::replay);
+      deliver(copy, source.create("t", "pin").put("t", 1, 20).take());
+      List<KafkaRecord> ddl = source.renameTable("t", "people").add("people", "n", null).take();
+      deliver(copy, source.put("people", 2, 30).take());
+      assertThat(copy.database.tables()).containsExactly("t");
+
+      deliver(copy, ddl);
+
+      assertThat(copy.rows("SELECT id, pin FROM people")).containsExactly("1|***", "2|***");
       assertThat(copy.rejected()).isEmpty();
     }
   }
