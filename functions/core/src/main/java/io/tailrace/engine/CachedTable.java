@@ -11,13 +11,9 @@ import io.tailrace.storage.TableState;
 
 /** A table as this engine last saw it, with its state. A changed table is a new object. */
 public final class CachedTable {
-  /** How many keys are read, each time that a table is described, to see that their rows came. */
-  private static final int PROBES = 200;
-
   private final TableLayout layout;
   private final Floors floors;
   private TableState state;
-  private int probesLeft = PROBES;
 
   CachedTable(Table table, TableState state) {
     layout = new TableLayout(table);
@@ -56,10 +52,5 @@ public final class CachedTable {
 
   boolean hasFloorsOf(CachedTable other) {
     return floors.equals(other.floors);
-  }
-
-  /** Whether to read a key that could be written unread. */
-  public boolean takeProbe() {
-    return probesLeft > 0 && probesLeft-- > 0;
   }
 }

@@ -65,12 +65,17 @@ record GapFinder(TableStore store, TableState tableState) {
   /**
    * Whether the edit proves that its row was there before. A filter's edits prove no such thing.
    */
-  boolean expectsRow(Edit edit) {
+  private boolean expectsRow(Edit edit) {
     return !startsRow(edit)
         && !edit.isTombstone()
         && !edit.routed().target().isFiltered()
         && tableState.coverage().expectsEveryInsert()
         && !tableState.isTruncated(edit.source(), edit.position());
+  }
+
+  /** Whether to ask if an edit met its row. A table that lacks many has nothing more to show. */
+  boolean needsRowCounted(Edit edit) {
+    return expectsRow(edit) && !tableState.health().hasEnoughSamples(Gap.Kind.JOINED_MIDSTREAM);
   }
 
   /**

@@ -132,9 +132,7 @@ final class KeyedWriter implements TableWriter {
       }
       boolean needsStored =
           edit.isTombstone() || (first && (edit.after() == null ? soft : edit.isPartial()));
-      if (needsStored
-          || !reads.maySkip(tableState, edit.position())
-          || (first && gaps.expectsRow(edit) && reads.takeProbe())) {
+      if (needsStored || !reads.maySkip(tableState, edit.position())) {
         toRead.add(key);
       }
       if (first) {
@@ -198,6 +196,8 @@ final class KeyedWriter implements TableWriter {
       reads.isNewest(edit.position());
       if (!state.isChanged() && edit.after() != null && isLikelyNew(edit)) {
         state.expectNew();
+      } else if (!state.isChanged() && gaps.needsRowCounted(edit)) {
+        state.expectRow();
       }
     }
     KeyChange keyChange = edit.mayCarryValues() ? carried.depart(edit) : null;

@@ -9,7 +9,7 @@ import io.tailrace.storage.MarkerKind;
 import io.tailrace.storage.TableState;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.BooleanSupplier;
+import java.util.function.IntSupplier;
 
 /**
  * What a transaction took for true of one table without a lock to keep it so. A key that has no row
@@ -18,21 +18,22 @@ import java.util.function.BooleanSupplier;
 public final class ReadSet {
   private final LockMode lockMode;
   private final boolean skipsReads;
-  private final BooleanSupplier probes;
   private final List<Position> unread = new ArrayList<>();
   private final List<String> withoutMarker = new ArrayList<>();
   private final List<Key> withoutRow = new ArrayList<>();
+  private final List<RowCount> counts = new ArrayList<>();
+
+  /** How many rows a write should meet, and the server's word on how many it met. */
+  private record RowCount(int expected, IntSupplier met) {}
 
   /**
    * Starts a transaction's reads of a table.
    *
    * @param skipsReads whether a change past the watermark may be written without reading its key
-   * @param probes say whether to read such a key all the same, to see that its row is there
    */
-  public ReadSet(LockMode lockMode, boolean skipsReads, BooleanSupplier probes) {
+  public ReadSet(LockMode lockMode, boolean skipsReads) {
     this.skipsReads = skipsReads;
     this.lockMode = lockMode;
-    this.probes = probes;
   }
 
   public boolean locksTable() {
@@ -45,10 +46,6 @@ public final class ReadSet {
     return skipsReads
         && !state.health().has(Gap.Kind.MISSING_VALUE)
         && state.watermark().isBefore(position);
-  }
-
-  boolean takeProbe() {
-    return probes.getAsBoolean();
   }
 
   /** A change was written without reading its key, as being newer than anything stored. */
@@ -64,6 +61,16 @@ public final class ReadSet {
   /** A key was deleted with no row of its own to lock. */
   void hasNoRow(Key key) {
     withoutRow.add(key);
+  }
+
+  /** A write was queued for keys of which this many should have a row. */
+  void expectRows(int expected, IntSupplier met) {
+    counts.add(new RowCount(expected, met));
+  }
+
+  /** Whether a write met fewer rows than it should have. It is known after the flush. */
+  public boolean missedRows() {
+    return counts.stream().anyMatch(count -> count.met().getAsInt() < count.expected());
   }
 
   public boolean anyUnread() {

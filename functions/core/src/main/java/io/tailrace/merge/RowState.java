@@ -35,6 +35,7 @@ public final class RowState {
   private boolean lackedValues;
   private boolean deleted;
   private boolean likelyNew;
+  private boolean rowExpected;
 
   public RowState(Key key) {
     this.key = key;
@@ -67,6 +68,15 @@ public final class RowState {
 
   boolean isLikelyNew() {
     return likelyNew;
+  }
+
+  /** Notes that an unread key's first change was to a row, which must then be stored. */
+  void expectRow() {
+    rowExpected = true;
+  }
+
+  boolean isRowExpected() {
+    return rowExpected;
   }
 
   /** Folds in an insert or update, and says whether it was the newest change so far. */

@@ -15,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -70,9 +71,9 @@ final class RowStates {
 
   /** Queues the writes, and returns how many values are missing from the rows written. */
   long store() {
-    List<@Nullable Object[]> deletes = new ArrayList<>();
+    List<RowState> deletes = new ArrayList<>();
     List<RowImage> inserts = new ArrayList<>();
-    List<RowImage> upserts = new ArrayList<>();
+    List<RowState> upserts = new ArrayList<>();
     Map<String, byte[]> newMarkers = new LinkedHashMap<>();
     Map<String, byte[]> markers = new LinkedHashMap<>();
     long missing = 0;
@@ -91,7 +92,7 @@ final class RowStates {
         byte[] marker = new BinaryCodec.Out().position(state.deletion()).bytes();
         (state.found() == Found.NOTHING ? newMarkers : markers).put(key.text(), marker);
         if (mayBeStored) {
-          deletes.add(key.values());
+          deletes.add(state);
         }
         // A delete cannot see a row that another writer has yet to commit.
         if (state.found() != Found.ROW) {
@@ -106,20 +107,52 @@ final class RowStates {
       // A row that replaces a deleted one must not keep the old one's other columns.
       boolean replaces = mayBeStored && state.wasDeleted() && leavesColumnsOut(row);
       if (replaces) {
-        deletes.add(key.values());
+        deletes.add(state);
       }
-      (!mayBeStored || replaces || state.isLikelyNew() ? inserts : upserts).add(row);
+      if (!mayBeStored || replaces || state.isLikelyNew()) {
+        inserts.add(row);
+      } else {
+        upserts.add(state);
+      }
     }
     // Deletes go first and inserts last, so that a unique value is free before it is taken again.
-    store.deleteKeys(deletes);
+    delete(deletes);
     store.addMarkers(MarkerKind.DELETE, newMarkers);
     store.putMarkers(MarkerKind.DELETE, markers);
-    store.upsert(upserts);
+    upsert(upserts);
     store.insert(inserts);
     if (store.table().mode() == Mode.MIRROR) {
       new GapFinder(store, tableState).lackingValues(lacking);
     }
     return missing;
+  }
+
+  private void delete(List<RowState> deleted) {
+    List<@Nullable Object[]> keys = new ArrayList<>(deleted.size());
+    deleted.forEach(state -> keys.add(state.key().values()));
+    reads.expectRows(expectedRows(deleted), store.deleteKeys(keys));
+  }
+
+  private void upsert(List<RowState> written) {
+    List<RowImage> rows = new ArrayList<>(written.size());
+    written.forEach(state -> rows.add(Objects.requireNonNull(state.row())));
+    int expected = expectedRows(written);
+    if (expected > 0) {
+      reads.expectRows(expected, store.upsertCounting(rows));
+    } else {
+      store.upsert(rows);
+    }
+  }
+
+  /** How many of these keys must have a row, or 0 if the count could show nothing new. */
+  private static int expectedRows(List<RowState> written) {
+    int unread = 0;
+    int found = 0;
+    for (RowState state : written) {
+      unread += state.isRowExpected() ? 1 : 0;
+      found += state.found() == Found.ROW ? 1 : 0;
+    }
+    return unread == 0 ? 0 : unread + found;
   }
 
   private boolean leavesColumnsOut(RowImage row) {

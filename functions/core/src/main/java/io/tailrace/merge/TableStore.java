@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.IntSupplier;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -65,11 +66,17 @@ public interface TableStore {
 
   void upsert(List<RowImage> rows);
 
+  /** Like {@link #upsert}, and tells after the flush how many of the keys had a row. */
+  IntSupplier upsertCounting(List<RowImage> rows);
+
   /** Like every delete here, it is refused if a foreign key would pass it on to other rows. */
   void delete(List<RowImage> rows);
 
-  /** Deletes rows by the values of their {@link TableLayout#rowKey}. */
-  void deleteKeys(List<@Nullable Object[]> rowKeys);
+  /**
+   * Deletes rows by the values of their {@link TableLayout#rowKey}, and tells after the flush how
+   * many.
+   */
+  IntSupplier deleteKeys(List<@Nullable Object[]> rowKeys);
 
   void deleteAll();
 

@@ -52,11 +52,16 @@ public final class Health {
    */
   public boolean sample(Gap gap) {
     Gaps gaps = gapsOf(gap.kind(), gap.detail());
-    if (gaps.subjects.size() < MOST_SUBJECTS) {
+    if (!hasEnoughSamples(gap.kind())) {
       gaps.subjects.putIfAbsent(
           gap.subject().hashCode(), gap.detail().equals(gaps.reason.detail()) ? "" : gap.detail());
     }
     return gaps.subjects.containsKey(gap.subject().hashCode());
+  }
+
+  public boolean hasEnoughSamples(Gap.Kind kind) {
+    Gaps gaps = open.get(kind);
+    return gaps != null && gaps.subjects.size() >= MOST_SUBJECTS;
   }
 
   public void close(Gap gap) {

@@ -15,6 +15,7 @@ import io.tailrace.sql.dialect.Field;
 import io.tailrace.sql.dialect.ForeignKey;
 import io.tailrace.sql.dialect.Relation;
 import io.tailrace.sql.dialect.Statements;
+import io.tailrace.sql.dialect.UpdateCounts;
 import io.tailrace.storage.Locking;
 import io.tailrace.storage.MarkerKind;
 import io.tailrace.storage.RowImage;
@@ -26,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.IntSupplier;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -200,6 +202,22 @@ final class JdbcTableStore implements TableStore {
   }
 
   @Override
+  public IntSupplier upsertCounting(List<RowImage> rows) {
+    List<IntSupplier> counts = new ArrayList<>();
+    for (RowGroup group : RowGroup.of(layout, rows, true)) {
+      counts.add(
+          dialect.call(
+              () ->
+                  statements.upsertCounting(
+                      relation,
+                      fields(group.places()),
+                      group.values(),
+                      fields(group.keptIfNull()))));
+    }
+    return UpdateCounts.sum(counts);
+  }
+
+  @Override
   public void delete(List<RowImage> rows) {
     List<@Nullable Object[]> keys = new ArrayList<>(rows.size());
     rows.forEach(row -> keys.add(TableLayout.pick(row.cells(), layout.rowKey())));
@@ -207,11 +225,12 @@ final class JdbcTableStore implements TableStore {
   }
 
   @Override
-  public void deleteKeys(List<@Nullable Object[]> rowKeys) {
-    if (!rowKeys.isEmpty()) {
-      relations.checkDelete(rowKeys);
-      dialect.run(() -> statements.delete(relation, rowKeys));
+  public IntSupplier deleteKeys(List<@Nullable Object[]> rowKeys) {
+    if (rowKeys.isEmpty()) {
+      return () -> 0;
     }
+    relations.checkDelete(rowKeys);
+    return dialect.call(() -> statements.delete(relation, rowKeys));
   }
 
   @Override

@@ -28,7 +28,7 @@ public final class TableTransaction {
   TableTransaction(CachedTable cached, TableStore store, LockMode lockMode, boolean skipsReads) {
     this.cached = cached;
     this.store = store;
-    reads = new ReadSet(lockMode, skipsReads, cached::takeProbe);
+    reads = new ReadSet(lockMode, skipsReads);
     start = cached.state();
     state = ofSameSchema(start.copy());
   }
@@ -87,6 +87,17 @@ public final class TableTransaction {
     }
     latest.writtenAs(version);
     return latest;
+  }
+
+  /**
+   * Makes sure, after the flush, that the rows which were changed unread were there.
+   *
+   * @throws WriteConflict if not, so that the next try reads which of them are missing
+   */
+  void checkUnreadRows() {
+    if (reads.missedRows()) {
+      throw new WriteConflict(LockMode.ROWS);
+    }
   }
 
   /** Returns what puts the state back as it is now, to go with a savepoint. */

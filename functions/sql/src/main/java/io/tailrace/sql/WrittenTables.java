@@ -109,6 +109,7 @@ final class WrittenTables {
       overtaken.put(id, states().replace(id, of(id).state()));
     }
     session.statements().flush();
+    tables.values().forEach(TableTransaction::checkUnreadRows);
     overtaken.values().removeIf(BooleanSupplier::getAsBoolean);
     Map<Long, TableState> latest = states().read(overtaken.keySet(), Locking.FOR_UPDATE);
     for (long id : overtaken.keySet()) {

@@ -14,6 +14,8 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 
 /** A table is marked while its events show a gap, and no longer. */
 class HealthTest {
@@ -64,6 +66,49 @@ class HealthTest {
         copy.apply(t.update(1, "again"));
         assertThat(gaps(copy)).isEmpty();
       }
+    }
+  }
+
+  @OnEachServer
+  void oneLostInsertAmongManyRowsMarksTheTable(Server server) {
+    for (boolean deleted : List.of(false, true)) {
+      try (Copy copy = new Copy(server)) {
+        copy.apply(IntStream.range(0, 1000).mapToObj(id -> t.insert(id, "new")).toList());
+        copy.apply(IntStream.range(0, 500).mapToObj(id -> t.update(id, "changed")).toList());
+        assertThat(gaps(copy)).isEmpty();
+
+        KafkaRecord lost = t.insert(1000, "new");
+        copy.apply(
+            IntStream.rangeClosed(500, 1000)
+                .mapToObj(id -> deleted ? t.delete(id) : t.update(id, "changed"))
+                .toList());
+        assertThat(gaps(copy)).containsExactly(Gap.Kind.JOINED_MIDSTREAM);
+
+        copy.apply(lost);
+        assertThat(gaps(copy)).isEmpty();
+        assertThat(copy.rows("SELECT note, count(*) FROM items GROUP BY note"))
+            .containsExactly(deleted ? "changed|500" : "changed|1001");
+      }
+    }
+  }
+
+  @Test
+  void aCopyThatItsOwnerHasPartitionedTakesUpdatesAndShowsALostInsert() {
+    try (Copy copy = new Copy(Server.POSTGRES)) {
+      copy.apply(t.insert(1, "new"));
+      copy.database.execute(
+          "CREATE TABLE parts (LIKE items INCLUDING ALL) PARTITION BY RANGE (id)",
+          "CREATE TABLE part PARTITION OF parts DEFAULT",
+          "INSERT INTO parts SELECT * FROM items",
+          "DROP TABLE items",
+          "ALTER TABLE parts RENAME TO items");
+
+      copy.apply(t.update(1, "changed"));
+      assertThat(gaps(copy)).isEmpty();
+      copy.apply(t.update(2, "changed"));
+
+      assertThat(gaps(copy)).containsExactly(Gap.Kind.JOINED_MIDSTREAM);
+      assertThat(copy.rows("SELECT id, note FROM items")).containsExactly("1|changed", "2|changed");
     }
   }
 

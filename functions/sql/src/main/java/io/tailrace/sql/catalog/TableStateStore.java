@@ -74,7 +74,7 @@ public record TableStateStore(Statements statements, BooleanSupplier isCurrentFo
             state.encodeFindings(),
             table,
             seen);
-    return () -> rows.getAsInt() == 1;
+    return () -> rows.getAsInt() > 0;
   }
 
   /** Changes a table's state outside any batch. */

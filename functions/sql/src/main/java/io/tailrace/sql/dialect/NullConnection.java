@@ -39,7 +39,7 @@ public interface NullConnection extends Connection {
       Class<?> type = method.getReturnType();
       return switch (method.getName()) {
         case "next" -> takeRow();
-        case "getUpdateCount" -> 1;
+        case "getUpdateCount" -> UpdateCounts.UNKNOWN;
         case "getString" -> "none";
         case "getLong" -> (long) Integer.MAX_VALUE;
         case "unwrap" -> as((Class<?>) Objects.requireNonNull(first));

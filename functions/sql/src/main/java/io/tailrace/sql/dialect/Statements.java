@@ -31,7 +31,13 @@ public interface Statements {
       Relation table, List<Field> fields, List<@Nullable Object[]> rows, List<Field> keptIfNull)
       throws SQLException;
 
-  void delete(Relation table, List<@Nullable Object[]> keys) throws SQLException;
+  /** The same, and tells after the flush how many of the keys had a row. */
+  IntSupplier upsertCounting(
+      Relation table, List<Field> fields, List<@Nullable Object[]> rows, List<Field> keptIfNull)
+      throws SQLException;
+
+  /** Tells after the flush how many rows it deleted. */
+  IntSupplier delete(Relation table, List<@Nullable Object[]> keys) throws SQLException;
 
   /** Queues an update that sets a column to itself in one row, if there is any. */
   void rewriteAnyRow(String table, String column) throws SQLException;

@@ -75,6 +75,13 @@ final class MySqlStatements implements Statements {
   public void upsert(
       Relation table, List<Field> fields, List<@Nullable Object[]> rows, List<Field> keptIfNull)
       throws SQLException {
+    upsertCounting(table, fields, rows, keptIfNull);
+  }
+
+  @Override
+  public IntSupplier upsertCounting(
+      Relation table, List<Field> fields, List<@Nullable Object[]> rows, List<Field> keptIfNull)
+      throws SQLException {
     String old = quote(table.name()) + ".";
     StringJoiner sameKey = new StringJoiner(" AND ");
     table.key().forEach(field -> sameKey.add(old + quote(field.name()) + " = " + arriving(field)));
@@ -96,8 +103,12 @@ final class MySqlStatements implements Statements {
       }
     }
     String alias = server.mariaDb() ? "" : " AS tailrace_new";
-    queueRows(
-        insertSql(table, fields), fields, rows, alias + " ON DUPLICATE KEY UPDATE " + updates);
+    IntSupplier affected =
+        queueRows(
+            insertSql(table, fields), fields, rows, alias + " ON DUPLICATE KEY UPDATE " + updates);
+    // The server counts an inserted row once, and an updated one twice.
+    int sent = rows.size();
+    return () -> affected.getAsInt() - sent;
   }
 
   private String arriving(Field field) {
@@ -107,11 +118,15 @@ final class MySqlStatements implements Statements {
   }
 
   @Override
-  public void delete(Relation table, List<@Nullable Object[]> keys) throws SQLException {
+  public IntSupplier delete(Relation table, List<@Nullable Object[]> keys) throws SQLException {
     String start = "DELETE " + quote(table.name()) + from(table) + whereKeyIn(table);
+    List<IntSupplier> deleted = new ArrayList<>();
     for (int i = 0; i < keys.size(); i += MOST_KEYS) {
-      queueRows(start, table.key(), keys.subList(i, Math.min(keys.size(), i + MOST_KEYS)), ")");
+      deleted.add(
+          queueRows(
+              start, table.key(), keys.subList(i, Math.min(keys.size(), i + MOST_KEYS)), ")"));
     }
+    return UpdateCounts.sum(deleted);
   }
 
   @Override
@@ -142,9 +157,10 @@ final class MySqlStatements implements Statements {
   }
 
   /** Queues rows in as many statements as the server's packet size calls for. */
-  private void queueRows(
+  private IntSupplier queueRows(
       String start, List<Field> fields, List<@Nullable Object[]> rows, String end)
       throws SQLException {
+    List<IntSupplier> affected = new ArrayList<>();
     boolean open = false;
     for (@Nullable Object[] row : rows) {
       int before = script.length();
@@ -155,7 +171,7 @@ final class MySqlStatements implements Statements {
         String text = script.substring(rowStart);
         script.setLength(before);
         if (open) {
-          endStatement(end);
+          affected.add(endStatement(end));
         }
         sendAhead();
         script.append(start).append(text);
@@ -163,8 +179,9 @@ final class MySqlStatements implements Statements {
       open = true;
     }
     if (open) {
-      endStatement(end);
+      affected.add(endStatement(end));
     }
+    return UpdateCounts.sum(affected);
   }
 
   private IntSupplier endStatement(String end) {

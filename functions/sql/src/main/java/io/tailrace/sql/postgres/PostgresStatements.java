@@ -95,6 +95,22 @@ final class PostgresStatements implements Statements {
     queueRows(text(new Write(table, fields, keptIfNull)), fields, storable(table, rows));
   }
 
+  /**
+   * Only an updated row has its transaction in xmax. A partitioned table refuses to show that
+   * column, and its batch is then tried again with reads.
+   */
+  @Override
+  public IntSupplier upsertCounting(
+      Relation table, List<Field> fields, List<@Nullable Object[]> rows, List<Field> keptIfNull)
+      throws SQLException {
+    return queueRows(
+        "WITH written AS ("
+            + text(new Write(table, fields, keptIfNull))
+            + " RETURNING xmax) SELECT count(*) FROM written WHERE xmax <> 0",
+        fields,
+        rows);
+  }
+
   private String text(Write write) {
     return texts.get(write, this::compose, WEIGHT_OF_FIELD * write.fields().size());
   }
@@ -123,11 +139,12 @@ final class PostgresStatements implements Statements {
   }
 
   @Override
-  public void delete(Relation table, List<@Nullable Object[]> keys) throws SQLException {
-    if (!keys.isEmpty()) {
-      queueRows("DELETE FROM " + names.table(table.name()) + whereKeyIn(table), table.key(), keys);
-      script.joins |= needsJoin(table);
-    }
+  public IntSupplier delete(Relation table, List<@Nullable Object[]> keys) throws SQLException {
+    IntSupplier deleted =
+        queueRows(
+            "DELETE FROM " + names.table(table.name()) + whereKeyIn(table), table.key(), keys);
+    script.joins |= !keys.isEmpty() && needsJoin(table);
+    return deleted;
   }
 
   @Override
@@ -253,11 +270,9 @@ final class PostgresStatements implements Statements {
     return escaped;
   }
 
-  private void queueRows(String statement, List<Field> fields, List<@Nullable Object[]> rows)
+  private IntSupplier queueRows(String statement, List<Field> fields, List<@Nullable Object[]> rows)
       throws SQLException {
-    if (!rows.isEmpty()) {
-      queue(statement, arrays(fields, rows));
-    }
+    return rows.isEmpty() ? () -> 0 : queue(statement, arrays(fields, rows));
   }
 
   private String insertSql(Relation table, List<Field> fields) {
