@@ -23,8 +23,9 @@ public final class Row {
     this.values = values;
   }
 
+  /** It compares references, since asking a value's class would fetch the value from memory. */
   public static boolean isSent(@Nullable Object value) {
-    return !(value instanceof Marker);
+    return value != UNSENT;
   }
 
   public Schema schema() {

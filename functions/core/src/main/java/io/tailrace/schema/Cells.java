@@ -22,7 +22,7 @@ public final class Cells {
   }
 
   public static boolean isUntouched(@Nullable Object cell) {
-    return cell instanceof Marker;
+    return cell == UNTOUCHED;
   }
 
   public static boolean isValue(@Nullable Object cell) {
