@@ -17,6 +17,11 @@ public final class Threads {
     };
   }
 
+  /** Starts work on a thread of its own. */
+  public static CompletableFuture<Void> start(String job, Runnable work) {
+    return CompletableFuture.runAsync(work, task -> daemons(job).newThread(task).start());
+  }
+
   /** Waits for work, and fails as if this thread had done it. */
   public static <T> T await(CompletableFuture<T> work) {
     try {

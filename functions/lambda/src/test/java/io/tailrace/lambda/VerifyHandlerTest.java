@@ -53,11 +53,11 @@ class VerifyHandlerTest {
     return new Engine(new JdbcDestination(Connector.of(copy.url())), Rules.NONE, Secrecy.NONE);
   }
 
-  private static void mark(TestDatabase source, TestDatabase copy) {
+  private static void mark(TestDatabase source, TestDatabase copy, String table) {
     try (Engine engine = engine(copy)) {
       Gap gap = new Gap(Gap.Kind.VANISHED_FILE, "a file", "A file was gone.");
       engine.deliver(
-          Deadline.NONE, sink -> sink.openGap(SourceTable.of(source.name(), "items"), gap));
+          Deadline.NONE, sink -> sink.openGap(SourceTable.of(source.name(), table), gap));
     }
   }
 
@@ -114,7 +114,7 @@ class VerifyHandlerTest {
         TestDatabase copy = Server.POSTGRES.newDatabase()) {
       load(source, copy, 300);
       source.execute("ALTER TABLE items ADD late int DEFAULT 7", "DELETE FROM items WHERE n = '5'");
-      mark(source, copy);
+      mark(source, copy, "items");
       long rows = 0;
       try (VerifyHandler slow = handler(source, copy, 100)) {
         while (rows == 0) {
@@ -122,7 +122,7 @@ class VerifyHandlerTest {
         }
       }
       assertThat(rows).isLessThan(300);
-      mark(source, copy);
+      mark(source, copy, "items");
 
       Summary rest = run(source, copy);
 
@@ -134,12 +134,43 @@ class VerifyHandlerTest {
   }
 
   @OnEachServer
+  void findsEveryKindOfDifferenceInRangesOfAnIntegerKey(Server server) throws Exception {
+    try (TestDatabase source = server.newDatabase();
+        TestDatabase copy = Server.POSTGRES.newDatabase()) {
+      source.execute(
+          "CREATE TABLE numbered (id int PRIMARY KEY, n int)",
+          IntStream.range(-150, 150)
+              .mapToObj(i -> "(%d, 0)".formatted(i))
+              .collect(Collectors.joining(",", "INSERT INTO numbered VALUES ", "")));
+      load(source, copy, 1);
+      // Each gap is wider than a slice, and the last rows are only in the copy.
+      copy.execute(
+          "DELETE FROM numbered WHERE id BETWEEN -60 AND -1",
+          "UPDATE numbered SET n = 1 WHERE id = 0");
+      source.execute("DELETE FROM numbered WHERE id BETWEEN 10 AND 69 OR id >= 140");
+
+      mark(source, copy, "numbered");
+
+      long rows = 0;
+      try (VerifyHandler sliced = handler(source, copy, 200)) {
+        for (int run = 0; run < 20 && rows < 131; run++) {
+          rows += sliced.run(Deadline.after(Duration.ofSeconds(2))).rowsRepaired();
+        }
+      }
+
+      assertThat(rows).isEqualTo(60 + 1 + 60 + 10);
+      assertThat(copy.rows("SELECT id, n FROM numbered"))
+          .containsExactlyInAnyOrderElementsOf(source.rows("SELECT id, n FROM numbered"));
+    }
+  }
+
+  @OnEachServer
   void refusesASourceThatIsEmptyOrAnotherOne(Server server) throws Exception {
     try (TestDatabase source = server.newDatabase();
         TestDatabase other = server.newDatabase();
         TestDatabase copy = Server.POSTGRES.newDatabase()) {
       load(source, copy, 4);
-      mark(source, copy);
+      mark(source, copy, "items");
       other.execute(ITEMS);
       assertThat(run(other, copy).failures())
           .singleElement()

@@ -21,9 +21,7 @@ record TableDiff(long sourceRows, long copyRows, Spool suspects) implements Auto
     List<Spool> source = Stream.generate(Spool::new).limit(BUCKETS).toList();
     List<Spool> copy = Stream.generate(Spool::new).limit(BUCKETS).toList();
     CompletableFuture<?> copyRead =
-        CompletableFuture.runAsync(
-            () -> pair.scanCopy(row -> deal(row.trace(), copy)),
-            task -> Threads.daemons("verify").newThread(task).start());
+        Threads.start("verify", () -> pair.scanCopy(row -> deal(row.trace(), copy)));
     try {
       pair.scanSource(row -> deal(row.trace(), source));
       Threads.await(copyRead);
@@ -39,6 +37,16 @@ record TableDiff(long sourceRows, long copyRows, Spool suspects) implements Auto
       source.forEach(Spool::close);
       copy.forEach(Spool::close);
     }
+  }
+
+  /** Compares rows that have been read. */
+  static TableDiff of(List<Trace> source, List<Trace> copy) {
+    Map<Long, Trace> merged = new LinkedHashMap<>();
+    Stream.concat(source.stream(), copy.stream())
+        .forEach(trace -> merged.merge(trace.id(), trace, Trace::plus));
+    Spool suspects = new Spool();
+    merged.values().stream().filter(Trace::differs).forEach(suspects::add);
+    return new TableDiff(source.size(), copy.size(), suspects);
   }
 
   @Override
@@ -64,7 +72,7 @@ record TableDiff(long sourceRows, long copyRows, Spool suspects) implements Auto
           };
       source.forEach(merge);
       copy.forEach(merge);
-      merged.values().stream().filter(t -> t.source() != t.copy()).forEach(suspects::add);
+      merged.values().stream().filter(Trace::differs).forEach(suspects::add);
     }
   }
 

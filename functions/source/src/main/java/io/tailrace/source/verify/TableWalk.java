@@ -1,6 +1,8 @@
 package io.tailrace.source.verify;
 
+import io.tailrace.concurrent.Threads;
 import io.tailrace.model.Column;
+import io.tailrace.model.ColumnType.Kind;
 import io.tailrace.model.Refusal;
 import io.tailrace.model.Rejection;
 import io.tailrace.model.Row;
@@ -9,20 +11,26 @@ import io.tailrace.model.ValueText;
 import io.tailrace.source.Filter;
 import io.tailrace.source.Flavor;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Compares a table a slice at a time, so that another run can go on where this one stops. It pages
- * through each source in the order of its key and looks the rows up in the copy. Then it pages
- * through the copy for rows that no source has. So the two need not sort alike.
+ * Compares a table a slice at a time, so that another run can go on where this one stops. A key
+ * that is one integer sorts alike in every database, so a slice is then a range of keys on both
+ * sides. Otherwise it pages through each source and looks the rows up in the copy, and then pages
+ * through the copy for rows that no source has.
  */
 record TableWalk(TablePair pair) {
+
+  private static final Set<Kind> INTEGERS = Set.of(Kind.INT16, Kind.INT32, Kind.INT64);
 
   /**
    * Where a walk stands.
@@ -65,9 +73,50 @@ record TableWalk(TablePair pair) {
     if (!isPossible()) {
       return new Slice(TableDiff.of(pair), null);
     }
+    return place.part() == 0 && sortsAlike() ? readRange(place, rows) : readAndLookUp(place, rows);
+  }
+
+  private boolean sortsAlike() {
+    Feed feed = pair.feeds().get(0);
+    return pair.feeds().size() == 1
+        && pair.key().size() == 1
+        && pair.sourceKey(feed).equals(feed.selection().key())
+        && INTEGERS.contains(orderOf(feed).get(0).type().kind())
+        && INTEGERS.contains(pair.storedKey().get(0).type().kind());
+  }
+
+  /** Reads a page of each side at once, and compares them as far as both reach. */
+  private Slice readRange(Place place, int rows) {
+    List<Trace> source = new ArrayList<>();
+    List<Trace> copy = new ArrayList<>();
+    List<String> lastKeys = Collections.synchronizedList(new ArrayList<>());
+    CompletableFuture<Void> copyRead =
+        Threads.start("verify", () -> lastKeys.addAll(readCopy(place, rows, copy::add)));
+    try {
+      lastKeys.addAll(readSource(place, rows, source::add));
+      Threads.await(copyRead);
+    } finally {
+      Threads.awaitEnd(copyRead);
+    }
+    Long end = lastKeys.stream().map(Long::valueOf).min(Long::compare).orElse(null);
+    if (end != null) {
+      source.removeIf(trace -> isAfter(trace, end));
+      copy.removeIf(trace -> isAfter(trace, end));
+    }
+    return new Slice(
+        TableDiff.of(source, copy), end == null ? null : new Place(0, List.of(end.toString())));
+  }
+
+  private static boolean isAfter(Trace trace, long end) {
+    String key = trace.key().get(0);
+    return key != null && Long.parseLong(key) > end;
+  }
+
+  private Slice readAndLookUp(Place place, int rows) {
     try (Spool read = new Spool()) {
       boolean inSource = place.part() < pair.feeds().size();
-      List<String> last = inSource ? readSource(place, rows, read) : readCopy(place, rows, read);
+      List<String> last =
+          inSource ? readSource(place, rows, read::add) : readCopy(place, rows, read::add);
       Spool suspects = new Spool();
       try {
         Pages<Trace> pages = Pages.ofRows(trace -> trace, page -> lookUp(page, inSource, suspects));
@@ -94,20 +143,20 @@ record TableWalk(TablePair pair) {
           found.getOrDefault(trace.id(), List.of()).stream()
               .map(Sighting::trace)
               .reduce(trace, Trace::plus);
-      if (fromSource ? both.source() != both.copy() : both.source() == 0) {
+      if (fromSource ? both.differs() : both.source() == 0) {
         suspects.add(both);
       }
     }
   }
 
   /** Returns the last key, or none if no row follows. */
-  private List<String> readSource(Place place, int rows, Spool read) {
+  private List<String> readSource(Place place, int rows, Consumer<Trace> read) {
     Sides sides = pair.sides();
     Feed feed = pair.feeds().get(place.part());
     List<Column> key = orderOf(feed);
     List<String> order = quoted(key, sides.source().flavor());
     AtomicReference<Row> last = new AtomicReference<>();
-    Consumer<Row> each = feed.routing(sides, pair.seeing(feed, row -> read.add(row.trace())));
+    Consumer<Row> each = feed.routing(sides, pair.seeing(feed, row -> read.accept(row.trace())));
     long count =
         sides
             .source()
@@ -120,7 +169,7 @@ record TableWalk(TablePair pair) {
     return count < rows ? List.of() : texts(last.get(), key.stream().map(Column::name).toList());
   }
 
-  private List<String> readCopy(Place place, int rows, Spool read) {
+  private List<String> readCopy(Place place, int rows, Consumer<Trace> read) {
     List<String> order = quoted(pair.storedKey(), pair.copy().flavor());
     AtomicReference<Row> last = new AtomicReference<>();
     long count =
@@ -132,7 +181,7 @@ record TableWalk(TablePair pair) {
                 row -> {
                   last.set(row);
                   if (pair.copy().isOurs(row)) {
-                    read.add(pair.seeInCopy(row).trace());
+                    read.accept(pair.seeInCopy(row).trace());
                   }
                 });
     return count < rows

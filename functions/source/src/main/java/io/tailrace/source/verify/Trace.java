@@ -28,6 +28,10 @@ record Trace(long id, long source, long copy, int size, List<@Nullable String> k
         other.key.size() > key.size() ? other.key : key);
   }
 
+  boolean differs() {
+    return source != copy;
+  }
+
   Trace with(long newSource, long newCopy) {
     return new Trace(id, newSource, newCopy, size, key);
   }
