@@ -8,6 +8,7 @@ import io.tailrace.engine.BatchLimits;
 import io.tailrace.engine.Deadline;
 import io.tailrace.engine.Engine;
 import io.tailrace.engine.Secrecy;
+import io.tailrace.engine.Vault;
 import io.tailrace.model.ColumnType;
 import io.tailrace.model.Gap;
 import io.tailrace.model.ValueParser;
@@ -33,6 +34,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
@@ -100,7 +102,24 @@ class ConvergenceTest {
     }
   }
 
+  /** Masked tables have a database of their own, where none of the others could be one renamed. */
   private static void run(Server server, IntStream seeds, Consumer<Copy> afterEachBatch) {
+    seeds
+        .boxed()
+        .collect(Collectors.partitioningBy(seed -> drawMasked(random(seed))))
+        .values()
+        .forEach(alike -> run(server, alike, afterEachBatch));
+  }
+
+  private static Random random(int seed) {
+    return new Random(new SplittableRandom(seed).nextLong());
+  }
+
+  private static boolean drawMasked(Random random) {
+    return random.nextInt(4) == 0;
+  }
+
+  private static void run(Server server, List<Integer> seeds, Consumer<Copy> afterEachBatch) {
     ExecutorService threads = Executors.newFixedThreadPool(ENGINES);
     List<Engine> engines = new ArrayList<>();
     try (Copy copy = new Copy(server)) {
@@ -108,15 +127,15 @@ class ConvergenceTest {
       String[] setUp =
           server == Server.POSTGRES ? new String[] {"SET deadlock_timeout = 20"} : new String[0];
       Connector connector = new CountingConnector(copy.database.url(), setUp);
-      Secrecy secrecy = new Secrecy(History.MASK_KEY, null);
+      Secrecy secrecy = new Secrecy(History.MASK_KEY, Vault.NOWHERE);
       LIMITS.forEach(
           limits ->
               engines.add(new Engine(new JdbcDestination(connector), RULES, secrecy, limits)));
       seeds.forEach(
           seed -> {
-            Random random = new Random(new SplittableRandom(seed).nextLong());
+            Random random = random(seed);
             Kind kind = KINDS.get(seed % KINDS.size());
-            boolean masked = random.nextInt(4) == 0;
+            boolean masked = drawMasked(random);
             String table =
                 kind.name().toLowerCase(Locale.ROOT) + "_" + seed + (masked ? "_masked" : "");
             History history = new History(table, kind, masked, random);
@@ -137,9 +156,10 @@ class ConvergenceTest {
                             threads))
                 .toList()
                 .forEach(CompletableFuture::join);
-            check(copy, table, history, "seed " + seed + " of " + history.connector);
+            String name = "seed " + seed + " of " + history.connector;
+            assertThat(copy.rejected()).as(name).isEmpty();
+            check(copy, table, history, name);
           });
-      assertThat(copy.rejected()).isEmpty();
     } finally {
       engines.forEach(Engine::close);
       threads.shutdown();
