@@ -146,7 +146,7 @@ final class KeyedWriter implements TableWriter {
     keyChanges.load(departing);
     keyChanges.load(left);
     for (Edit edit : toRead.isEmpty() ? List.<Edit>of() : edits) {
-      if (Departure.inOneTransaction(edit.position(), states.of(edit.rowKey()).position())) {
+      if (Departure.mayPass(edit.position(), states.of(edit.rowKey()).position())) {
         leaving.add(edit.rowKey());
       }
     }

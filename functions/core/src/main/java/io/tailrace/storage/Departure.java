@@ -36,10 +36,10 @@ public record Departure(Position position, BitSet columns, long digest, Position
               Kind.INTERVAL,
               Kind.ZONED_TIME));
 
-  /** The departure that an edit is, or null unless it has the whole old row. */
+  /** The departure that an edit is, or null unless it has the whole old row and keys can pass. */
   public static @Nullable Departure of(Edit edit, Table table) {
     @Nullable Object[] before = edit.before();
-    if (before == null) {
+    if (before == null || !letsKeysPass(edit.position().log())) {
       return null;
     }
     BitSet columns = new BitSet();
@@ -54,7 +54,7 @@ public record Departure(Position position, BitSet columns, long digest, Position
 
   /** Whether the change at this position came earlier in the same transaction, and still stands. */
   public boolean follows(Position earlier) {
-    return inOneTransaction(earlier, position)
+    return mayPass(earlier, position)
         && Precedence.compare(earlier, position) < 0
         && !Precedence.sameChange(earlier, position)
         && (settled.equals(Position.NONE)
@@ -74,12 +74,21 @@ public record Departure(Position position, BitSet columns, long digest, Position
     return follows(earlier) ? new Departure(position, columns, digest, earlier) : this;
   }
 
-  /** Every change of a transaction has its commit's time and place. */
-  public static boolean inOneTransaction(Position one, Position other) {
+  /**
+   * MySQL checks a key at each row, so no row can take one that another still has. Its row numbers
+   * could not show that either, as they start again with each statement.
+   */
+  private static boolean letsKeysPass(Position.@Nullable Log log) {
+    return log != null && log.grade() != Position.Grade.RECOUNTED;
+  }
+
+  /** Keys pass only within a transaction, whose changes all have its commit's time and place. */
+  public static boolean mayPass(Position one, Position other) {
     Position.Log first = one.log();
     Position.Log second = other.log();
     return first != null
         && second != null
+        && letsKeysPass(first)
         && !one.isSnapshot()
         && !other.isSnapshot()
         && Precedence.sameLog(first, second)

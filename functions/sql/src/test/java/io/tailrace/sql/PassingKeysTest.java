@@ -13,6 +13,7 @@ import io.tailrace.model.Position;
 import io.tailrace.model.Row;
 import io.tailrace.model.Schema;
 import io.tailrace.model.SourceTable;
+import io.tailrace.testing.KafkaRecord;
 import io.tailrace.testing.OnEachServer;
 import io.tailrace.testing.Server;
 import java.util.ArrayList;
@@ -97,6 +98,22 @@ class PassingKeysTest {
             .as("again, seed %d", seed)
             .containsExactly("12|y", "2|v1", "3|v2 changed", "4|v3");
       }
+    }
+  }
+
+  /** The key change has the same place and row number as the update before it. */
+  @OnEachServer
+  void anOldUpdateInACompressedBinlogIsNoRowThatTookTheKey(Server server) {
+    Topic t = Topic.keyed("steps", "v:string").from(Topic.Connector.MYSQL);
+    KafkaRecord insert = t.insert(9, "a");
+    KafkaRecord first = t.update(9, "b");
+    KafkaRecord second = t.then().update(9, "c");
+    KafkaRecord leave = t.then().then().leaveAs(new Object[] {9, "c"}, 4);
+    KafkaRecord arrive = t.arrive(9, 4, "c");
+    try (Copy copy = new Copy(server)) {
+      copy.applyEach(insert, first, second, leave, arrive, first, second);
+
+      assertThat(copy.rows("SELECT id, v FROM steps")).containsExactly("4|c");
     }
   }
 
