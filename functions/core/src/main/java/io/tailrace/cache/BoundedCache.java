@@ -53,7 +53,7 @@ public final class BoundedCache<K, V> {
   /**
    * Remembers a value and returns it. Keeping the same object again says that it has grown.
    *
-   * @param size roughly the length of its text, or of what it has grown by
+   * @param size roughly the bytes that it takes, or that it has grown by
    */
   @SuppressWarnings("ReferenceEquality")
   public V keep(K key, V value, long size) {

@@ -54,7 +54,7 @@ final class SourceTracker {
     if (seen.find(sight) != null) {
       return null;
     }
-    seen.keep(sight, sight, schema.columns().size());
+    seen.keep(sight, sight, schema.weight());
     // A partial row says nothing of the columns' order, and a document's names may be data.
     boolean whole =
         change instanceof Change.Definition

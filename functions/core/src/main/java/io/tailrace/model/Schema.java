@@ -21,11 +21,14 @@ public final class Schema {
     NULL
   }
 
+  private static final int BYTES_PER_COLUMN = 128;
+
   private final List<Column> columns;
   private final @Nullable List<String> key;
   private final Absent absent;
   private final Map<String, Integer> indexes = new HashMap<>();
   private final int hash;
+  private final long weight;
 
   /**
    * Describes rows with distinct column names.
@@ -39,13 +42,16 @@ public final class Schema {
     this.key = key == null ? null : List.copyOf(key);
     this.absent = absent;
     int names = 0;
+    long bytes = 0;
     for (Column column : columns) {
       if (indexes.put(column.name(), indexes.size()) != null) {
         throw new InvalidValue("it has two columns named " + column.name());
       }
       names = 31 * (31 * names + column.name().hashCode()) + column.type().hashCode();
+      bytes += BYTES_PER_COLUMN + column.name().length();
     }
     hash = names;
+    weight = bytes;
   }
 
   public Schema(List<Column> columns, @Nullable List<String> key) {
@@ -67,6 +73,11 @@ public final class Schema {
   /** The column's place in a row, or -1. */
   public int indexOf(String name) {
     return indexes.getOrDefault(name, -1);
+  }
+
+  /** Roughly the bytes that it takes, which is what it weighs in a cache. */
+  public long weight() {
+    return weight;
   }
 
   @Override

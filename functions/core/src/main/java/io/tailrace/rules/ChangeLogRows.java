@@ -44,7 +44,7 @@ final class ChangeLogRows {
       Change change, Operation operation, @Nullable Row before, @Nullable Row after) {
     Schema main = after != null ? after.schema() : before != null ? before.schema() : NO_COLUMNS;
     Images images = new Images(before == null ? main : before.schema(), main);
-    Schema schema = schemas.get(images, ChangeLogRows::schema, 2 * Reshaper.weight(main));
+    Schema schema = schemas.get(images, ChangeLogRows::schema, 2 * main.weight());
     @Nullable Object[] values = new Object[schema.columns().size()];
     values[0] =
         ChangeIdentity.of(

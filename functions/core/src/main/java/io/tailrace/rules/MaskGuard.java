@@ -67,7 +67,7 @@ final class MaskGuard {
   private void checkPart(@Nullable Row row, SourceSchemas earlier) {
     if (row != null && clearedParts.find(row.schema()) == null) {
       checkColumns(row.schema(), false, earlier);
-      clearedParts.keep(row.schema(), row.schema(), Reshaper.weight(row.schema()));
+      clearedParts.keep(row.schema(), row.schema(), row.schema().weight());
     }
   }
 
@@ -77,7 +77,7 @@ final class MaskGuard {
       cleared.clear();
       seen.clear();
     }
-    cleared.keep(schema, schema, Reshaper.weight(schema));
+    cleared.keep(schema, schema, schema.weight());
     seen.addAll(names(schema));
   }
 

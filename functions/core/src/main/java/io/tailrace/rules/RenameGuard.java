@@ -55,7 +55,7 @@ final class RenameGuard {
         }
       }
     }
-    cleared.keep(schema, schema, Reshaper.weight(schema));
+    cleared.keep(schema, schema, schema.weight());
   }
 
   /** The rules were written for the tables that a snapshot finds. */

@@ -13,7 +13,6 @@ import org.jspecify.annotations.Nullable;
  * Rewrites the rows of changes, working out how only once for each schema. Any thread may use it.
  */
 public final class Reshaper {
-  private static final int WEIGHT_OF_COLUMN = 32;
 
   /** How to get one value of the new row from the old row. */
   public interface Cell {
@@ -95,15 +94,10 @@ public final class Reshaper {
     Planned known = last;
     if (known == null || !known.schema().equals(schema)) {
       synchronized (reshapes) {
-        known = new Planned(schema, reshapes.get(schema, plan, weight(schema)));
+        known = new Planned(schema, reshapes.get(schema, plan, schema.weight()));
       }
       last = known;
     }
     return known.reshape();
-  }
-
-  /** What something that is kept for each schema weighs in a cache. */
-  static long weight(Schema schema) {
-    return (long) WEIGHT_OF_COLUMN * schema.columns().size();
   }
 }

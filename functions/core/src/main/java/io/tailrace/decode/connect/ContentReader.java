@@ -16,7 +16,11 @@ import tools.jackson.core.JsonParser;
 /** Reads what Kafka Connect's JSON converter writes, and remembers the schemas it has met. */
 public final class ContentReader implements Serialization {
   private static final int MAX_PREFIXES = 512;
-  private static final int MAX_PREFIX_BYTES = 8 << 20;
+  private static final int MAX_PREFIX_BYTES = 12 << 20;
+
+  /** The memory that a parsed schema takes for each byte of its text. */
+  private static final long EXPANSION = 8;
+
   private static final byte[] NULL = "null".getBytes(UTF_8);
   private static final Pattern BROKEN_OBJECT = Pattern.compile("\\s*\\{\\s*\"[^\"]+\"");
 
@@ -48,7 +52,7 @@ public final class ContentReader implements Serialization {
     ConnectSchema schema = schemas.find(described);
     if (schema == null) {
       schema = new ConnectSchema(described);
-      schemas.keep(described, schema, JsonValues.write(described).length());
+      schemas.keep(described, schema, EXPANSION * JsonValues.write(described).length());
     }
     if (wrapper.name(0).equals("schema") && wrapper.name(1).equals("payload")) {
       learnPrefix(schema, described, json);
@@ -126,6 +130,7 @@ public final class ContentReader implements Serialization {
     }
     lastUsed = new SchemaPrefix(schema, definition, Arrays.copyOf(json, (int) length), payloads);
     // Prefixes are tried one by one, so their number has a limit too.
-    prefixes.keep(lastUsed, lastUsed, Math.max(length, MAX_PREFIX_BYTES / MAX_PREFIXES));
+    prefixes.keep(
+        lastUsed, lastUsed, Math.max(EXPANSION * length, MAX_PREFIX_BYTES / MAX_PREFIXES));
   }
 }

@@ -169,8 +169,8 @@ public final class DmsJsonFormat {
   }
 
   private Optional<Schema> remember(SourceTable table, Optional<Schema> schema) {
-    int columns = schema.map(found -> found.columns().size()).orElse(0);
-    return schemas.keep(table, schema, SchemaInterner.weight(table) + 64L * columns);
+    return schemas.keep(
+        table, schema, SchemaInterner.weight(table) + schema.map(Schema::weight).orElse(0L));
   }
 
   private static Operation operation(String name) {

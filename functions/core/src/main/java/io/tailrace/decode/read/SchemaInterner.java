@@ -1,7 +1,6 @@
 package io.tailrace.decode.read;
 
 import io.tailrace.cache.BoundedCache;
-import io.tailrace.model.Column;
 import io.tailrace.model.Row;
 import io.tailrace.model.Schema;
 import io.tailrace.model.Schema.Absent;
@@ -16,7 +15,6 @@ import org.jspecify.annotations.Nullable;
 /** Hands out one object for each table and each shape of row, as later steps cache by them. */
 public final class SchemaInterner {
   private static final int SHAPES_PER_TABLE = 16;
-  private static final int COLUMN_WEIGHT = 32;
 
   private record Known(SourceTable table, TableRule rule, List<Schema> newestFirst) {}
 
@@ -56,12 +54,8 @@ public final class SchemaInterner {
       shapes.remove(SHAPES_PER_TABLE - 1);
     }
     shapes.add(0, shape);
-    long weight = 0;
-    for (Column column : shape.columns()) {
-      weight += COLUMN_WEIGHT + column.name().length();
-    }
-    known.keep(table, entry, weight);
-    allShapes.keep(shape, shape, weight);
+    known.keep(table, entry, shape.weight());
+    allShapes.keep(shape, shape, shape.weight());
     return draft.toRow(shape);
   }
 
