@@ -1,6 +1,6 @@
 package io.tailrace.benchmark;
 
-import io.tailrace.benchmark.report.Page;
+import io.tailrace.benchmark.report.PerformancePage;
 import io.tailrace.benchmark.report.Result;
 import io.tailrace.benchmark.report.Results;
 import io.tailrace.testing.Repository;
@@ -71,7 +71,7 @@ public final class Benchmark implements Callable<Integer> {
         return CommandLine.ExitCode.USAGE;
       }
     }
-    Page page = new Page(Repository.file("docs"));
+    PerformancePage page = new PerformancePage(Repository.file("docs"));
     List<Result> measured = new ArrayList<>();
     for (Server server : servers) {
       try (Jvms jvms = new Jvms()) {

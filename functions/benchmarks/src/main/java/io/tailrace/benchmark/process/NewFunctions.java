@@ -9,7 +9,7 @@ import io.tailrace.benchmark.Figures;
 import io.tailrace.benchmark.PlainTables;
 import io.tailrace.benchmark.Workspace;
 import io.tailrace.benchmark.jvm.DebeziumSink;
-import io.tailrace.benchmark.stream.Feed;
+import io.tailrace.benchmark.stream.Supply;
 import io.tailrace.benchmark.stream.Traffic;
 import io.tailrace.cli.kafka.KafkaEvent;
 import io.tailrace.lambda.KafkaHandler;
@@ -32,25 +32,25 @@ public final class NewFunctions {
   /** Seconds to the commit of a first small batch. The warm-up round creates the table. */
   public static Figures start(Workspace workspace) throws Exception {
     int rounds = workspace.plan().processRounds();
-    Feed feed = new Feed(new Traffic(workspace.plan(), 0, 100), 1 + rounds);
+    Supply supply = new Supply(new Traffic(workspace.plan(), 0, 100), 1 + rounds);
     List<Contender> contenders = new ArrayList<>();
     for (Build build : workspace.plan().builds()) {
       TestDatabase database = workspace.newDatabase();
       Contender.Lap lap =
           round -> {
-            List<KafkaEvent> events = feed.round(round).events();
+            List<KafkaEvent> events = supply.round(round).events();
             long start = System.nanoTime();
             try (LambdaFunction function = function(build, database)) {
               invoke(function, events);
               double seconds = (System.nanoTime() - start) / 1e9;
-              feed.checkMirror(database);
+              supply.checkMirror(database);
               return seconds;
             }
           };
       contenders.add(new Contender(build.figure(TAILRACE), lap));
     }
     if (workspace.plan().hasRivals()) {
-      contenders.add(sink(workspace, feed));
+      contenders.add(sink(workspace, supply));
     }
     return Contender.alternate(contenders, 1, rounds);
   }
@@ -58,7 +58,7 @@ public final class NewFunctions {
   /** The peak of resident memory over about ten full events, with the heap at 85% of the whole. */
   public static Figures memory(Workspace workspace) throws Exception {
     int rounds = workspace.plan().processRounds();
-    Feed feed = new Feed(new Traffic(workspace.plan(), 0, 10_000), rounds);
+    Supply supply = new Supply(new Traffic(workspace.plan(), 0, 10_000), rounds);
     List<Contender> contenders = new ArrayList<>();
     for (Build build : workspace.plan().builds()) {
       TestDatabase database = workspace.newDatabase();
@@ -66,8 +66,8 @@ public final class NewFunctions {
           round -> {
             try (LambdaFunction function =
                 function(build, database, "-Xmx" + MEMORY_MB * 85 / 100 + "m", "-Xms8m")) {
-              invoke(function, feed.round(round).events());
-              feed.checkMirror(database);
+              invoke(function, supply.round(round).events());
+              supply.checkMirror(database);
               return peakMegabytes(function.pid());
             }
           };
@@ -76,16 +76,16 @@ public final class NewFunctions {
     return Contender.alternate(contenders, 0, rounds);
   }
 
-  private static Contender sink(Workspace workspace, Feed feed) throws IOException {
+  private static Contender sink(Workspace workspace, Supply supply) throws IOException {
     TestDatabase database = workspace.newDatabase();
     Path input = workspace.newFolder().resolve("batch");
     Map<String, String> settings = DebeziumSink.settings(database, PlainTables.url(database));
     return new Contender(
         BASELINE,
         round -> {
-          ProcessBuilder sink = SinkProcess.prepare(input, settings, feed.round(round).events());
+          ProcessBuilder sink = SinkProcess.prepare(input, settings, supply.round(round).events());
           double seconds = Contender.seconds(() -> Commands.run(sink, 0));
-          feed.checkMirror(database);
+          supply.checkMirror(database);
           return seconds;
         });
   }

@@ -22,22 +22,22 @@ import java.util.function.UnaryOperator;
 public final class EmptyTables {
   private final Workspace workspace;
   private final Sinks sinks;
-  private final Feed feed;
+  private final Supply supply;
 
   /** One row, which makes each contender create its table before the clock starts. */
-  private final Feed.Input firstRow;
+  private final Supply.Input firstRow;
 
-  private final Feed.Input changes;
+  private final Supply.Input changes;
 
   private EmptyTables(Workspace workspace, UnaryOperator<Traffic> variation) {
     this.workspace = workspace;
     sinks = new Sinks(workspace);
-    feed =
-        new Feed(
+    supply =
+        new Supply(
             variation.apply(new Traffic(workspace.plan(), 1, 60_000).of(Tables.withColumns(11))),
             1);
-    firstRow = feed.load().next();
-    changes = feed.round(0);
+    firstRow = supply.load().next();
+    changes = supply.round(0);
   }
 
   public static Figures json(Workspace workspace, boolean tombstones) throws Exception {
@@ -118,7 +118,7 @@ public final class EmptyTables {
   }
 
   private double checkedRate(double seconds, TestDatabase database) throws Exception {
-    feed.checkMirror(database);
+    supply.checkMirror(database);
     return changes.changes().size() / seconds;
   }
 }

@@ -12,28 +12,28 @@ final class Race {
   private final int rounds;
   private final List<Entrant> entrants = new ArrayList<>();
 
-  private record Entrant(String name, Feed feed, Sink sink, Work check) {}
+  private record Entrant(String name, Supply supply, Sink sink, Work check) {}
 
   Race(int untimedRounds, int rounds) {
     this.untimedRounds = untimedRounds;
     this.rounds = rounds;
   }
 
-  Feed feed(Traffic traffic) {
-    return new Feed(traffic, untimedRounds + rounds);
+  Supply supply(Traffic traffic) {
+    return new Supply(traffic, untimedRounds + rounds);
   }
 
-  /** Entrants that share a feed get the very same batches. */
-  void enter(String name, Feed feed, Sink sink, Work check) {
-    entrants.add(new Entrant(name, feed, sink, check));
+  /** Entrants that share a supply get the very same batches. */
+  void enter(String name, Supply supply, Sink sink, Work check) {
+    entrants.add(new Entrant(name, supply, sink, check));
   }
 
   Figures run() throws Exception {
-    for (Feed feed : entrants.stream().map(Entrant::feed).distinct().toList()) {
-      for (var load = feed.load(); load.hasNext(); ) {
-        Feed.Input input = load.next();
+    for (Supply supply : entrants.stream().map(Entrant::supply).distinct().toList()) {
+      for (var load = supply.load(); load.hasNext(); ) {
+        Supply.Input input = load.next();
         for (Entrant entrant : entrants) {
-          if (entrant.feed().equals(feed)) {
+          if (entrant.supply().equals(supply)) {
             entrant.sink().prepare(input).run();
           }
         }
@@ -48,7 +48,7 @@ final class Race {
         throw new IllegalStateException(entrant.name() + ": " + e.getMessage(), e);
       }
     }
-    Feed.Input last = entrants.get(0).feed().round(untimedRounds + rounds - 1);
+    Supply.Input last = entrants.get(0).supply().round(untimedRounds + rounds - 1);
     return figures.add(Figures.BATCH, last.changesInEvent());
   }
 
@@ -56,7 +56,7 @@ final class Race {
     return new Contender(
         entrant.name(),
         round -> {
-          Feed.Input input = entrant.feed().round(round);
+          Supply.Input input = entrant.supply().round(round);
           return input.changes().size() / Contender.seconds(entrant.sink().prepare(input));
         });
   }

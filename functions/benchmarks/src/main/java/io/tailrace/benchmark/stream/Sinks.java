@@ -71,7 +71,7 @@ record Sinks(Workspace workspace) {
     if (!workspace.jvms().needsWarmUp(jvm, program)) {
       return;
     }
-    Feed.Input input = new Feed(new Traffic(workspace.plan(), 0, CHANGES_IN_PASS), 1).round(0);
+    Supply.Input input = new Supply(new Traffic(workspace.plan(), 0, CHANGES_IN_PASS), 1).round(0);
     for (int pass = 0; pass < WARM_UP_PASSES; pass++) {
       try (TestDatabase database = workspace.server().newDatabase();
           Sink sink = opener.open(database)) {

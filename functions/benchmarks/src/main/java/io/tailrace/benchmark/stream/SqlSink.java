@@ -58,7 +58,7 @@ final class SqlSink implements Sink {
   }
 
   @Override
-  public Work prepare(Feed.Input input) {
+  public Work prepare(Supply.Input input) {
     List<RowEvent> changes = input.changes();
     List<Batch> batches = new ArrayList<>();
     for (int from = 0; from < changes.size(); from += BATCH) {

@@ -77,29 +77,29 @@ public final class Streams {
   }
 
   private Figures besideSink(Traffic traffic, Route route) throws Exception {
-    Feed feed = race.feed(traffic);
+    Supply supply = race.supply(traffic);
     for (Build build : workspace.plan().builds()) {
-      enter(build.figure(TAILRACE), feed, sinks.tailrace(Owner.TAILRACE, build, DEFAULTS), route);
+      enter(build.figure(TAILRACE), supply, sinks.tailrace(Owner.TAILRACE, build, DEFAULTS), route);
     }
     if (workspace.plan().hasRivals()) {
-      enter(BASELINE, feed, sinks.debezium(Owner.SINK, null), route);
+      enter(BASELINE, supply, sinks.debezium(Owner.SINK, null), route);
     }
     return race.run();
   }
 
   public Figures besideSinkInOneJvm(Traffic traffic) throws Exception {
-    Feed feed = race.feed(traffic);
-    enter(TAILRACE, feed, sinks.tailrace(Owner.BOTH, Build.CURRENT, DEFAULTS), url -> url);
+    Supply supply = race.supply(traffic);
+    enter(TAILRACE, supply, sinks.tailrace(Owner.BOTH, Build.CURRENT, DEFAULTS), url -> url);
     if (workspace.plan().hasRivals()) {
-      enter(BASELINE, feed, sinks.debezium(Owner.BOTH, null), url -> url);
+      enter(BASELINE, supply, sinks.debezium(Owner.BOTH, null), url -> url);
     }
     return race.run();
   }
 
   public Figures besidePlain(Traffic special, Traffic plain) throws Exception {
-    Feed feed = race.feed(special);
-    enterBuilds(feed, DEFAULTS, feed::checkMirror);
-    return besidePlain(race.feed(plain));
+    Supply supply = race.supply(special);
+    enterBuilds(supply, DEFAULTS, supply::checkMirror);
+    return besidePlain(race.supply(plain));
   }
 
   public Figures sparse() throws Exception {
@@ -107,9 +107,9 @@ public final class Streams {
   }
 
   public Figures masked() throws Exception {
-    Feed feed = race.feed(traffic().storedAs(table -> Tables.masked(table, MASK_KEY)));
+    Supply supply = race.supply(traffic().storedAs(table -> Tables.masked(table, MASK_KEY)));
     enterBuilds(
-        feed,
+        supply,
         Map.of(
             RULES,
             rule("mask: {email: hash, customer: hash, address: redact}"),
@@ -117,8 +117,8 @@ public final class Streams {
             MASK_KEY,
             "TAILRACE_VAULT",
             workspace.newFolder().toString()),
-        feed::checkMirror);
-    return besidePlain(race.feed(traffic()));
+        supply::checkMirror);
+    return besidePlain(race.supply(traffic()));
   }
 
   /** Only the second delivery of each batch is timed. */
@@ -139,15 +139,15 @@ public final class Streams {
             input -> {
               List<KafkaEvent> events = new ArrayList<>(input.events());
               Collections.reverse(events);
-              return sink.prepare(new Feed.Input(input.changes(), List.of(events)));
+              return sink.prepare(new Supply.Input(input.changes(), List.of(events)));
             });
   }
 
   /** A constraint refuses the bad records, so that only the database can tell which they are. */
   public Figures withBadRecords() throws Exception {
-    Feed feed = race.feed(traffic().withBadRecordEvery(1_000));
+    Supply supply = race.supply(traffic().withBadRecordEvery(1_000));
     enterBuilds(
-        feed,
+        supply,
         DEFAULTS,
         1,
         (sink, database) ->
@@ -155,31 +155,31 @@ public final class Streams {
               RowEvent first = input.changes().get(0);
               if (first.kind() != RowEvent.Kind.LOAD && first.sequence() == 0) {
                 database.execute(
-                    "ALTER TABLE %s ADD CHECK (id > 0)".formatted(feed.table().name()));
+                    "ALTER TABLE %s ADD CHECK (id > 0)".formatted(supply.table().name()));
               }
               return sink.prepare(input);
             },
-        feed::checkMirror);
-    return besidePlain(race.feed(traffic()));
+        supply::checkMirror);
+    return besidePlain(race.supply(traffic()));
   }
 
   public Figures history() throws Exception {
-    Feed feed = race.feed(traffic());
-    enterBuilds(feed, Map.of(RULES, rule("mode: history")), feed::checkHistory);
-    return besidePlain(feed);
+    Supply supply = race.supply(traffic());
+    enterBuilds(supply, Map.of(RULES, rule("mode: history")), supply::checkHistory);
+    return besidePlain(supply);
   }
 
   public Figures changeLog() throws Exception {
-    Feed feed = race.feed(traffic());
-    enterBuilds(feed, Map.of(RULES, rule("mode: change_log")), feed::checkChangeLog);
-    return besidePlain(feed);
+    Supply supply = race.supply(traffic());
+    enterBuilds(supply, Map.of(RULES, rule("mode: change_log")), supply::checkChangeLog);
+    return besidePlain(supply);
   }
 
   /** A handler for each partition, beside one handler that takes them in turn. */
   public Figures atOnce(int partitions) throws Exception {
-    Feed feed = race.feed(traffic(20_000, 20_000).inPartitions(partitions));
-    enterBuilds(feed, DEFAULTS, partitions, (sink, database) -> sink, feed::checkMirror);
-    return besidePlain(feed);
+    Supply supply = race.supply(traffic(20_000, 20_000).inPartitions(partitions));
+    enterBuilds(supply, DEFAULTS, partitions, (sink, database) -> sink, supply::checkMirror);
+    return besidePlain(supply);
   }
 
   public Figures largeTable() throws Exception {
@@ -190,38 +190,41 @@ public final class Streams {
   }
 
   private void enterTailraceAndSql(String ours, String theirs, int rows) throws Exception {
-    Feed feed = race.feed(traffic(0, 10_000).afterLoadOf(rows));
+    Supply supply = race.supply(traffic(0, 10_000).afterLoadOf(rows));
     for (Build build : workspace.plan().builds()) {
-      enter(build.figure(ours), feed, sinks.tailrace(Owner.TAILRACE, build, DEFAULTS), url -> url);
+      enter(
+          build.figure(ours), supply, sinks.tailrace(Owner.TAILRACE, build, DEFAULTS), url -> url);
     }
     TestDatabase database = workspace.newDatabase();
-    Sink sql = workspace.hold(new SqlSink(database, feed.table()));
-    race.enter(theirs, feed, sql, () -> feed.checkMirror(database));
+    Sink sql = workspace.hold(new SqlSink(database, supply.table()));
+    race.enter(theirs, supply, sql, () -> supply.checkMirror(database));
   }
 
   private Figures delivered(BiFunction<Sink, TestDatabase, Sink> manner) throws Exception {
-    Feed feed = race.feed(traffic(5_000, 10_000));
-    enterBuilds(feed, DEFAULTS, 1, manner, feed::checkMirror);
-    return besidePlain(feed);
+    Supply supply = race.supply(traffic(5_000, 10_000));
+    enterBuilds(supply, DEFAULTS, 1, manner, supply::checkMirror);
+    return besidePlain(supply);
   }
 
-  private Figures besidePlain(Feed feed) throws Exception {
-    enter(BASELINE, feed, sinks.tailrace(Owner.BASELINE, Build.CURRENT, DEFAULTS), url -> url);
+  private Figures besidePlain(Supply supply) throws Exception {
+    enter(BASELINE, supply, sinks.tailrace(Owner.BASELINE, Build.CURRENT, DEFAULTS), url -> url);
     return race.run();
   }
 
-  private void enter(String name, Feed feed, Sinks.Opener opener, Route route) throws IOException {
+  private void enter(String name, Supply supply, Sinks.Opener opener, Route route)
+      throws IOException {
     TestDatabase database = workspace.newDatabase();
     Sink sink = workspace.hold(opener.open(database, route.to(PlainTables.url(database))));
-    race.enter(name, feed, sink, () -> feed.checkMirror(database));
+    race.enter(name, supply, sink, () -> supply.checkMirror(database));
   }
 
-  private void enterBuilds(Feed feed, Map<String, String> settings, Check check) throws Exception {
-    enterBuilds(feed, settings, 1, (sink, database) -> sink, check);
+  private void enterBuilds(Supply supply, Map<String, String> settings, Check check)
+      throws Exception {
+    enterBuilds(supply, settings, 1, (sink, database) -> sink, check);
   }
 
   private void enterBuilds(
-      Feed feed,
+      Supply supply,
       Map<String, String> settings,
       int instances,
       BiFunction<Sink, TestDatabase, Sink> manner,
@@ -232,7 +235,7 @@ public final class Streams {
       Sink sink =
           workspace.hold(sinks.tailrace(Owner.TAILRACE, build, settings, instances).open(database));
       race.enter(
-          build.figure(TAILRACE), feed, manner.apply(sink, database), () -> check.of(database));
+          build.figure(TAILRACE), supply, manner.apply(sink, database), () -> check.of(database));
     }
   }
 

@@ -7,7 +7,7 @@ import java.nio.file.Path;
 import java.util.List;
 
 /** The generated parts of the performance page: the tables, the chart and the sizing. */
-public record Page(Path docs) {
+public record PerformancePage(Path docs) {
 
   /** Every round's figure is kept beside the page, so that a narrowed run replaces only its own. */
   public void update(List<Result> measured) throws IOException {

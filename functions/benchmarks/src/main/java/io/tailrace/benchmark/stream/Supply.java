@@ -16,7 +16,7 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** Makes the input of each round once, for all who share it, and keeps the model in step. */
-public final class Feed {
+public final class Supply {
   private static final int LOAD_STEP = 5_000;
   private static final String NOT_DELETES = " WHERE _tailrace_operation <> 'delete'";
 
@@ -41,7 +41,7 @@ public final class Feed {
     }
   }
 
-  public Feed(Traffic traffic, int rounds) {
+  public Supply(Traffic traffic, int rounds) {
     this.traffic = traffic;
     long changes = (long) rounds * traffic.perRound;
     long rows = traffic.rows;
