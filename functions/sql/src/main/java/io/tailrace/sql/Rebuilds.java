@@ -13,7 +13,6 @@ import io.tailrace.schema.Widening;
 import io.tailrace.sql.catalog.DefinitionStore;
 import io.tailrace.sql.connect.Connector;
 import io.tailrace.sql.dialect.Ddl;
-import io.tailrace.sql.dialect.UpdateCounts;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
@@ -162,10 +161,11 @@ final class Rebuilds {
 
   private void run(Session own, SchemaPlan plan, List<String> statements) {
     try (Statement script = own.sql().plainStatement()) {
-      UpdateCounts results = new UpdateCounts();
-      statements.forEach(statement -> results.next());
       script.execute(String.join("; ", statements));
-      results.collect(script);
+      // The error of a later statement shows only when its result is reached.
+      for (int i = 0; i < statements.size(); i++) {
+        script.getMoreResults();
+      }
     } catch (SQLException e) {
       // After any other failure, the next batch that needs the wider type starts again.
       if (StrategySelector.mayBeRowsFault(own.dialect().classify(e))) {
