@@ -1,5 +1,6 @@
 package io.tailrace.sql.mysql;
 
+import static io.tailrace.sql.audit.AuditedTable.nameIn;
 import static io.tailrace.sql.mysql.MySqlServer.quote;
 
 import io.tailrace.model.SourceTable;
@@ -8,7 +9,6 @@ import io.tailrace.sql.audit.AuditScope;
 import io.tailrace.sql.audit.AuditedTable;
 import io.tailrace.sql.audit.Finding;
 import io.tailrace.sql.dialect.Sql;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -36,7 +36,7 @@ public record MySqlAudit(Sql sql) implements Audit {
       SELECT c.table_schema, c.table_name, c.column_name, c.column_type, c.is_nullable = 'YES',
         coalesce(c.column_default <> 'NULL' OR version() NOT LIKE '%%MariaDB%%', FALSE)
           AND c.column_default IS NOT NULL,
-        coalesce(c.generation_expression, '') <> ''
+        coalesce(c.generation_expression, '') <> '', FALSE
       FROM information_schema.columns c JOIN information_schema.tables t
         ON t.table_schema = c.table_schema AND t.table_name = c.table_name
       WHERE t.table_type IN ('BASE TABLE', 'SYSTEM VERSIONED') AND %s
@@ -72,10 +72,6 @@ public record MySqlAudit(Sql sql) implements Audit {
           new Variable(
               "log_bin_compress", "ON", "OFF", "Debezium cannot read the compressed events."));
 
-  static SourceTable nameIn(ResultSet row) throws SQLException {
-    return SourceTable.of(row.getString(1), row.getString(2));
-  }
-
   static String quoted(SourceTable table) {
     return quote(table.schema()) + "." + quote(table.name());
   }
@@ -87,20 +83,7 @@ public record MySqlAudit(Sql sql) implements Audit {
 
   @Override
   public List<AuditedTable> tables() throws SQLException {
-    Map<SourceTable, List<AuditedTable.Column>> columns = new LinkedHashMap<>();
-    sql.query(
-        COLUMNS,
-        row ->
-            columns
-                .computeIfAbsent(nameIn(row), table -> new ArrayList<>())
-                .add(
-                    new AuditedTable.Column(
-                        row.getString(3),
-                        row.getString(4),
-                        row.getBoolean(5),
-                        row.getBoolean(6),
-                        row.getBoolean(7),
-                        false)));
+    Map<SourceTable, List<AuditedTable.Column>> columns = AuditedTable.readColumns(sql, COLUMNS);
     MySqlGrants grants = MySqlGrants.read(sql);
     List<AuditedTable> tables = new ArrayList<>();
     columns.forEach(

@@ -1,5 +1,6 @@
 package io.tailrace.sql.postgres;
 
+import static io.tailrace.sql.audit.AuditedTable.nameIn;
 import static io.tailrace.sql.postgres.PostgresNames.quote;
 
 import io.tailrace.model.SourceTable;
@@ -11,7 +12,6 @@ import io.tailrace.sql.dialect.Sql;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -109,10 +109,6 @@ public record PostgresAudit(Sql sql) implements Audit {
               SELECT FROM pg_attribute WHERE attrelid = c.oid AND attname = '_tailrace_position'))
           """;
 
-  static SourceTable nameIn(ResultSet row) throws SQLException {
-    return SourceTable.of(row.getString(1), row.getString(2));
-  }
-
   static String quoted(SourceTable table) {
     return quote(table.schema()) + "." + quote(table.name());
   }
@@ -124,20 +120,7 @@ public record PostgresAudit(Sql sql) implements Audit {
 
   @Override
   public List<AuditedTable> tables() throws SQLException {
-    Map<SourceTable, List<AuditedTable.Column>> columns = new HashMap<>();
-    sql.query(
-        COLUMNS,
-        row ->
-            columns
-                .computeIfAbsent(nameIn(row), table -> new ArrayList<>())
-                .add(
-                    new AuditedTable.Column(
-                        row.getString(3),
-                        row.getString(4),
-                        row.getBoolean(5),
-                        row.getBoolean(6),
-                        row.getBoolean(7),
-                        row.getBoolean(8))));
+    Map<SourceTable, List<AuditedTable.Column>> columns = AuditedTable.readColumns(sql, COLUMNS);
     return sql.query(
         NAMES,
         row ->

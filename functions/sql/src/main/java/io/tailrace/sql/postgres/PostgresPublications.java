@@ -1,5 +1,6 @@
 package io.tailrace.sql.postgres;
 
+import static io.tailrace.sql.audit.AuditedTable.nameIn;
 import static io.tailrace.sql.postgres.PostgresAudit.quoted;
 import static io.tailrace.sql.postgres.PostgresNames.quote;
 import static java.util.stream.Collectors.groupingBy;
@@ -71,7 +72,7 @@ record PostgresPublications(AuditScope scope, @Nullable Publication publication)
               new Member(
                   row.getBoolean(3),
                   columns == null ? null : List.of((String[]) columns.getArray()));
-          publication.members().put(PostgresAudit.nameIn(row), member);
+          publication.members().put(AuditedTable.nameIn(row), member);
           return member;
         });
     return new PostgresPublications(scope, publication);

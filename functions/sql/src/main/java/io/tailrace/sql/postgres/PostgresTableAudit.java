@@ -58,9 +58,9 @@ record PostgresTableAudit(
             FACTS,
             row ->
                 Map.entry(
-                    PostgresAudit.nameIn(row),
+                    AuditedTable.nameIn(row),
                     new PostgresTableAudit(
-                        isMadeFull(PostgresAudit.nameIn(row), scope) ? "f" : row.getString(3),
+                        isMadeFull(AuditedTable.nameIn(row), scope) ? "f" : row.getString(3),
                         row.getString(4),
                         row.getString(5),
                         row.getBoolean(6),
