@@ -15,16 +15,22 @@ import org.junit.jupiter.api.Test;
 
 /** A function that lives through many schema changes keeps only the latest few. */
 class ManySchemaChangesTest {
-  private static long heapInUse() {
-    System.gc();
-    return Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
-  }
-
   private final Topic t = Topic.keyed("t");
   private final List<String> columns = new ArrayList<>(List.of("id:int32"));
 
   /** One for all events, as in a function. */
   private final KafkaEvents decoder = new KafkaEvents(Rules.NONE);
+
+  /** The serial collector leaves some garbage in place, except in every fourth full collection. */
+  private static long heapInUse() {
+    long least = Long.MAX_VALUE;
+    for (int i = 0; i < 4; i++) {
+      System.gc();
+      least =
+          Math.min(least, Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory());
+    }
+    return least;
+  }
 
   private void addColumns(Copy copy, int count) {
     for (int i = 0; i < count; i++) {
