@@ -114,12 +114,13 @@ final class TimeText {
 
   /** Reads a date or timestamp, and moves one that has an offset to UTC. */
   static LocalDateTime parse(String text) {
-    int length = text.length();
+    // PostgreSQL ends each time with a zone so, since our sessions are in UTC.
+    int length = text.length() - (text.length() > 21 && text.endsWith("+00") ? 3 : 0);
     if (length >= 10 && length <= 29 && text.charAt(4) == '-' && text.charAt(7) == '-') {
       int year = digits(text, 0, 4);
       int month = digits(text, 5, 7);
       int day = digits(text, 8, 10);
-      long nanoOfDay = length == 10 ? 0 : plainClock(text);
+      long nanoOfDay = length == 10 ? 0 : plainClock(text, length);
       if ((year | month | day | nanoOfDay) >= 0) {
         return LocalDate.of(year, month, day).atTime(LocalTime.ofNanoOfDay(nanoOfDay));
       }
@@ -132,8 +133,7 @@ final class TimeText {
   }
 
   /** The time of day in {@code yyyy-MM-dd HH:mm:ss[.fraction]}, or -1 for any other spelling. */
-  private static long plainClock(String text) {
-    int length = text.length();
+  private static long plainClock(String text, int length) {
     if (length < 19
         || (text.charAt(10) != ' ' && text.charAt(10) != 'T')
         || text.charAt(13) != ':'
