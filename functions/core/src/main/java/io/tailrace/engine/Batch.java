@@ -1,11 +1,13 @@
 package io.tailrace.engine;
 
+import io.tailrace.model.Cascade;
 import io.tailrace.model.Change;
 import io.tailrace.model.KnownSource;
 import io.tailrace.model.Outcome;
 import io.tailrace.model.Refusal;
 import io.tailrace.model.Rejection;
 import io.tailrace.model.Row;
+import io.tailrace.model.SourceLinks;
 import io.tailrace.model.SourceTable;
 import io.tailrace.rules.Routed;
 import io.tailrace.rules.Router;
@@ -18,6 +20,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** What one transaction commits. Its size is bounded, which is what keeps memory flat. */
@@ -37,6 +40,8 @@ final class Batch {
   private final Map<String, @Nullable String> checkpoints = new LinkedHashMap<>();
   private final Map<SourceTable, KnownSource> sources = new HashMap<>();
   private final List<GapNote> gaps = new ArrayList<>();
+  private final List<Change> mayCascade = new ArrayList<>();
+  private final List<Cascade> missedCascades = new ArrayList<>();
   private EagerMapper mapper;
   private long bytes;
 
@@ -57,6 +62,10 @@ final class Batch {
     } else if (change instanceof Change.Delete delete) {
       size += size(delete.before());
     }
+    boolean held = Cascade.mayBeSetOffBy(change) && SourceDdl.mayHaveDdl(change);
+    if (held) {
+      mayCascade.add(change);
+    }
     if (size > LARGEST_CHANGE) {
       throw new Refusal(
           Rejection.Reason.REFUSED,
@@ -66,6 +75,7 @@ final class Batch {
     router.route(change, changes);
     if (changes.size() == before) {
       skip(Outcome.LEFT_OUT);
+      bytes += held ? size : 0;
       return false;
     }
     originals.add(change);
@@ -108,6 +118,11 @@ final class Batch {
     gaps.add(note);
   }
 
+  /** Adds a cascade that changes may have set off before it was known. */
+  void add(Cascade missed) {
+    missedCascades.add(missed);
+  }
+
   void checkpoint(String name, @Nullable String value) {
     checkpoints.put(name, value);
   }
@@ -131,13 +146,24 @@ final class Batch {
     return gaps;
   }
 
+  /** The changes that could set off a cascade, also those that no table is to take. */
+  List<Change> mayCascade() {
+    return mayCascade;
+  }
+
+  List<Cascade> missedCascades() {
+    return missedCascades;
+  }
+
   EagerMapper mapper() {
     return mapper;
   }
 
   BatchNotes notes(
-      Collection<DeadLetterStore.Addition> rejected, Map<CachedTable, List<GapNote>> gapsByTable) {
-    return new BatchNotes(rejected, checkpoints, sources.values(), gapsByTable);
+      Collection<DeadLetterStore.Addition> rejected,
+      Map<CachedTable, List<GapNote>> gapsByTable,
+      @Nullable Consumer<SourceLinks> linksCheck) {
+    return new BatchNotes(rejected, checkpoints, sources.values(), gapsByTable, linksCheck);
   }
 
   void countSkipped(Report report) {
@@ -170,6 +196,11 @@ final class Batch {
   }
 
   boolean isEmpty() {
-    return changes.isEmpty() && deadLetters.isEmpty() && checkpoints.isEmpty() && gaps.isEmpty();
+    return changes.isEmpty()
+        && deadLetters.isEmpty()
+        && checkpoints.isEmpty()
+        && gaps.isEmpty()
+        && mayCascade.isEmpty()
+        && missedCascades.isEmpty();
   }
 }

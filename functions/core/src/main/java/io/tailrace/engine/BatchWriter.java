@@ -1,6 +1,7 @@
 package io.tailrace.engine;
 
 import io.tailrace.engine.Transaction.Sent;
+import io.tailrace.model.Cascade;
 import io.tailrace.model.Change;
 import io.tailrace.rules.Routed;
 import io.tailrace.rules.Target;
@@ -27,6 +28,7 @@ final class BatchWriter {
   private final DeadLetterWriter deadLetters;
   private final Duration markerRetention;
   private final UnfinishedTruncates truncates;
+  private final CascadeWatch cascades = new CascadeWatch();
 
   /** The transaction that holds the first edits of the batch that is being filled, if any. */
   private @Nullable Transaction pipelined;
@@ -105,7 +107,9 @@ final class BatchWriter {
   /** Growing a table commits, so edits that are already sent stand only if no table must grow. */
   private Optional<Transaction> takePipelined(Batch batch) {
     if (pipelined != null
-        && (batch.mapper().prepared().isEmpty() || batch.gaps().stream().anyMatch(GapNote::open))) {
+        && (batch.mapper().prepared().isEmpty()
+            || batch.gaps().stream().anyMatch(GapNote::open)
+            || !cascades.setOffBy(batch).isEmpty())) {
       abandon();
     }
     Optional<Transaction> begun = Optional.ofNullable(pipelined);
@@ -120,7 +124,10 @@ final class BatchWriter {
   private List<String> attempt(Batch batch, Iterator<Transaction> begun, Report report) {
     Transaction transaction = begun.hasNext() ? begun.next() : null;
     destination.install();
-    defineMarkedTables(batch, report);
+    Set<Cascade> setOff = cascades.setOffBy(batch);
+    List<GapNote> gaps = new ArrayList<>(batch.gaps());
+    setOff.forEach(cascade -> gaps.addAll(marksOf(cascade)));
+    defineMarkedTables(gaps, report);
     PreparedBatch prepared = new BatchPreparer(tables, report).prepare(batch);
     transaction = transaction != null ? transaction : destination.transaction();
 
@@ -136,7 +143,10 @@ final class BatchWriter {
         Stream.concat(batch.deadLetters().stream(), refused.stream()).toList();
     Report committed =
         transaction.commit(
-            batch.notes(deadLetters.additions(rejected, counts), gapsByTable(batch)));
+            batch.notes(
+                deadLetters.additions(rejected, counts),
+                gapsByTable(gaps),
+                cascades.check(batch, setOff)));
     counts.add(committed);
 
     Accounting.settle(batch, prepared.edits(), refused, erased, counts);
@@ -171,19 +181,27 @@ final class BatchWriter {
     return erased;
   }
 
+  /** A table that is not copied gets no mark, which would have a repair copy it. */
+  private List<GapNote> marksOf(Cascade cascade) {
+    List<Target> targets = tables.targets(cascade.child());
+    return tables.copies(targets).isEmpty()
+        ? List.of()
+        : targets.stream().map(target -> new GapNote(target, cascade.gap(), true)).toList();
+  }
+
   /** A gap can be found in a table before any row of it has come. */
-  private void defineMarkedTables(Batch batch, Report report) {
+  private void defineMarkedTables(List<GapNote> gaps, Report report) {
     for (Target target :
-        batch.gaps().stream().filter(GapNote::open).map(GapNote::target).distinct().toList()) {
+        gaps.stream().filter(GapNote::open).map(GapNote::target).distinct().toList()) {
       if (tables.findIfAllowed(target).isPresent()) {
         tables.grow(target, List.of(new SchemaRequirement.Source(target.source())), report);
       }
     }
   }
 
-  private Map<CachedTable, List<GapNote>> gapsByTable(Batch batch) {
+  private Map<CachedTable, List<GapNote>> gapsByTable(List<GapNote> notes) {
     Map<CachedTable, List<GapNote>> gaps = new LinkedHashMap<>();
-    for (GapNote note : batch.gaps()) {
+    for (GapNote note : notes) {
       tables
           .findIfAllowed(note.target())
           .filter(table -> table.table().isSaved())

@@ -11,14 +11,12 @@ import io.tailrace.model.Outcome;
 import io.tailrace.model.Refusal;
 import io.tailrace.model.Rejection;
 import io.tailrace.model.SchemaChange;
-import io.tailrace.model.SourceLinks;
 import io.tailrace.model.SourceSchemas;
 import io.tailrace.model.SourceTable;
 import io.tailrace.rules.Router;
-import java.util.HashSet;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -32,8 +30,8 @@ final class Delivery implements DecodeContext {
   private final Checkpoints checkpoints;
   private final SourceDdl ddl;
   private final Inquiry inquiry;
-  private final Set<SourceTable> cascadedTo = new HashSet<>();
-  private @Nullable SourceLinks links;
+  private final List<Runnable> afterCommit = new ArrayList<>();
+  private boolean followsRenames;
 
   /** Asks the catalog a question, once the changes so far are committed. */
   interface Inquiry {
@@ -80,13 +78,13 @@ final class Delivery implements DecodeContext {
       pipeline.abandon();
       throw e;
     }
+    afterCommit.forEach(Runnable::run);
   }
 
   @Override
   public void accept(Change change) {
-    SourceLinks known = SourceDdl.mayHaveDdl(change) ? links() : SourceLinks.NONE;
-    if (!known.cascades().isEmpty()) {
-      known.setOffBy(change).forEach(this::mark);
+    if (SourceDdl.mayHaveDdl(change)) {
+      followRenames();
     }
     pipeline.makeRoom();
     try {
@@ -102,17 +100,11 @@ final class Delivery implements DecodeContext {
     }
   }
 
-  private SourceLinks links() {
-    if (links == null) {
-      links = inquiry.read(catalog -> ddl.refresh());
-    }
-    return links;
-  }
-
-  /** A table that is not copied gets no mark, which would have a repair copy it. */
-  private void mark(Cascade cascade) {
-    if (cascadedTo.add(cascade.child()) && sources.isCopied(cascade.child())) {
-      openGap(cascade.child(), cascade.gap());
+  /** Renames matter only to rules, so without any the delivery is spared this round trip. */
+  private void followRenames() {
+    if (!followsRenames && router.hasRules()) {
+      inquiry.read(catalog -> ddl.refresh());
+      followsRenames = true;
     }
   }
 
@@ -121,16 +113,15 @@ final class Delivery implements DecodeContext {
     if (!change.tables().isEmpty()) {
       boolean fresh = inquiry.ask(catalog -> ddl.record(change));
       List<Cascade> missed = inquiry.ask(catalog -> ddl.follow(change));
-      links = null;
       sources.forgetAnswers();
-      missed.stream().filter(cascade -> fresh).forEach(this::mark);
+      missed.stream().filter(cascade -> fresh).forEach(pipeline.batch()::add);
     }
     skip(Outcome.HOUSEKEEPING);
   }
 
   @Override
   public void reject(Origin origin, @Nullable SourceTable table, Rejection rejection) {
-    links();
+    followRenames();
     pipeline.makeRoom();
     if (table == null || !router.excludes(table)) {
       pipeline.batch().add(DeadLetter.of(origin, table, rejection));
@@ -162,6 +153,11 @@ final class Delivery implements DecodeContext {
   @Override
   public Checkpoints checkpoints() {
     return checkpoints;
+  }
+
+  @Override
+  public void whenCommitted(Runnable action) {
+    afterCommit.add(action);
   }
 
   @Override

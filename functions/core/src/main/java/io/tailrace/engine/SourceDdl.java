@@ -22,7 +22,6 @@ final class SourceDdl {
   private final DeadLetterWriter deadLetters;
   private final Duration retention;
   private final Set<SourceTable> renamedIn = new LinkedHashSet<>();
-  private SourceLinks links = SourceLinks.NONE;
 
   SourceDdl(
       Destination destination,
@@ -37,9 +36,9 @@ final class SourceDdl {
     this.retention = retention;
   }
 
-  /** Reads what other functions have learnt, as each delivery must before its first change. */
+  /** Has the rules follow the renames that other functions have learnt of. */
   SourceLinks refresh() {
-    links = destination.catalog().links();
+    SourceLinks links = destination.catalog().links();
     router.follow(links);
     deadLetters.follow(links);
     return links;
@@ -65,9 +64,11 @@ final class SourceDdl {
         .anyMatch(table -> table.other() != null || !table.renames().isEmpty())) {
       renamedIn.addAll(DdlRecorder.subjects(change));
     }
-    refresh();
-    return links.withConsequences(
-        change.cascades().stream().filter(key -> hasDeletesAfter(key.parent(), change)).toList());
+    return refresh()
+        .withConsequences(
+            change.cascades().stream()
+                .filter(key -> hasDeletesAfter(key.parent(), change))
+                .toList());
   }
 
   /** The sources with new names, whose records may have been set aside for coming before them. */

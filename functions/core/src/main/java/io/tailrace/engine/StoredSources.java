@@ -94,10 +94,6 @@ final class StoredSources implements SourceSchemas {
   }
 
   private List<Table> copies(SourceTable source) {
-    return router.targets(source).stream()
-        .flatMap(target -> tables.findIfAllowed(target).stream())
-        .map(CachedTable::table)
-        .filter(Table::exists)
-        .toList();
+    return tables.copies(router.targets(source));
   }
 }

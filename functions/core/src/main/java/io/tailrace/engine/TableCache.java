@@ -195,6 +195,21 @@ final class TableCache {
     }
   }
 
+  /** Where a source's rows go, by its rule as it follows the renames that are stored now. */
+  List<Target> targets(SourceTable source) {
+    router.follow(destination.catalog().links());
+    return router.targets(source);
+  }
+
+  /** Those of these targets' tables that exist. */
+  List<Table> copies(List<Target> targets) {
+    return targets.stream()
+        .flatMap(target -> findIfAllowed(target).stream())
+        .map(CachedTable::table)
+        .filter(Table::exists)
+        .toList();
+  }
+
   /** Those of the named tables that are cached. */
   List<Table> named(Collection<String> wanted) {
     return wanted.stream()

@@ -11,6 +11,13 @@ import java.util.Objects;
  */
 public record Cascade(
     SourceTable child, String name, SourceTable parent, boolean onDelete, List<String> updated) {
+  /** Whether a change is of a kind that sets some cascades off. */
+  public static boolean mayBeSetOffBy(Change change) {
+    return change instanceof Change.Delete
+        || (change instanceof Change.Upsert upsert
+            && upsert.operation() == Change.Operation.UPDATE);
+  }
+
   /** Whether this change of the parent sets it off. */
   public boolean isSetOffBy(Change change) {
     if (change instanceof Change.Delete delete) {

@@ -10,6 +10,12 @@ public interface DecodeContext extends ChangeSink {
     return Checkpoints.NONE;
   }
 
+  /**
+   * Runs an action once the whole delivery is committed. It may never run, so it must only save
+   * work.
+   */
+  default void whenCommitted(Runnable action) {}
+
   /** Commits what came before, for an input that is about to wait for more. */
   default void flush() {}
 }

@@ -57,6 +57,10 @@ public final class Router {
     }
   }
 
+  public boolean hasRules() {
+    return !rules.tables().isEmpty();
+  }
+
   public boolean excludes(SourceTable source) {
     return ruleFor(source).excluded();
   }

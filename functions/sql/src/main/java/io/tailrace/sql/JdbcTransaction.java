@@ -116,8 +116,9 @@ public final class JdbcTransaction implements Transaction {
     return learning(
         () -> {
           tables.note(notes.gaps());
-          session.catalog().write(notes);
+          Runnable check = session.catalog().write(notes);
           boolean metOtherWriters = tables.replaceStates();
+          check.run();
           session.commit();
           tables.committed(report);
           strategies.committed(metOtherWriters, metBadRows);

@@ -61,6 +61,11 @@ final class Copy implements AutoCloseable {
     return engine;
   }
 
+  /** Another function with the same rules. */
+  Engine secondEngine() {
+    return new Engine(new JdbcDestination(Connector.of(database.url())), engine.rules(), secrecy);
+  }
+
   Report apply(KafkaRecord... batch) {
     return apply(List.of(batch));
   }

@@ -344,6 +344,22 @@ class SourceDdlTest {
   }
 
   @OnEachServer
+  void aCascadeThatAnotherFunctionHasReadMarksTheChildOfAnExcludedParent(Server server) {
+    try (Copy copy = new Copy(server).withRules("{source: '*.parent', exclude: true}");
+        Engine other = copy.secondEngine()) {
+      source.create("parent", "a").create("child", "p");
+      deliver(copy, source.put("parent", 1, 1).put("child", 1, 1).put("parent", 1, 2).take());
+      source.alter("child", "ADD FOREIGN KEY (p) REFERENCES parent (id) ON DELETE CASCADE");
+      Copy.apply(other, Deadline.NONE, source.take());
+      assertEqual(copy, "child");
+
+      deliver(copy, source.delete("parent", 1).take());
+
+      assertThat(copy.gaps("child")).containsExactly(Gap.Kind.SCHEMA_CHANGE);
+    }
+  }
+
+  @OnEachServer
   void recordsPastTheColumnLimitAreSetAsideWithoutAStatementForEach(Server server) {
     try (Copy copy = new Copy(server)) {
       List<KafkaRecord> records =

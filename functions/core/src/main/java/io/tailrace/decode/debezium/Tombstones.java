@@ -13,15 +13,22 @@ final class Tombstones {
   private record Deleted(String topic, long offset, ConnectValue key, boolean worthNoting) {}
 
   private final StreamNotes notes;
-  private final Map<Integer, Deleted> lastByStream = new HashMap<>();
+  private Map<Integer, Deleted> lastByStream = new HashMap<>();
+
+  /** The deletes that ended the last delivery, if that was committed. */
+  private Map<Integer, Deleted> committed = Map.of();
+
+  private Map<Integer, Deleted> before = Map.of();
 
   Tombstones(StreamNotes notes) {
     this.notes = notes;
   }
 
-  /** Forgets the last delivery, which may have been cut short. */
+  /** Forgets the last delivery, unless it is known not to have been cut short. */
   void begin() {
-    lastByStream.clear();
+    lastByStream = new HashMap<>();
+    before = committed;
+    committed = Map.of();
   }
 
   /**
@@ -36,9 +43,11 @@ final class Tombstones {
         new Deleted(place.origin().topic(), place.offset(), record.key(), worthNoting));
   }
 
-  /** Whether the record before it, in this delivery, was its delete. */
+  /** Whether the record before it was its delete. */
   boolean followsDelete(ConnectRecord tombstone) {
-    Deleted last = lastByStream.remove(tombstone.place().stream());
+    int stream = tombstone.place().stream();
+    Deleted last =
+        lastByStream.containsKey(stream) ? lastByStream.remove(stream) : before.get(stream);
     return last != null
         && last.offset() + 1 == tombstone.place().offset()
         && Objects.equals(last.key().payload(), tombstone.key().payload());
@@ -53,6 +62,8 @@ final class Tombstones {
   }
 
   void finish(DecodeContext sink) {
+    Map<Integer, Deleted> unanswered = lastByStream;
+    sink.whenCommitted(() -> committed = unanswered);
     lastByStream.forEach(
         (stream, last) -> {
           if (last.worthNoting() && last.key().payload() != null) {

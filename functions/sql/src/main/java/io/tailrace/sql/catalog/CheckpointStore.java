@@ -8,6 +8,7 @@ import io.tailrace.storage.Locking;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Named notes of progress, such as how far a file has been read. */
@@ -28,6 +29,11 @@ public record CheckpointStore(Statements statements) {
         .stream()
         .findFirst()
         .map(row -> (String) row[0]);
+  }
+
+  /** Queues the same read, whose answer is there after the flush. */
+  public Supplier<Optional<String>> readLater(String name) throws SQLException {
+    return statements.queueQuery("SELECT value FROM tailrace_checkpoints WHERE id = ?", id(name));
   }
 
   /** A null value removes the checkpoint. */

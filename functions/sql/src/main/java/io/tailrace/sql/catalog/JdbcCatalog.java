@@ -5,6 +5,7 @@ import io.tailrace.engine.BatchNotes;
 import io.tailrace.engine.Catalog;
 import io.tailrace.engine.TableStatus;
 import io.tailrace.model.KnownSource;
+import io.tailrace.model.SourceLinks;
 import io.tailrace.model.SourceTable;
 import io.tailrace.schema.Capabilities;
 import io.tailrace.schema.Naming;
@@ -13,6 +14,7 @@ import io.tailrace.schema.Table;
 import io.tailrace.schema.TableDescription;
 import io.tailrace.sql.dialect.Dialect;
 import io.tailrace.sql.dialect.Sql;
+import io.tailrace.storage.DdlCodec;
 import io.tailrace.storage.Health;
 import io.tailrace.storage.Locking;
 import io.tailrace.storage.TableState;
@@ -23,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Tailrace's own tables in a database. Nothing here commits. */
@@ -124,8 +127,8 @@ public final class JdbcCatalog implements Catalog {
     return changes;
   }
 
-  /** Queues what a batch commits beside its rows. */
-  public void write(BatchNotes notes) throws SQLException {
+  /** Queues what a batch commits beside its rows, and returns what to check after the flush. */
+  public Runnable write(BatchNotes notes) throws SQLException {
     if (!notes.deadLetters().isEmpty()) {
       rejected.add(notes.deadLetters());
     }
@@ -133,6 +136,12 @@ public final class JdbcCatalog implements Catalog {
     for (String name : notes.checkpoints().keySet()) {
       checkpoints.write(name, notes.checkpoints().get(name));
     }
+    Consumer<SourceLinks> check = notes.linksCheck();
+    if (check == null) {
+      return () -> {};
+    }
+    Supplier<Optional<String>> links = checkpoints.readLater(DdlCodec.LINKS);
+    return () -> check.accept(links.get().map(DdlCodec::links).orElse(SourceLinks.NONE));
   }
 
   @Override

@@ -3,7 +3,9 @@ package io.tailrace.sql.dialect;
 import io.tailrace.storage.Locking;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.IntSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,6 +38,10 @@ public interface Statements {
       Relation table, List<Field> fields, List<@Nullable Object[]> rows, List<Field> keptIfNull)
       throws SQLException;
 
+  /** Inserts or updates, and adds the bytes of one field to the end of those that are stored. */
+  void append(Relation table, List<Field> fields, List<@Nullable Object[]> rows, Field appended)
+      throws SQLException;
+
   /** Tells after the flush how many rows it deleted. */
   IntSupplier delete(Relation table, List<@Nullable Object[]> keys) throws SQLException;
 
@@ -51,6 +57,13 @@ public interface Statements {
    * @return its count of rows, to be read after the flush
    */
   IntSupplier queue(String sql, Object... parameters) throws SQLException;
+
+  /**
+   * Queues a query of our own for at most one text.
+   *
+   * @return that text, to be read after the flush
+   */
+  Supplier<Optional<String>> queueQuery(String sql, Object... parameters) throws SQLException;
 
   /** Sends what is queued, and does not wait for the server. */
   void sendAhead();

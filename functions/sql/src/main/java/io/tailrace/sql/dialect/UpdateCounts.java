@@ -1,10 +1,16 @@
 package io.tailrace.sql.dialect;
 
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.IntSupplier;
+import java.util.function.Supplier;
 
 /** The row counts of statements that go to the server together. */
 public final class UpdateCounts {
@@ -12,6 +18,8 @@ public final class UpdateCounts {
   static final int UNKNOWN = Integer.MAX_VALUE;
 
   private final List<Integer> counts = new ArrayList<>();
+  private final Map<Integer, String> texts = new HashMap<>();
+  private final BitSet givesText = new BitSet();
   private int expected;
 
   /**
@@ -21,6 +29,13 @@ public final class UpdateCounts {
   public IntSupplier next() {
     int place = expected++;
     return () -> place < counts.size() ? counts.get(place) : UNKNOWN;
+  }
+
+  /** Makes the last statement a query for at most one text, and returns that text. */
+  public Supplier<Optional<String>> textOfLast() {
+    int place = expected - 1;
+    givesText.set(place);
+    return () -> Optional.ofNullable(texts.get(place));
   }
 
   public static IntSupplier sum(List<IntSupplier> parts) {
@@ -35,9 +50,18 @@ public final class UpdateCounts {
   public void collect(Statement executed) throws SQLException {
     for (int i = 0; i < expected; i++) {
       int count = executed.getUpdateCount();
-      // A query gives its count as its one value.
-      counts.add(
-          count >= 0 ? count : Sql.read(executed.getResultSet(), row -> row.getInt(1)).get(0));
+      if (count < 0) {
+        ResultSet result = executed.getResultSet();
+        if (result.next()) {
+          // Any other query gives its count as its one value.
+          if (givesText.get(i)) {
+            texts.put(i, result.getString(1));
+          } else {
+            count = result.getInt(1);
+          }
+        }
+      }
+      counts.add(count);
       executed.getMoreResults();
     }
   }

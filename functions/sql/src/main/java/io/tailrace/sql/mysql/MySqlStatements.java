@@ -15,7 +15,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.StringJoiner;
+import java.util.function.Function;
 import java.util.function.IntSupplier;
+import java.util.function.Supplier;
 import org.apache.commons.codec.binary.StringUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -82,18 +84,44 @@ final class MySqlStatements implements Statements {
   public IntSupplier upsertCounting(
       Relation table, List<Field> fields, List<@Nullable Object[]> rows, List<Field> keptIfNull)
       throws SQLException {
-    String old = quote(table.name()) + ".";
+    return upsertWith(
+        table,
+        fields,
+        rows,
+        field ->
+            keptIfNull.contains(field)
+                ? "COALESCE(" + arriving(field) + ", " + stored(table, field) + ")"
+                : arriving(field));
+  }
+
+  @Override
+  public void append(
+      Relation table, List<Field> fields, List<@Nullable Object[]> rows, Field appended)
+      throws SQLException {
+    upsertWith(
+        table,
+        fields,
+        rows,
+        field ->
+            field.equals(appended)
+                ? "CONCAT(" + stored(table, field) + ", " + arriving(field) + ")"
+                : arriving(field));
+  }
+
+  private IntSupplier upsertWith(
+      Relation table,
+      List<Field> fields,
+      List<@Nullable Object[]> rows,
+      Function<Field, String> updated)
+      throws SQLException {
     StringJoiner sameKey = new StringJoiner(" AND ");
-    table.key().forEach(field -> sameKey.add(old + quote(field.name()) + " = " + arriving(field)));
+    table.key().forEach(field -> sameKey.add(stored(table, field) + " = " + arriving(field)));
     // Any unique index can trigger the update. If it was not the key's, the row is someone else's,
     // and a subquery of two rows is the plainest way to make the statement fail.
     StringJoiner updates = new StringJoiner(", ");
     for (Field field : fields) {
       if (!table.key().contains(field)) {
-        String value =
-            keptIfNull.contains(field)
-                ? "COALESCE(" + arriving(field) + ", " + old + quote(field.name()) + ")"
-                : arriving(field);
+        String value = updated.apply(field);
         updates.add(
             quote(field.name())
                 + " = "
@@ -109,6 +137,10 @@ final class MySqlStatements implements Statements {
     // The server counts an inserted row once, and an updated one twice.
     int sent = rows.size();
     return () -> affected.getAsInt() - sent;
+  }
+
+  private String stored(Relation table, Field field) {
+    return quote(table.name()) + "." + quote(field.name());
   }
 
   private String arriving(Field field) {
@@ -143,6 +175,13 @@ final class MySqlStatements implements Statements {
     }
     script.append(statement, from, statement.length());
     return endStatement("");
+  }
+
+  @Override
+  public Supplier<Optional<String>> queueQuery(String query, Object... parameters)
+      throws SQLException {
+    queue(query, parameters);
+    return counts.textOfLast();
   }
 
   @Override

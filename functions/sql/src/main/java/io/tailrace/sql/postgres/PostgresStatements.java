@@ -17,8 +17,11 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.StringJoiner;
+import java.util.function.Function;
 import java.util.function.IntSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGStatement;
 
@@ -122,20 +125,40 @@ final class PostgresStatements implements Statements {
     if (keptIfNull == null) {
       return insert;
     }
-    List<Field> values =
-        write.fields().stream().filter(field -> !table.key().contains(field)).toList();
     return insert
-        + " ON CONFLICT ("
-        + columns(table.key())
-        + ") DO UPDATE SET "
-        + Sql.list(values, f -> assignment(table, f, keptIfNull.contains(f)));
+        + onConflict(
+            table,
+            write.fields(),
+            field ->
+                keptIfNull.contains(field)
+                    ? "COALESCE(" + arriving(field) + ", " + stored(table, field) + ")"
+                    : arriving(field));
   }
 
-  private String assignment(Relation table, Field field, boolean keptIfNull) {
-    String column = quote(field.name());
-    return keptIfNull
-        ? "%s = COALESCE(excluded.%1$s, %s.%1$s)".formatted(column, names.table(table.name()))
-        : column + " = excluded." + column;
+  private String onConflict(Relation table, List<Field> fields, Function<Field, String> value) {
+    List<Field> values = fields.stream().filter(field -> !table.key().contains(field)).toList();
+    return " ON CONFLICT ("
+        + columns(table.key())
+        + ") DO UPDATE SET "
+        + Sql.list(values, field -> quote(field.name()) + " = " + value.apply(field));
+  }
+
+  private String arriving(Field field) {
+    return "excluded." + quote(field.name());
+  }
+
+  private String stored(Relation table, Field field) {
+    return names.table(table.name()) + "." + quote(field.name());
+  }
+
+  @Override
+  public void append(
+      Relation table, List<Field> fields, List<@Nullable Object[]> rows, Field appended)
+      throws SQLException {
+    Function<Field, String> value =
+        field -> (field.equals(appended) ? stored(table, field) + " || " : "") + arriving(field);
+    queueRows(
+        text(new Write(table, fields, null)) + onConflict(table, fields, value), fields, rows);
   }
 
   @Override
@@ -155,6 +178,13 @@ final class PostgresStatements implements Statements {
     script.text.add(statement);
     script.parameters.addAll(List.of(values));
     return script.counts.next();
+  }
+
+  @Override
+  public Supplier<Optional<String>> queueQuery(String query, Object... parameters)
+      throws SQLException {
+    queue(query, parameters);
+    return script.counts.textOfLast();
   }
 
   @Override
