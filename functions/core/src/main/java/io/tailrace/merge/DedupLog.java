@@ -20,13 +20,14 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Remembers each change that a table took, where its rows cannot show that. The names and pages are
  * part of the storage format.
  */
-record DedupLog(TableStore store, TableState tableState) {
+final class DedupLog {
   private static final byte[] TAKEN = {};
 
   // Each page spans a few hundred changes: 256 records, 128 KB of a log, or 8 ms of a snapshot.
@@ -47,8 +48,26 @@ record DedupLog(TableStore store, TableState tableState) {
   /** Where a change is remembered. Twins share that place, and are told apart by sightings. */
   private record Entry(Name name, Position position, long content, boolean sighted) {}
 
-  /** Says of each edit whether the table has taken it before, and notes it as taken. */
-  List<Verdict> judge(List<Edit> edits) {
+  private final TableStore store;
+  private final TableState tableState;
+  private final Function<Edit, @Nullable String> identities;
+  private final MarkerPages taken;
+  private final List<Verdict> verdicts = new ArrayList<>();
+
+  /**
+   * Finds out whether the table has taken each edit before.
+   *
+   * @param identities gives an edit's identity if the writer has that at hand, which saves
+   *     digesting its row again
+   */
+  DedupLog(
+      TableStore store,
+      TableState tableState,
+      List<Edit> edits,
+      Function<Edit, @Nullable String> identities) {
+    this.store = store;
+    this.tableState = tableState;
+    this.identities = identities;
     List<Entry> entries = new ArrayList<>(edits.size());
     List<@Nullable Entry> formerEntries = new ArrayList<>(edits.size());
     List<Name> names = new ArrayList<>(edits.size());
@@ -57,14 +76,37 @@ record DedupLog(TableStore store, TableState tableState) {
       Entry former = formerEntry(edit);
       entries.add(entry);
       formerEntries.add(former);
-      names.add(entry.name());
+      if (edit.position().former() == null
+          || !tableState.watermark().isBeforePlace(edit.position())) {
+        names.add(entry.name());
+      }
       if (former != null) {
         names.add(former.name());
       }
     }
-    MarkerPages taken = new MarkerPages(store, names);
+    taken = new MarkerPages(store, names);
+    judge(edits, entries, formerEntries);
+  }
+
+  /** A change log's entry holds its change's identity in its first column. */
+  static String identityOfEntry(Edit edit) {
+    return String.valueOf(((Change.Upsert) edit.routed().sent()).row().value(0));
+  }
+
+  /** In the order of the edits. */
+  List<Verdict> verdicts() {
+    return verdicts;
+  }
+
+  /**
+   * Notes the edits as taken. It comes after the writer's reads, which would have to wait for it.
+   */
+  void store() {
+    taken.store();
+  }
+
+  private void judge(List<Edit> edits, List<Entry> entries, List<@Nullable Entry> formerEntries) {
     Map<Name, EqualInserts> sightings = new HashMap<>();
-    List<Verdict> verdicts = new ArrayList<>(edits.size());
     for (int i = 0; i < edits.size(); i++) {
       Entry entry = entries.get(i);
       Entry former = formerEntries.get(i);
@@ -84,8 +126,6 @@ record DedupLog(TableStore store, TableState tableState) {
       }
     }
     sightings.forEach((name, seen) -> taken.put(name, seen.encode()));
-    taken.store();
-    return verdicts;
   }
 
   private static boolean wasTaken(Entry former, byte @Nullable [] known) {
@@ -120,30 +160,41 @@ record DedupLog(TableStore store, TableState tableState) {
   /** The same whenever the change is delivered. */
   private Entry entry(Edit edit) {
     Position position = edit.position();
-    Change change = edit.routed().sent();
     if (position.former() == null) {
       return plainEntry(
-          edit, position, ChangeIdentity.content(change), position.hasPreciseEmission());
+          edit,
+          position,
+          ChangeIdentity.content(edit.routed().sent()),
+          position.hasPreciseEmission());
     }
-    // An entry's identity may say when it was sent, and so differ in a repeat.
-    Digest digest =
-        isChangeLog() && change instanceof Change.Upsert upsert
-            ? ChangeIdentity.content(upsert.row(), null)
-            : ChangeIdentity.content(change);
+    Digest digest = content(edit);
     Log log = Objects.requireNonNull(position.log());
     Step step = Objects.requireNonNullElse(log.step(), new Step(0, 0, 0));
     digest.add((long) edit.source()).add(position.time()).add(log.minor()).add(log.row());
     digest.add(log.isShared() ? 0 : log.major()).add(step.high()).add(step.low());
     String page =
-        "s"
-            + position.time() / 1_000_000
+        position.time() / 1_000_000
             + "-"
             + (log.minor() >> SIGHTED_BYTE_BITS)
             + "-"
             + (log.row() >> RECORD_BITS)
             + "-"
             + (step.high() >> RECORD_BITS);
-    return new Entry(new Name(page, digest.add(step.serial()).number()), position, 0, true);
+    return new Entry(Name.appendable(page, digest.add(step.serial()).number()), position, 0, true);
+  }
+
+  /** What tells apart the changes that share a place in the log. */
+  private Digest content(Edit edit) {
+    // Where format 1 had no log, even an identity's digest says when its change was sent.
+    boolean stable = Objects.requireNonNull(edit.position().former()).log() != null;
+    String identity = stable ? identities.apply(edit) : null;
+    if (identity != null) {
+      return new Digest().add(ChangeIdentity.digestIn(identity));
+    }
+    Change change = edit.routed().sent();
+    return isChangeLog() && change instanceof Change.Upsert upsert
+        ? ChangeIdentity.content(upsert.row(), null)
+        : ChangeIdentity.content(change);
   }
 
   /** Where format 1 would have remembered the change, if that is elsewhere and worth a look. */
@@ -164,7 +215,7 @@ record DedupLog(TableStore store, TableState tableState) {
     Digest content =
         isChangeLog() && change instanceof Change.Upsert upsert
             ? ChangeIdentity.content(
-                upsert.row(), ChangeIdentity.former(String.valueOf(upsert.row().value(0)), former))
+                upsert.row(), ChangeIdentity.former(identityOfEntry(edit), former))
             : ChangeIdentity.content(change);
     return plainEntry(edit, former, content, precise);
   }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tailrace.merge.HistoryReader.Demand;
 import io.tailrace.merge.VersionHistory.Version;
+import io.tailrace.model.Change;
 import io.tailrace.model.Change.Operation;
 import io.tailrace.model.ChangeIdentity;
 import io.tailrace.model.OwnColumn;
@@ -22,6 +23,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,6 +42,7 @@ final class HistoryWriter implements TableWriter {
   private final int operation;
   private final int validFrom;
   private final int validTo;
+  private final IdentityHashMap<Change, String> identities = new IdentityHashMap<>();
   private final Map<Key, Demand> demands = new LinkedHashMap<>();
 
   // What one attempt at the edits has read and found.
@@ -63,15 +66,17 @@ final class HistoryWriter implements TableWriter {
 
   @Override
   public void write(List<Edit> all) {
+    new RepeatFilter(store, tableState, counts, this::identity).writeNew(all, this::writeNew);
+  }
+
+  private void writeNew(List<Edit> all) {
     new TruncateSweep(store, tableState, this)
         .begin(new Truncations(store, tableState).record(all, counts));
     List<Edit> edits =
         withoutStored(all.stream().filter(edit -> edit.operation() != Operation.TRUNCATE).toList());
-    List<String> identities = edits.stream().map(HistoryWriter::identity).toList();
-    for (int i = 0; i < edits.size(); i++) {
-      Edit edit = edits.get(i);
+    for (Edit edit : edits) {
       demand(edit.rowKey()).add(edit.position());
-      demand(edit.rowKey()).near(identities.get(i));
+      demand(edit.rowKey()).near(identity(edit));
       if (edit.mayCarryValues()) {
         demand(KeyChanges.oldKey(edit)).add(edit.position());
       }
@@ -93,7 +98,7 @@ final class HistoryWriter implements TableWriter {
     do {
       tooShort.forEach(key -> demand(key).widen());
       startOver(reader);
-      addVersions(edits, identities);
+      addVersions(edits);
       if (needsValues) {
         keys.forEach(key -> carryValues(key, reader));
       }
@@ -132,8 +137,8 @@ final class HistoryWriter implements TableWriter {
     return fresh;
   }
 
-  private static String identity(Edit edit) {
-    return ChangeIdentity.of(edit.routed().sent());
+  private String identity(Edit edit) {
+    return identities.computeIfAbsent(edit.routed().sent(), ChangeIdentity::of);
   }
 
   private Demand demand(Key key) {
@@ -149,11 +154,10 @@ final class HistoryWriter implements TableWriter {
     load(demands, reader);
   }
 
-  private void addVersions(List<Edit> edits, List<String> identities) {
+  private void addVersions(List<Edit> edits) {
     GapFinder gaps = new GapFinder(store, tableState);
     Set<Key> started = GapFinder.started(edits);
-    for (int i = 0; i < edits.size(); i++) {
-      Edit edit = edits.get(i);
+    for (Edit edit : edits) {
       VersionHistory history = history(edit.rowKey());
       if (history.versions().isEmpty()) {
         gaps.foundNothing(edit, started);
@@ -161,7 +165,7 @@ final class HistoryWriter implements TableWriter {
       if (edit.mayCarryValues()) {
         checkSpans(KeyChanges.oldKey(edit), edit.position());
       }
-      Version version = version(edit, identities.get(i));
+      Version version = version(edit, identity(edit));
       Departure departure = Departure.of(edit, store.table());
       if (!(departure == null ? history.add(version) : history.add(version, departure))) {
         repeats.add(edit);

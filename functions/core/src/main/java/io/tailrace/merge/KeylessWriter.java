@@ -76,7 +76,8 @@ final class KeylessWriter implements TableWriter {
   @Override
   public void write(List<Edit> all) {
     // Before the first read, so that the database can meanwhile write the edits before these.
-    List<HashedEdit> fresh = takeNew(hash(all));
+    List<HashedEdit> fresh = new ArrayList<>(all.size());
+    DedupLog taken = takeNew(hash(all), fresh);
     TruncateSweep sweep = new TruncateSweep(store, tableState, this);
     sweep.begin(new Truncations(store, tableState).record(all, counts));
     if (isMirror()) {
@@ -105,6 +106,7 @@ final class KeylessWriter implements TableWriter {
         start = i;
       }
     }
+    taken.store();
   }
 
   @Override
@@ -116,10 +118,12 @@ final class KeylessWriter implements TableWriter {
     return store.table().mode() == Mode.MIRROR;
   }
 
-  private List<HashedEdit> takeNew(List<HashedEdit> edits) {
-    List<Verdict> verdicts =
-        new DedupLog(store, tableState).judge(edits.stream().map(HashedEdit::edit).toList());
-    List<HashedEdit> fresh = new ArrayList<>(edits.size());
+  /** Adds those of the edits to the list that the table has not taken before. */
+  private DedupLog takeNew(List<HashedEdit> edits, List<HashedEdit> fresh) {
+    DedupLog taken =
+        new DedupLog(
+            store, tableState, edits.stream().map(HashedEdit::edit).toList(), edit -> null);
+    List<Verdict> verdicts = taken.verdicts();
     List<HashedEdit> repeats = new ArrayList<>();
     for (int i = 0; i < edits.size(); i++) {
       (verdicts.get(i) == Verdict.NEW ? fresh : repeats).add(edits.get(i));
@@ -130,10 +134,11 @@ final class KeylessWriter implements TableWriter {
       startedOver = true;
       store.removeMarkers();
       tableState.health().clear(Gap.Kind.UNMATCHED_DELETE);
-      return takeNew(edits);
+      fresh.clear();
+      return takeNew(edits, fresh);
     }
     repeats.forEach(repeat -> counts.stale(repeat.edit()));
-    return fresh;
+    return taken;
   }
 
   /** A delete stops waiting for its row when that comes, although a truncate has removed both. */

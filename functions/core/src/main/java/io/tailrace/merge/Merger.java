@@ -59,13 +59,12 @@ public record Merger(TableStore store, TableState tableState, ReadSet reads) {
       if (!table.isKeyless() && table.mode() != Mode.CHANGE_LOG) {
         new GapFinder(store, tableState).observe(edits);
       }
-      boolean keepsEveryChange =
-          !table.isKeyless() && (table.mode() == Mode.HISTORY || table.mode() == Mode.CHANGE_LOG);
-      writer(counts)
-          .write(
-              keepsEveryChange
-                  ? new RepeatFilter(store, tableState, counts).keepNew(edits)
-                  : edits);
+      if (table.mode() == Mode.CHANGE_LOG && !table.isKeyless()) {
+        new RepeatFilter(store, tableState, counts, DedupLog::identityOfEntry)
+            .writeNew(edits, writer(counts)::write);
+      } else {
+        writer(counts).write(edits);
+      }
     } else {
       new Truncations(store, tableState).record(edits, counts);
     }

@@ -4,7 +4,6 @@ import io.tailrace.model.Change.Operation;
 import io.tailrace.model.ChangeIdentity;
 import io.tailrace.model.OwnColumn;
 import io.tailrace.model.Position;
-import io.tailrace.rules.TableRule.Mode;
 import io.tailrace.schema.Edit;
 import io.tailrace.schema.TableLayout;
 import io.tailrace.storage.EqualInserts.Verdict;
@@ -16,25 +15,37 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps out of a history table or change log the repeats that their {@link ChangeIdentity} would
  * let in: those of a restarted connector, where a place in the log does not name one change, and
  * those that format 1 stored under a coarser identity.
+ *
+ * @param identities gives each edit's identity
  */
-record RepeatFilter(TableStore store, TableState tableState, TableCounts counts) {
+record RepeatFilter(
+    TableStore store,
+    TableState tableState,
+    TableCounts counts,
+    Function<Edit, String> identities) {
+
   static boolean appliesTo(Edit edit) {
     return edit.position().former() != null && edit.operation() != Operation.TRUNCATE;
   }
 
-  List<Edit> keepNew(List<Edit> edits) {
+  /** Has a writer write the edits that are new. */
+  void writeNew(List<Edit> edits, Consumer<List<Edit>> writer) {
     List<Edit> checked = edits.stream().filter(RepeatFilter::appliesTo).toList();
     if (checked.isEmpty()) {
-      return edits;
+      writer.accept(edits);
+      return;
     }
     Set<String> stored = storedFormerly(checked);
-    Iterator<Verdict> verdicts = new DedupLog(store, tableState).judge(checked).iterator();
+    DedupLog log = new DedupLog(store, tableState, checked, identities::apply);
+    Iterator<Verdict> verdicts = log.verdicts().iterator();
     List<Edit> kept = new ArrayList<>(edits.size());
     for (Edit edit : edits) {
       // A redelivered record has the same identity, so the table itself knows if it has it.
@@ -46,7 +57,8 @@ record RepeatFilter(TableStore store, TableState tableState, TableCounts counts)
         kept.add(edit);
       }
     }
-    return kept;
+    writer.accept(kept);
+    log.store();
   }
 
   private Set<String> storedFormerly(List<Edit> edits) {
@@ -69,11 +81,6 @@ record RepeatFilter(TableStore store, TableState tableState, TableCounts counts)
 
   private String formerIdentity(Edit edit) {
     Position former = Objects.requireNonNull(edit.position().former());
-    String identity =
-        store.table().mode() == Mode.HISTORY
-            ? ChangeIdentity.of(edit.routed().sent())
-            : String.valueOf(
-                Objects.requireNonNull(edit.after())[store.layout().place(OwnColumn.CHANGE)]);
-    return ChangeIdentity.former(identity, former);
+    return ChangeIdentity.former(identities.apply(edit), former);
   }
 }

@@ -91,6 +91,9 @@ public interface TableStore {
 
   void putMarkers(MarkerKind kind, Map<String, byte[]> markers);
 
+  /** Adds data to the end of each marker's, and makes the markers that are not there. */
+  void appendToMarkers(MarkerKind kind, Map<String, byte[]> markers);
+
   void removeMarkers();
 
   void removeMarkers(MarkerKind kind, Collection<String> names);

@@ -1,5 +1,7 @@
 package io.tailrace.model;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import io.tailrace.model.Position.Grade;
 import io.tailrace.model.Position.Log;
 import io.tailrace.model.Position.Step;
@@ -14,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ChangeIdentity {
   private static final HexFormat HEX = HexFormat.of();
+  private static final byte[] BASE_32 = "0123456789abcdefghijklmnopqrstuv".getBytes(ISO_8859_1);
   private static final int DIGEST_BYTES = 8;
 
   private ChangeIdentity() {}
@@ -55,7 +58,12 @@ public final class ChangeIdentity {
 
   /** The identity that format 1 gave the same change, at its {@link Position#former} position. */
   public static String former(String identity, Position former) {
-    return place(former) + identity.substring(identity.lastIndexOf('-'));
+    return place(former) + digestIn(identity);
+  }
+
+  /** The end of an identity, which stands for the change's content and time. */
+  public static String digestIn(String identity) {
+    return identity.substring(identity.lastIndexOf('-'));
   }
 
   private static String place(Position position) {
@@ -107,11 +115,11 @@ public final class ChangeIdentity {
 
   /** The lowest digits of a number, in characters that every collation sorts alike. */
   private static String base32(long number, int digits) {
-    char[] text = new char[digits];
+    byte[] text = new byte[digits];
     for (int i = 0; i < digits; i++) {
-      text[digits - 1 - i] = Character.forDigit((int) (number >>> (5 * i)) & 31, 32);
+      text[digits - 1 - i] = BASE_32[(int) (number >>> (5 * i)) & 31];
     }
-    return new String(text);
+    return new String(text, ISO_8859_1);
   }
 
   private static void add(Digest digest, Row row, int from) {

@@ -2,6 +2,7 @@ package io.tailrace.model;
 
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
+import java.security.MessageDigest;
 import java.util.Arrays;
 import java.util.HexFormat;
 import org.apache.commons.codec.digest.DigestUtils;
@@ -9,6 +10,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A stable digest of a sequence of values. Stored data depends on it, so it must not change. */
 public final class Digest {
+  /** Finding the algorithm costs as much as digesting a row. */
+  private static final ThreadLocal<MessageDigest> SHA_256 =
+      ThreadLocal.withInitial(DigestUtils::getSha256Digest);
+
   private final StringBuilder text = new StringBuilder(256);
 
   public Digest add(@Nullable Object value) {
@@ -23,7 +28,7 @@ public final class Digest {
 
   public byte[] bytes(int length) {
     return Arrays.copyOf(
-        DigestUtils.sha256(text.toString().getBytes(StandardCharsets.UTF_8)), length);
+        SHA_256.get().digest(text.toString().getBytes(StandardCharsets.UTF_8)), length);
   }
 
   public long number() {

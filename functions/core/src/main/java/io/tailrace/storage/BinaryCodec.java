@@ -132,6 +132,10 @@ public final class BinaryCodec {
       }
     }
 
+    public boolean hasMore() {
+      return next < bytes.length;
+    }
+
     public int count() {
       return (int) number();
     }

@@ -266,6 +266,11 @@ final class JdbcTableStore implements TableStore {
   }
 
   @Override
+  public void appendToMarkers(MarkerKind kind, Map<String, byte[]> more) {
+    dialect.run(() -> markers.append(table().id(), kind, more));
+  }
+
+  @Override
   public void removeMarkers() {
     dialect.run(() -> markers.removeAll(table().id()));
   }

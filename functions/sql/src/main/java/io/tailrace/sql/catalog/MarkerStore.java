@@ -68,6 +68,13 @@ public record MarkerStore(Sql sql, Statements statements) {
     }
   }
 
+  /** Adds data to the end of each marker's, and makes the markers that are not there. */
+  public void append(long table, MarkerKind kind, Map<String, byte[]> markers) throws SQLException {
+    if (!markers.isEmpty()) {
+      statements.append(TABLE.relation(), TABLE.fields(), rows(table, kind, markers), DATA);
+    }
+  }
+
   /** Gives a table those of another's markers that it has none of its own for. */
   public void copy(long from, long to) throws SQLException {
     statements.queue(
