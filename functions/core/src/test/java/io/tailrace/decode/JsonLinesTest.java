@@ -18,6 +18,7 @@ import java.io.InputStream;
 import java.io.SequenceInputStream;
 import java.nio.file.Files;
 import java.util.List;
+import java.util.Locale;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -195,12 +196,39 @@ class JsonLinesTest {
           bytea | \\\\x00ff | 00ff
           integer[] | {{1},{2}} | {{1},{2}}
           _int4 | {1,NULL} | [1,null]
+          MONEY | -$1,234.56 | -1234.56
+          _INT4 | {1,NULL} | [1,null]
+          Money | (12.50,USD) | (12.50,USD)
+          Interval | MONTHLY | MONTHLY
           """)
   void readsPostgresText(String type, String value, String expected) {
     String line = "{'action':'I','table':'t','columns':[{'name':'c','type':'%s','value':'%s'}]}";
 
     assertThat(Decoded.ofFile(line.formatted(type, value)).lines())
         .containsExactly("INSERT c=" + expected);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          integer | 7
+          bigint | 9223372036854775807
+          boolean | true
+          numeric(6,2) | 1.50
+          bit | '101'
+          timestamp(3) with time zone | '2026-03-01 08:00:00+01'
+          """)
+  void aPostgresTypeInCapitalsGivesTheSameRow(String type, String value) {
+    String line = "{'action':'I','table':'t','columns':[{'name':'c','type':'%s','value':%s}]}";
+
+    Decoded clean = Decoded.ofFile(line.formatted(type, value));
+    Decoded capitals = Decoded.ofFile(line.formatted(type.toUpperCase(Locale.ROOT), value));
+
+    assertThat(capitals.row().schema()).isEqualTo(clean.row().schema());
+    assertThat(capitals.row().value(0)).isEqualTo(clean.row().value(0));
   }
 
   @Test

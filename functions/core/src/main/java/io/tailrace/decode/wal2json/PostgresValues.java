@@ -9,6 +9,7 @@ import io.tailrace.model.ColumnType.Kind;
 import io.tailrace.model.InvalidValue;
 import io.tailrace.model.Rejection.Reason;
 import io.tailrace.model.TypeNames;
+import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -45,7 +46,7 @@ final class PostgresValues {
     ColumnType type = type(spelled);
     if (json == null) {
       row.add(name, type, null);
-    } else if (json instanceof Long && type.kind() == Kind.INT32) {
+    } else if (json instanceof Long && (type.kind() == Kind.INT32 || type.kind() == Kind.INT64)) {
       row.add(name, type, json);
     } else {
       String text = JsonValues.text(json);
@@ -53,7 +54,8 @@ final class PostgresValues {
         // The type name is the same for any number of dimensions, and only text holds them all.
         row.add(name, ColumnType.TEXT, text);
       } else {
-        parse(name, type, spelled.equals("money") ? amount(name, text) : text, row);
+        boolean isMoney = type.kind() == Kind.DECIMAL && spelled.equalsIgnoreCase("money");
+        parse(name, type, isMoney ? amount(name, text) : text, row);
       }
     }
   }
@@ -75,7 +77,15 @@ final class PostgresValues {
 
   private ColumnType type(String name) {
     ColumnType known = types.find(name);
-    return known != null ? known : types.keep(name, parse(name), name.length());
+    return known != null ? known : types.keep(name, parse(folded(name)), name.length());
+  }
+
+  /**
+   * A name in capitals is read like one in lower case. Mixed case stays, because wal2json drops the
+   * quotes around a user's own type, such as an enum {@code "Interval"}.
+   */
+  private static String folded(String name) {
+    return name.equals(name.toUpperCase(Locale.ROOT)) ? name.toLowerCase(Locale.ROOT) : name;
   }
 
   private static ColumnType parse(String name) {
