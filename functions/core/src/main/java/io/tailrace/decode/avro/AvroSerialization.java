@@ -25,7 +25,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the keys or values that were written with one Avro schema. */
 public final class AvroSerialization implements Serialization {
-  private static final int WEIGHT_PER_TYPE = 64;
+  // Fitted to the heap that Debezium's envelopes take, from 30 to 1,000 columns.
+  private static final int BYTES_PER_CHARACTER = 8;
+  private static final int BYTES_PER_TYPE = 512;
 
   private final Schema schema;
   private final Reader<ConnectValue> reader;
@@ -53,15 +55,12 @@ public final class AvroSerialization implements Serialization {
         schema.isUnion()
             ? in -> branches.get(in.readIndex(branches.size())).read(in)
             : branches.get(0);
-    weight =
-        text.length()
-            + references.stream().mapToLong(String::length).sum()
-            + (long) WEIGHT_PER_TYPE * schemas.types();
+    long characters = text.length() + references.stream().mapToLong(String::length).sum();
+    weight = BYTES_PER_CHARACTER * characters + (long) BYTES_PER_TYPE * schemas.types();
   }
 
   private static Schema parse(String text, List<String> references) {
-    // Converters write names and defaults that the specification forbids, and neither harms
-    // reading.
+    // Converters write names and defaults that the specification forbids. Neither harms reading.
     Schema.Parser parser =
         new Schema.Parser(NameValidator.NO_VALIDATION).setValidateDefaults(false);
     try {
@@ -73,19 +72,19 @@ public final class AvroSerialization implements Serialization {
     }
   }
 
-  /** Roughly the length of the schema's text, for a cache. */
+  /** Roughly the bytes that it takes, which is what it weighs in a cache. */
   public long weight() {
     return weight;
   }
 
   @Override
   public ConnectValue read(byte[] bytes) {
-    if (schema.getType() != Schema.Type.BYTES) {
-      return read(new AvroInput(bytes), true);
-    }
     try {
       return read(new AvroInput(bytes), true);
     } catch (InvalidValue e) {
+      if (schema.getType() != Schema.Type.BYTES) {
+        throw e;
+      }
       // Confluent's serializer leaves out the length of a key or value that is only bytes.
       return read(new AvroInput(encode(ByteBuffer.wrap(bytes))), true);
     }

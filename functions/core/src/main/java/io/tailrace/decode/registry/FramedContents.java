@@ -15,8 +15,10 @@ import java.util.Optional;
 
 /** Reads the keys and values that name a schema, which it fetches once. One thread at a time. */
 public final class FramedContents {
-  /** Room for over a thousand of Debezium's schemas, in characters of their text. */
-  private static final long CAPACITY = 8 << 20;
+  /** An eighth of the heap, and at least 32 MB. A Debezium table of 30 columns takes 100 KB. */
+  private static final long CAPACITY = Math.max(32 << 20, Runtime.getRuntime().maxMemory() / 8);
+
+  private static final long BYTES_PER_JSON_CHARACTER = 8;
 
   private final SchemaRegistry registry;
   private final ContentReader json = new ContentReader();
@@ -76,7 +78,9 @@ public final class FramedContents {
     return known.keep(
         id,
         prepared,
-        prepared instanceof AvroSerialization avro ? avro.weight() : schema.text().length());
+        prepared instanceof AvroSerialization avro
+            ? avro.weight()
+            : BYTES_PER_JSON_CHARACTER * schema.text().length());
   }
 
   private Unreadable missing(SchemaId id) {
