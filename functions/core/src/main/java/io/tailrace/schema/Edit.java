@@ -9,7 +9,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A change in the columns and types of its table.
+ * A change, with its values in the columns and types of its table.
  *
  * @param source the place of its source among the table's
  * @param key null for a truncate, and in a keyless table

@@ -12,13 +12,12 @@ public final class Key {
   /** Takes over the key's values, none of them null. */
   public Key(@Nullable Object[] values) {
     this.values = values;
-    int length = values.length;
-    if (length == 1) {
+    if (values.length == 1) {
       text = ValueText.canonical(Objects.requireNonNull(values[0]));
     } else {
       StringBuilder joined = new StringBuilder();
-      for (int i = 0; i < length; i++) {
-        String part = ValueText.canonical(Objects.requireNonNull(values[i]));
+      for (Object value : values) {
+        String part = ValueText.canonical(Objects.requireNonNull(value));
         joined.append(part.length()).append(':').append(part);
       }
       text = joined.toString();

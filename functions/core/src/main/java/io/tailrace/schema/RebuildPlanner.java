@@ -11,10 +11,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Holds a table's types and key against its source's. It touches no database. */
+/** Compares a table's types and key with its source's. It touches no database. */
 public final class RebuildPlanner {
 
   private final Table table;
@@ -58,10 +57,11 @@ public final class RebuildPlanner {
   }
 
   private static Kind family(ColumnType type) {
-    Kind kind = type.kind();
-    return kind == Kind.INT16 || kind == Kind.INT32
-        ? Kind.INT64
-        : kind == Kind.FLOAT32 ? Kind.FLOAT64 : kind;
+    return switch (type.kind()) {
+      case INT16, INT32 -> Kind.INT64;
+      case FLOAT32 -> Kind.FLOAT64;
+      default -> type.kind();
+    };
   }
 
   private Rebuild plan() {
@@ -107,18 +107,16 @@ public final class RebuildPlanner {
   }
 
   private ColumnType fit(String name, ColumnType wanted, int place) {
-    ColumnType type = Widening.join(ColumnType.UNKNOWN, wanted);
+    ColumnType type = Widening.forNewColumn(wanted);
     return key.contains(name)
         ? database.keyType(type, Table.rowKey(table.mode(), key).size())
-        : database.columnType(
-            type,
-            IntStream.range(0, columns.size())
-                .filter(i -> i != place)
-                .mapToObj(i -> columns.get(i).type())
-                .toList());
+        : database.columnType(type, TableColumn.typesExcept(place, columns));
   }
 
-  /** It keeps the rows in the table meanwhile. If it was no rename, the repair replaces them. */
+  /**
+   * A key column that seems renamed starts with the old one's values, so that the rows can stay. If
+   * it was no rename, the repair replaces them.
+   */
   private void seedRenamedKey() {
     for (int i = 0; key.size() == oldKey.size() && i < key.size(); i++) {
       int from = table.indexOf(oldKey.get(i));

@@ -135,7 +135,7 @@ public final class RowMapper {
   }
 
   /** The key in a row of any schema, or null if the row does not have all of it. */
-  @Nullable Key keyOf(@Nullable Row row) {
+  private @Nullable Key keyOf(@Nullable Row row) {
     if (row == null) {
       return null;
     }
@@ -188,7 +188,7 @@ public final class RowMapper {
   }
 
   /** The row as {@link Cells}. */
-  @Nullable Object[] cells(Row row) {
+  private @Nullable Object[] cells(Row row) {
     Mapping mapping = mappings.computeIfAbsent(row.schema(), this::mapping);
     @Nullable Object[] cells = mapping.blank().clone();
     int[] places = mapping.places();

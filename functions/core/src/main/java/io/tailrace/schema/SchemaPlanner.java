@@ -18,17 +18,15 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Predicate;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Works out how a table must grow to meet some needs. It touches no database. */
+/** Works out how a table must grow to meet some requirements. It touches no database. */
 public final class SchemaPlanner {
   private final Table table;
   private final Capabilities database;
   private final Naming naming;
   private final List<TableColumn> columns;
   private final List<SourceTable> sources;
-  private final List<String> notes = new ArrayList<>();
   private final List<Gap> gaps = new ArrayList<>();
   private @Nullable List<String> key;
 
@@ -42,7 +40,7 @@ public final class SchemaPlanner {
   }
 
   /**
-   * Plans for all the needs at once.
+   * Plans for all the requirements at once.
    *
    * @throws Refusal if the table can never meet one of them
    */
@@ -62,22 +60,13 @@ public final class SchemaPlanner {
         sources.add(source.source());
       }
     } else if (requirement instanceof SchemaRequirement.Rows rows) {
-      meetKey(rows.schema());
-
-      rows.schema().columns().forEach(this::meetColumn);
-      ownColumns().forEach(own -> meetColumn(own.column()));
+      meetSchema(rows.schema(), name -> true);
     } else if (requirement instanceof SchemaRequirement.Names names) {
-      meetKey(names.schema());
-      names.schema().columns().stream()
-          .filter(column -> table.indexOf(column.name()) < 0)
-          .forEach(this::meetColumn);
-      ownColumns().forEach(own -> meetColumn(own.column()));
+      meetSchema(names.schema(), name -> table.indexOf(name) < 0);
     } else if (requirement instanceof SchemaRequirement.Keys keys) {
-      meetKey(keys.schema());
-      keys.schema().columns().stream()
-          .filter(c -> !table.isReady() || rowKey().contains(c.name()) || knownKey().isEmpty())
-          .forEach(this::meetColumn);
-      ownColumns().forEach(own -> meetColumn(own.column()));
+      meetSchema(
+          keys.schema(),
+          name -> !table.isReady() || rowKey().contains(name) || knownKey().isEmpty());
     } else if (requirement instanceof SchemaRequirement.Room room) {
       int place = find(c -> c.name().equals(room.column()) && c.isData());
       if (place >= 0) {
@@ -90,6 +79,12 @@ public final class SchemaPlanner {
                   ? c.withStored(c.stored().relaxed())
                   : c);
     }
+  }
+
+  private void meetSchema(Schema schema, Predicate<String> isNeeded) {
+    meetKey(schema);
+    schema.columns().stream().filter(c -> isNeeded.test(c.name())).forEach(this::meetColumn);
+    ownColumns().forEach(own -> meetColumn(own.column()));
   }
 
   private void meetKey(Schema schema) {
@@ -240,7 +235,7 @@ public final class SchemaPlanner {
     }
     if (place >= 0) {
       TableColumn found = columns.get(place);
-      ColumnType ours = fit(Widening.join(ColumnType.UNKNOWN, wanted.type()), wanted.name(), place);
+      ColumnType ours = fit(Widening.forNewColumn(wanted.type()), wanted.name(), place);
       boolean asWeWouldMakeIt = database.reportedType(ours).equals(found.type());
       boolean trusted = asWeWouldMakeIt && ours.kind() != ColumnType.Kind.UNKNOWN;
       columns.set(
@@ -257,15 +252,14 @@ public final class SchemaPlanner {
   }
 
   private TableColumn newColumn(String name, Column wanted) {
-    ColumnType type = fit(Widening.join(ColumnType.UNKNOWN, wanted.type()), wanted.name(), -1);
+    ColumnType type = fit(Widening.forNewColumn(wanted.type()), wanted.name(), -1);
     Object fill = rowKey().contains(wanted.name()) ? null : wanted.fill();
-    boolean storable = fill != null && ValueCoercion.holds(fill, wanted.type(), type, database);
     return new TableColumn(
         name,
         wanted.name(),
         type,
         Maker.TAILRACE,
-        fill != null && storable
+        fill != null && ValueCoercion.holds(fill, wanted.type(), type, database)
             ? ValueText.of(Conversion.convert(fill, wanted.type(), type), type)
             : null,
         TableDescription.Column.planned(name, type));
@@ -293,12 +287,7 @@ public final class SchemaPlanner {
     }
     return source.startsWith(OwnColumn.PREFIX)
         ? type
-        : database.columnType(
-            type,
-            IntStream.range(0, columns.size())
-                .filter(i -> i != place)
-                .mapToObj(i -> columns.get(i).type())
-                .toList());
+        : database.columnType(type, TableColumn.typesExcept(place, columns));
   }
 
   private int find(Predicate<TableColumn> test) {
@@ -336,7 +325,7 @@ public final class SchemaPlanner {
     List<TableDescription.Index> indexes = new ArrayList<>(table.indexes());
     indexes.addAll(addedIndexes);
     Table after = table.shaped(sources, columns, key, indexes);
-    return new SchemaPlan(table, after, added, widened, relaxed, addedIndexes, notes, gaps);
+    return new SchemaPlan(table, after, added, widened, relaxed, addedIndexes, List.of(), gaps);
   }
 
   private List<TableDescription.Index> missingIndexes() {

@@ -79,9 +79,9 @@ public record SourceHistory(List<TableChange> steps) {
     } else if (change.kind() != Kind.ALTERED) {
       return change;
     }
-    // A helper's ALTER is judged when it is swapped in, by the types of the table that it replaces.
-    boolean isCopy = ShadowTables.original(change.table()).isPresent() && types().isEmpty();
     NavigableMap<String, SourceType> types = types();
+    // A shadow table's ALTER is judged when it is swapped in, by the types of the original.
+    boolean isCopy = ShadowTables.original(change.table()).isPresent() && types.isEmpty();
     TableChange judged = change;
     List<ColumnChange> columns = new ArrayList<>();
     for (ColumnChange column : change.columns()) {

@@ -165,7 +165,7 @@ public record Table(
             : key.stream()
                 .map(part -> Objects.requireNonNull(others.get(indexOf(part)).source()))
                 .toList();
-    return new Table(id, version, name, mode, adopted, owner, sources, others, renamedKey, indexes);
+    return shaped(sources, others, renamedKey, indexes);
   }
 
   List<String> primaryKey() {
@@ -208,8 +208,7 @@ public record Table(
                 stored.name(), null, stored.type(), TableColumn.Maker.USER, null, stored));
       }
     }
-    return new Table(
-        id, version, name, mode, adopted, owner, sources, merged, key, existing.indexes());
+    return shaped(sources, merged, key, existing.indexes());
   }
 
   private static TableColumn reconciled(

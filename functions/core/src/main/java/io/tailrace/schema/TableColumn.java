@@ -5,7 +5,9 @@ import io.tailrace.model.Conversion;
 import io.tailrace.model.OwnColumn;
 import io.tailrace.model.ValueParser;
 import io.tailrace.model.ValueText;
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,6 +57,13 @@ public record TableColumn(
   public static TableColumn vacant(int place) {
     return new TableColumn(
         OwnColumn.PREFIX + "vacant_" + place, null, ColumnType.TEXT, Maker.TAILRACE, null, null);
+  }
+
+  static List<ColumnType> typesExcept(int place, List<TableColumn> columns) {
+    return IntStream.range(0, columns.size())
+        .filter(i -> i != place)
+        .mapToObj(i -> columns.get(i).type())
+        .toList();
   }
 
   public TableColumn renamed(String newName, String newSource) {

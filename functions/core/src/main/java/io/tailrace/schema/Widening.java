@@ -20,9 +20,9 @@ public final class Widening {
   public static ColumnType join(ColumnType one, ColumnType other) {
     if (one.kind() == Kind.UNKNOWN
         || (one.kind() == Kind.UNTYPED && other.kind() != Kind.UNKNOWN)) {
-      return other.kind() == Kind.UNTYPED ? ColumnType.TEXT : other;
+      return forNewColumn(other);
     } else if (other.kind() == Kind.UNKNOWN || other.kind() == Kind.UNTYPED) {
-      return one.kind() == Kind.UNTYPED ? ColumnType.TEXT : one;
+      return forNewColumn(one);
     } else if (one.equals(other)) {
       return one;
     } else if (isNumber(one) && isNumber(other)) {
@@ -38,6 +38,11 @@ public final class Widening {
       return ColumnType.JSON;
     }
     return isBinary(one) || isBinary(other) ? ColumnType.BYTES : ColumnType.TEXT;
+  }
+
+  /** The type in which a new column stores values of this one. */
+  static ColumnType forNewColumn(ColumnType type) {
+    return type.kind() == Kind.UNTYPED ? ColumnType.TEXT : type;
   }
 
   /** A type of the column's own kind, or of a wider number, with room for a value of that kind. */
