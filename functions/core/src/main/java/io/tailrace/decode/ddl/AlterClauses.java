@@ -94,6 +94,7 @@ final class AlterClauses {
           SQLAlterTableRenameIndex.class,
           SQLAlterTableSetComment.class);
 
+  private final DdlRecord record;
   private final SourceTable table;
   private final DescribedTable after;
   private final List<ColumnChange> columns = new ArrayList<>();
@@ -103,16 +104,17 @@ final class AlterClauses {
   private @Nullable SourceTable newName;
   private String doubt = "";
 
-  AlterClauses(SourceTable table, DescribedTable after) {
+  AlterClauses(DdlRecord record, SourceTable table, DescribedTable after) {
+    this.record = record;
     this.table = table;
     this.after = after;
   }
 
-  SchemaChange read(SQLAlterTableStatement statement, DdlRecord record) {
+  SchemaChange read(SQLAlterTableStatement statement) {
     if (statement.isIgnore()) {
       doubt("ALTER IGNORE may have removed rows at the source.");
     }
-    statement.getItems().forEach(item -> read(item, record));
+    statement.getItems().forEach(this::read);
     List<TableChange> changes = new ArrayList<>();
     if (!columns.isEmpty() || !doubt.isEmpty() || newName == null) {
       changes.add(
@@ -126,7 +128,7 @@ final class AlterClauses {
     return new SchemaChange(changes, cascades, droppedConstraints);
   }
 
-  private void read(SQLAlterTableItem item, DdlRecord record) {
+  private void read(SQLAlterTableItem item) {
     if (item instanceof SQLAlterTableAddColumn add) {
       add.getColumns().forEach(this::add);
     } else if (item instanceof SQLAlterTableDropColumnItem drop) {
@@ -154,11 +156,11 @@ final class AlterClauses {
     } else if (item instanceof SQLAlterTableDropConstraint drop) {
       droppedConstraints.add(DdlRecord.name(drop.getConstraintName()));
     } else {
-      readOther(item, record);
+      readOther(item);
     }
   }
 
-  private void readOther(SQLAlterTableItem item, DdlRecord record) {
+  private void readOther(SQLAlterTableItem item) {
     if (item instanceof SQLAlterTableDropPrimaryKey) {
       changedKey();
     } else if (item instanceof SQLAlterTableDropPartition

@@ -37,8 +37,8 @@ public final class DdlRecord {
   private static final Pattern RENAME = Pattern.compile("(?i)\\brename\\s+table\\b");
 
   /**
-   * The server runs what stands in such a comment. One that it skipped is logged as a plain
-   * comment. Debezium cuts off the end of one that ends the statement.
+   * A versioned comment, whose text the server ran: had it skipped the text, it would have logged a
+   * plain comment. Debezium drops the closing mark of one that ends the statement.
    */
   private static final Pattern VERSIONED = Pattern.compile("(?s)/\\*M?!\\d*(.*?)(?:\\*/|$)");
 
@@ -71,9 +71,9 @@ public final class DdlRecord {
         dropped.addAll(change.droppedConstraints());
       }
     }
-    if (mySql && changes.isEmpty()) {
+    if (mySql && changes.isEmpty() && RENAME.matcher(value.text("ddl")).find()) {
       // A name that a statement uses only in passing is not among its table changes.
-      changes.addAll(RENAME.matcher(value.text("ddl")).find() ? renames(null) : List.of());
+      changes.addAll(renames(null));
     }
     return new SchemaChange(changes, cascades, dropped);
   }
@@ -115,7 +115,7 @@ public final class DdlRecord {
   private SchemaChange altered(SourceTable table, DescribedTable after) {
     SQLStatement statement = parse().orElse(null);
     if (statement instanceof SQLAlterTableStatement alter) {
-      return new AlterClauses(spelledAs(table, table(alter.getName())), after).read(alter, this);
+      return new AlterClauses(this, spelledAs(table, table(alter.getName())), after).read(alter);
     } else if (statement instanceof MySqlRenameTableStatement) {
       return new SchemaChange(renames(table), List.of(), List.of());
     }

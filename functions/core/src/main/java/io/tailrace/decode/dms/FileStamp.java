@@ -8,6 +8,11 @@ package io.tailrace.decode.dms;
  * @param version the store's mark of the whole content, or empty when the sample covers all
  */
 public record FileStamp(String location, long modified, String sample, String version) {
+  /** Stands for a file that is not there. Its sample is empty. */
+  public static FileStamp ofMissing(String location) {
+    return new FileStamp(location, 0, "", "");
+  }
+
   boolean hasContentOf(FileStamp other) {
     return sample.equals(other.sample)
         && (version.equals(other.version) || !location.equals(other.location));

@@ -99,10 +99,11 @@ final class FrameFinder {
 
   private boolean hasOperation() {
     Boolean stated = isChanges() ? table.options().opInChanges() : table.options().opInLoad();
-    if (kind == Kind.TRANSACTIONS || stated != null) {
-      return kind == Kind.TRANSACTIONS || Boolean.TRUE.equals(stated);
-    }
-    if (isChanges()) {
+    if (kind == Kind.TRANSACTIONS) {
+      return true;
+    } else if (stated != null) {
+      return stated;
+    } else if (isChanges()) {
       return sample.stream().anyMatch(line -> Marks.operation(line.text(0)) != null);
     }
     return Marks.mostly(sample, 0, "I"::equals)

@@ -233,10 +233,10 @@ final class Header {
 
   private boolean isBeforeImage(String name) {
     String prefix = beforeImagePrefix();
-    return (kind != Kind.PLAIN || operation() != NONE)
+    return !prefix.isEmpty()
         && name.startsWith(prefix)
-        && !prefix.isEmpty()
-        && names.contains(name.substring(prefix.length()));
+        && names.contains(name.substring(prefix.length()))
+        && (kind != Kind.PLAIN || operation() != NONE);
   }
 
   private String beforeImagePrefix() {

@@ -114,7 +114,7 @@ final class LoadHistory {
   /** For a table that cannot take back what a file of changes said before. */
   void markIfCorrected(FileStamp file) {
     String note = "dms-recent-changes " + Notes.name(table.name());
-    List<String> recent = notes.read(note, String[].class).map(List::of).orElse(List.of());
+    List<String> recent = notes.readList(note, String[].class);
     String entry = name.counter() + " " + file.sample();
     if (recent.contains(entry)) {
       return;
@@ -312,11 +312,9 @@ final class LoadHistory {
 
   /** The newest comes first. A table that was dropped starts again with a first load. */
   private List<Edition> editions(long number) {
-    return notes
-        .read(loadName(table.name(), name.part(), number), Edition[].class)
-        .filter(known -> sink.sourceSchemas().isCopied(table.name()))
-        .map(List::of)
-        .orElse(List.of());
+    List<Edition> known =
+        notes.readList(loadName(table.name(), name.part(), number), Edition[].class);
+    return known.isEmpty() || sink.sourceSchemas().isCopied(table.name()) ? known : List.of();
   }
 
   private Optional<LatestChanges> latestChanges() {

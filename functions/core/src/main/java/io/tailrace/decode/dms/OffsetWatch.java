@@ -53,8 +53,7 @@ public final class OffsetWatch implements DecodeContext {
     }
     Notes notes = new Notes(sink.checkpoints());
     String note = "topic-files " + topic.stream();
-    List<Span> spans =
-        new ArrayList<>(notes.read(note, Span[].class).map(List::of).orElse(List.of()));
+    List<Span> spans = new ArrayList<>(notes.readList(note, Span[].class));
     Span span = new Span(topic.offset(), last.position().offset(), file.sample());
     for (Span other : spans) {
       if (other.first() == span.first() && !other.sample().equals(span.sample())) {

@@ -23,7 +23,6 @@ import io.tailrace.rules.TableRule;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the lines of one layout into changes. */
@@ -170,9 +169,8 @@ final class RowDecoder {
     try {
       return Conversion.convert(text, ColumnType.UNTYPED, reading.type);
     } catch (InvalidValue e) {
-      Map<String, Fallback> fallbacks = table.rule().columnRules().unstorable();
       if (!reading.inKey
-          && fallbacks.getOrDefault(reading.field.name(), fallbacks.get("*")) == Fallback.NULL) {
+          && table.rule().columnRules().fallback(reading.field.name()) == Fallback.NULL) {
         return null;
       }
       throw new UnreadableFile(

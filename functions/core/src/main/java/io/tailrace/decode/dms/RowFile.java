@@ -18,7 +18,6 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -40,6 +39,7 @@ public final class RowFile {
   private final FileStamp file;
   private final FileName name;
   private final Function<String, Optional<FileStamp>> store;
+  private final @Nullable SourceTable onlyTable;
   private @Nullable FileOrder order;
 
   /** The store finds the other files of a load by their locations. */
@@ -53,6 +53,15 @@ public final class RowFile {
     this.file = file;
     this.store = store;
     name = FileName.parse(file.location(), rules, endpoint);
+    onlyTable =
+        name.kind() == Kind.TRANSACTIONS
+            ? null
+            : SourceFolders.namedByPattern(name.table(), name, rules);
+  }
+
+  /** A file of which only the location is known. */
+  public static RowFile missing(Rules rules, DmsOptions endpoint, String location) {
+    return new RowFile(rules, endpoint, FileStamp.ofMissing(location), other -> Optional.empty());
   }
 
   public boolean isFromDms() {
@@ -66,14 +75,7 @@ public final class RowFile {
 
   /** Null for a file that holds several tables. */
   public @Nullable SourceTable table() {
-    return tableOf(name, rules);
-  }
-
-  /** The table that a file's name gives, or null for a file that holds several tables. */
-  public static @Nullable SourceTable tableOf(FileName name, Rules rules) {
-    return name.kind() == Kind.TRANSACTIONS
-        ? null
-        : SourceFolders.namedByPattern(name.table(), name, rules);
+    return onlyTable;
   }
 
   /** Its time when it first came, which storing it again does not change. */
@@ -85,26 +87,21 @@ public final class RowFile {
 
   /** A file of several tables takes each option from the first rule that states it. */
   public DmsOptions options() {
-    return name.kind() == Kind.TRANSACTIONS
+    return onlyTable == null
         ? rules.tables().stream()
             .map(TableRule::dms)
             .reduce(DmsOptions.NONE, DmsOptions::or)
             .or(endpoint)
-        : rules.forTable(Objects.requireNonNull(table())).dms().or(endpoint);
+        : rules.forTable(onlyTable).dms().or(endpoint);
   }
 
   /** How the file ends if its name alone shows that it holds nothing to apply. */
   public Optional<Outcome> exclusion() {
-    return exclusion(name, rules);
-  }
-
-  /** How a file of this name ends, if it is left out or holds no rows of the source. */
-  public static Optional<Outcome> exclusion(FileName name, Rules rules) {
     TopicFile topic = name.topic();
     return topic != null
             && (topic.isBesideValues() || topic.topic().startsWith("__debezium-heartbeat"))
         ? Optional.of(Outcome.HOUSEKEEPING)
-        : Optional.ofNullable(tableOf(name, rules)).flatMap(table -> exclusion(table, rules));
+        : Optional.ofNullable(onlyTable).flatMap(this::exclusion);
   }
 
   /**
@@ -185,11 +182,7 @@ public final class RowFile {
       // A line of transactions has no frame if its table was refused as a whole.
       KnownTable table =
           source.kind() == Kind.TRANSACTIONS && frame == null
-              ? new RowFile(
-                      rules,
-                      endpoint,
-                      new FileStamp(source.location(), 0, "", ""),
-                      location -> Optional.empty())
+              ? missing(rules, endpoint, source.location())
                   .admit(SourceTable.of(source.table().schema(), source.table().name()), sink)
               : KnownTable.lookUp(source.table(), rules, endpoint, sink);
       if (frame != null && frame.width() == width) {
@@ -293,7 +286,7 @@ public final class RowFile {
         .toEpochMilli();
   }
 
-  private static Optional<Outcome> exclusion(SourceTable table, Rules rules) {
+  private Optional<Outcome> exclusion(SourceTable table) {
     if (table.name().startsWith("awsdms_")) {
       return Optional.of(Outcome.HOUSEKEEPING);
     }
@@ -325,7 +318,7 @@ public final class RowFile {
   private Consumer<Line> startTable(
       SourceTable source, Line first, Origin whole, DecodeContext sink) {
     SourceTable named = SourceFolders.namedByPattern(source, name, rules);
-    Optional<Outcome> exclusion = exclusion(named, rules);
+    Optional<Outcome> exclusion = exclusion(named);
     if (exclusion.isPresent()) {
       return line -> sink.skip(exclusion.get());
     }

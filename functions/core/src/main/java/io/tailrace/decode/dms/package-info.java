@@ -1,2 +1,2 @@
-/** The CSV and Parquet files that AWS DMS writes to S3. */
+/** What the names and lines of files mean: those of AWS DMS, of Kafka Connect, and plain ones. */
 package io.tailrace.decode.dms;

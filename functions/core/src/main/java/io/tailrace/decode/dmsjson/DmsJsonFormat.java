@@ -79,8 +79,8 @@ public final class DmsJsonFormat {
     if (change != null) {
       change.ifPresentOrElse(sink::accept, () -> sink.skip(Outcome.HOUSEKEEPING));
     }
-    if (control && RENAMES.contains(metadata.text("operation"))) {
-      String operation = metadata.text("operation");
+    String operation = metadata.text("operation");
+    if (control && RENAMES.contains(operation)) {
       sink.openGap(
           table,
           new Gap(Gap.Kind.SCHEMA_CHANGE, operation + " " + time, "DMS reported a " + operation));

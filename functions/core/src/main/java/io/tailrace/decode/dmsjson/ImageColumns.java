@@ -5,15 +5,15 @@ import io.tailrace.rules.TableRule;
 import java.util.List;
 
 /**
- * A record's fields, without and with only the columns that DMS's {@code add-before-image-columns}
- * puts among them.
+ * A record's fields, split into its row and the old values that DMS's {@code
+ * add-before-image-columns} adds to it.
  *
  * @param before the old values, under the names of their columns
  */
 record ImageColumns(Fields row, Fields before) {
   private static final Fields NONE = new Fields();
 
-  /** Without a stated prefix, it takes a before image of the key to show that these are DMS's. */
+  /** Unless a rule states the prefix, it counts only if some key column has a before image. */
   static ImageColumns split(Fields data, TableRule rule, List<String> key) {
     String prefix = rule.dms().beforeImagePrefixOrDefault();
     boolean stated = rule.dms().beforeImagePrefix() != null;

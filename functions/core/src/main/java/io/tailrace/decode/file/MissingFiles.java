@@ -1,6 +1,5 @@
 package io.tailrace.decode.file;
 
-import io.tailrace.decode.dms.FileName;
 import io.tailrace.decode.dms.RowFile;
 import io.tailrace.decode.read.KeptOrigin;
 import io.tailrace.model.DecodeContext;
@@ -52,12 +51,12 @@ public final class MissingFiles {
 
   /** Where no table can be marked, a set-aside record raises the alarm. */
   private void report(String location, Gap gap, DecodeContext sink) {
-    FileName name = FileName.parse(location, rules, endpoint);
-    SourceTable table = RowFile.tableOf(name, rules);
-    Optional<Outcome> exclusion = RowFile.exclusion(name, rules);
+    RowFile file = RowFile.missing(rules, endpoint, location);
+    SourceTable table = file.table();
+    Optional<Outcome> exclusion = file.exclusion();
     // JSON records may name other tables than their file does.
-    boolean mayHoldOthers = name.kind() == FileName.Kind.PLAIN && !FileDecoder.holdsRows(location);
-    if (exclusion.isPresent() && (!mayHoldOthers || name.topic() != null)) {
+    boolean mayHoldOthers = !file.isFromDms() && !FileDecoder.holdsRows(location);
+    if (exclusion.isPresent() && (!mayHoldOthers || file.topic() != null)) {
       sink.skip(exclusion.get());
     } else if (table != null && (!mayHoldOthers || sink.sourceSchemas().isCopied(table))) {
       sink.openGap(table, gap);

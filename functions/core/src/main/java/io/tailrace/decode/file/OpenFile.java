@@ -54,7 +54,7 @@ final class OpenFile implements DataFile, Origin {
   /** Stands for a file that is not there, so that it is read if it comes back. */
   static RawRecord referenceToMissing(String location) {
     return new RawRecord(
-        KEPT_REFERENCE, Json.MAPPER.writeValueAsBytes(new FileStamp(location, 0, "", "")));
+        KEPT_REFERENCE, Json.MAPPER.writeValueAsBytes(FileStamp.ofMissing(location)));
   }
 
   /** The file inside a record of the format {@link #KEPT_WHOLE}. */

@@ -54,9 +54,8 @@ final class ParquetPages implements PageReader {
   private BoundedInputStream bytes;
   private @Nullable PageHeader waiting;
 
-  /** Where in the chunk the last data page starts, and how many values come before and with it. */
+  // The last data page: its offset in the chunk, and the values before its start and its end.
   private long pageStart;
-
   private long valuesBefore;
   private long valuesRead;
 

@@ -40,12 +40,6 @@ final class RangeInput extends InputStream {
     return count;
   }
 
-  /** GZIPInputStream asks this to learn whether another member follows. */
-  @Override
-  public int available() {
-    return (int) Math.min(Integer.MAX_VALUE, end - next + piece.length - used);
-  }
-
   private boolean fill() {
     if (used == piece.length && next < end) {
       piece = file.read(next, (int) Math.min(pieceSize, end - next));

@@ -22,7 +22,7 @@ import io.tailrace.model.SourceTable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -104,19 +104,15 @@ public final class Wal2JsonFormat {
     Log log = lsn == 0 ? null : new Log(LOG, 0, progress.commit(), lsn, progress.index(), grade);
     emit(
         place,
+        place.position(log, time(message), Position.UNKNOWN),
         message,
         message.text("action"),
-        sink,
-        table -> {
-          List<String> key = message.has("pk") ? names(message.value("pk")) : null;
-          return change(
-              place,
-              table,
-              place.position(log, time(message), Position.UNKNOWN),
-              message.text("action"),
-              new Images(
-                  columns(message.value("columns")), columns(message.value("identity")), key));
-        });
+        () ->
+            new Images(
+                message.has("pk") ? names(message.value("pk")) : null,
+                columns(message.value("columns")),
+                columns(message.value("identity"))),
+        sink);
   }
 
   public void readChange(
@@ -128,27 +124,25 @@ public final class Wal2JsonFormat {
     Fields change = item instanceof Fields fields ? fields : new Fields();
     emit(
         place,
+        place.position(log, time(transaction), Position.UNKNOWN),
         change,
         change.text("kind"),
-        sink,
-        table -> {
-          // Format 1 leaves pk out for a table that has none, even with include-pk.
-          List<String> key = names(change.section("pk").value("pknames"));
-          return change(
-              place,
-              table,
-              place.position(log, time(transaction), Position.UNKNOWN),
-              change.text("kind"),
-              new Images(arrays(change, "column"), arrays(change.section("oldkeys"), "key"), key));
-        });
+        () ->
+            new Images(
+                // Format 1 leaves pk out for a table that has none, even with include-pk.
+                names(change.section("pk").value("pknames")),
+                arrays(change, "column"),
+                arrays(change.section("oldkeys"), "key")),
+        sink);
   }
 
   private void emit(
       Place place,
+      Position position,
       Fields change,
       String action,
-      ChangeSink sink,
-      Function<SourceTable, Change> reader) {
+      Supplier<Images> images,
+      ChangeSink sink) {
     if (WITHOUT_ROWS.contains(action)) {
       sink.skip(Outcome.HOUSEKEEPING);
       return;
@@ -164,7 +158,7 @@ public final class Wal2JsonFormat {
               if (table == null) {
                 throw new InvalidValue("it looks like wal2json, but names no table");
               }
-              return reader.apply(table);
+              return change(place, table, position, action, images.get());
             });
     if (read != null) {
       sink.accept(read);
@@ -192,7 +186,7 @@ public final class Wal2JsonFormat {
 
   /** The key is null when format 2 was read without {@code include-pk}. */
   private record Images(
-      @Nullable RowDraft after, @Nullable RowDraft before, @Nullable List<String> key) {}
+      @Nullable List<String> key, @Nullable RowDraft after, @Nullable RowDraft before) {}
 
   private Change change(
       Place place, SourceTable table, Position position, String action, Images images) {
