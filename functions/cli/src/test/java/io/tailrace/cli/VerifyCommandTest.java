@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -25,24 +26,31 @@ class VerifyCommandTest {
 
   /** Applies a change to orders as Debezium would send it from this place in a binlog. */
   private void stream(Copying pair, int position, String op, int id, String status, String note) {
+    apply(pair, change(pair, position, op, id, status, note));
+  }
+
+  private static String change(
+      Copying pair, int position, String op, int id, String status, String note) {
     String row = "{\"id\":%d,\"status\":\"%s\",\"note\":\"%s\"}".formatted(id, status, note);
-    String record =
-        """
+    return """
           {"topic":"cdc.orders","partition":0,"offset":%d,"key":{"id":%d},"value":{"op":"%s","%s":%s,\
           "source":{"connector":"mysql","name":"cdc","db":"%s","table":"orders","server_id":1,\
           "ts_ms":%d,"file":"bin.000001","pos":%1$d,"row":0}}}
           """
-            .formatted(
-                position,
-                id,
-                op,
-                op.equals("d") ? "before" : "after",
-                row,
-                pair.source.name(),
-                1_700_000_000_000L + 1000L * position);
+        .formatted(
+            position,
+            id,
+            op,
+            op.equals("d") ? "before" : "after",
+            row,
+            pair.source.name(),
+            1_700_000_000_000L + 1000L * position);
+  }
+
+  private void apply(Copying pair, String records) {
     try {
       Cli.Result result =
-          pair.cli().run("apply", Files.writeString(folder.resolve("change.jsonl"), record));
+          pair.cli().run("apply", Files.writeString(folder.resolve("change.jsonl"), records));
       assertThat(result.status()).as(result.out() + result.err()).isZero();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -95,6 +103,35 @@ class VerifyCommandTest {
       pair.source.execute(
           "UPDATE words SET v = 1 WHERE w = 'A7'", "DELETE FROM words WHERE w = 'á7'");
       assertThat(pair.differences()).containsExactly("different w:A7,n:0 v", "extra w:á7,n:1");
+    }
+  }
+
+  @OnEachServer
+  void repairsIntegerKeysThatLieCloseTogetherOrFarApart(Server server) {
+    String values =
+        LongStream.concat(LongStream.of(Long.MIN_VALUE, Long.MAX_VALUE), LongStream.range(0, 5000))
+            .mapToObj(id -> "(%d, '2026-03-01 08:00:00.000001')".formatted(id))
+            .collect(Collectors.joining(","));
+    String type = server == Server.POSTGRES ? "timestamp(6)" : "datetime(6)";
+    try (Copying pair =
+        new Copying(
+            folder,
+            server,
+            "CREATE TABLE ticks (id bigint PRIMARY KEY, seen %s)".formatted(type),
+            "INSERT INTO ticks VALUES " + values)) {
+      assertThat(pair.verify("--repair").out()).contains("Repaired 5,002 of 5,002");
+
+      pair.source.execute(
+          "UPDATE ticks SET seen = '2026-03-01 08:00:00.000002' WHERE id IN (7, 9)",
+          "DELETE FROM ticks WHERE id = 10");
+      assertThat(pair.differences())
+          .containsExactly("different id:7 seen", "different id:9 seen", "extra id:10");
+      assertThat(pair.verify("--repair").out()).contains("Repaired 3 of 3");
+
+      pair.source.execute("DELETE FROM ticks WHERE id < 0 OR id > 5000");
+      assertThat(pair.verify("--repair").out()).contains("Repaired 2 of 2");
+      assertThat(pair.differences()).isEmpty();
+      pair.assertSame("SELECT id FROM ticks ORDER BY id");
     }
   }
 
@@ -192,6 +229,30 @@ class VerifyCommandTest {
         }
         assertThat(pair.differences()).isEmpty();
       }
+    }
+  }
+
+  @OnEachServer
+  void aRepairEndsTheLastVersionOfALongHistory(Server server) {
+    int versions = 80;
+    try (Copying pair =
+        new Copying(folder, server, ORDERS, "INSERT INTO orders VALUES (1,'fixed','x')")
+            .rule("{source: orders, mode: history}")) {
+      apply(
+          pair,
+          IntStream.rangeClosed(1, versions)
+              .mapToObj(n -> change(pair, n, n == 1 ? "c" : "u", 1, "v" + n, "x"))
+              .collect(Collectors.joining()));
+      pair.repair();
+
+      assertThat(pair.copy.values("SELECT status FROM orders")).hasSize(versions + 1);
+      assertThat(pair.copy.values("SELECT status FROM orders WHERE _tailrace_valid_to IS NULL"))
+          .containsExactly("fixed");
+      assertThat(
+              pair.copy.values(
+                  "SELECT status FROM orders WHERE _tailrace_valid_to ="
+                      + " (SELECT _tailrace_valid_from FROM orders WHERE status = 'fixed')"))
+          .containsExactly("v" + versions);
     }
   }
 

@@ -56,7 +56,11 @@ public record ColumnType(Kind kind, int precision, int scale, @Nullable ColumnTy
     /** {@code Instant}; MAX and MIN are the infinities. */
     INSTANT,
     /** {@code List} of the element type's values, nulls included. */
-    ARRAY
+    ARRAY;
+
+    public boolean isInteger() {
+      return this == INT16 || this == INT32 || this == INT64;
+    }
   }
 
   /** The finest fraction of a second that the destinations store. */

@@ -23,7 +23,6 @@ record RowShape(Position position, boolean snapshot, boolean stated, Schema sche
   /** The subject of the gap that a changed order of columns opens. */
   static final String ORDER = "";
 
-  private static final Set<Kind> INTEGERS = Set.of(Kind.INT16, Kind.INT32, Kind.INT64);
   private static final Set<Kind> NUMBERS = Set.of(Kind.INT64, Kind.DECIMAL, Kind.FLOAT64);
 
   /** The shape of rows whose types are not known. */
@@ -126,8 +125,7 @@ record RowShape(Position position, boolean snapshot, boolean stated, Schema sche
     // MySQL's snapshot calls a number what its binlog calls a boolean.
     boolean flag = kinds.equals(Set.of(Kind.BOOLEAN, Kind.INT16));
     return !flag
-        && !(INTEGERS.contains(old.kind())
-            && (INTEGERS.contains(type.kind()) || type.kind() == Kind.DECIMAL));
+        && !(old.kind().isInteger() && (type.kind().isInteger() || type.kind() == Kind.DECIMAL));
   }
 
   void write(BinaryCodec.Out out) {

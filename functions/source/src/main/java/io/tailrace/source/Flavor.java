@@ -64,6 +64,10 @@ public sealed interface Flavor permits MySqlFlavor, PostgresFlavor {
   /** A delete that waits for no row but those whose ids are listed. */
   String deleteByIds(String quotedTable, String ids);
 
+  default List<String> quote(List<Column> columns) {
+    return columns.stream().map(column -> quote(column.name())).toList();
+  }
+
   default String quote(SourceTable table) {
     return quote(table.schema()) + "." + quote(table.name());
   }

@@ -25,14 +25,17 @@ record RowImages(Schema table, Flavor flavor) {
   @Nullable Row read(@Nullable JsonNode image) {
     if (image == null || image.isNull()) {
       return null;
-    } else if (!image.isObject()
-        || !image.valueStream().allMatch(v -> v.isString() || v.isNull())) {
-      throw new InvalidValue("it is not an object of strings");
+    } else if (!image.isObject()) {
+      throw new InvalidValue("it is not an object");
     }
     Schema schema = schemaOf(image);
     @Nullable Object[] values = new Object[schema.columns().size()];
     for (int i = 0; i < values.length; i++) {
-      values[i] = image.get(schema.columns().get(i).name()).stringValue(null);
+      JsonNode value = image.get(schema.columns().get(i).name());
+      if (!value.isString() && !value.isNull()) {
+        throw new InvalidValue("it has a value that is not a string");
+      }
+      values[i] = value.stringValue(null);
     }
     return Selection.parse(schema, values, flavor);
   }

@@ -17,6 +17,8 @@ import io.tailrace.source.PostgresFlavor;
 import io.tailrace.sql.dialect.Field;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -121,8 +123,12 @@ final class ComparedColumn {
       case ZONED_TIME -> Spellings.zonedTime((String) value);
       // Debezium does not keep the length of a bit string.
       case BITS -> ((String) value).replaceFirst("^0+", "");
-      // These three are faster than their usual spellings. Adding 0 turns -0 into 0, as MySQL may.
+      // These four are faster than their usual spellings. Adding 0 turns -0 into 0, as MySQL may.
       case DATE -> Long.toHexString(((LocalDate) value).toEpochDay());
+      case DATETIME -> {
+        LocalDateTime time = (LocalDateTime) value;
+        yield time.toEpochSecond(ZoneOffset.UTC) + "." + time.getNano();
+      }
       case INSTANT -> {
         Instant time = (Instant) value;
         yield time.getEpochSecond() + "." + time.getNano();

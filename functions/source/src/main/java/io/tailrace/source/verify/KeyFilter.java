@@ -9,6 +9,7 @@ import io.tailrace.source.Selection;
 import io.tailrace.source.SourceFailed;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -33,11 +34,24 @@ final class KeyFilter {
     List<List<Object>> tuples = new ArrayList<>();
     try {
       keys.forEach(key -> tuples.add(parse(key, columns)));
-      return reader.apply(
-          Filter.in(columns.stream().map(column -> flavor.quote(column.name())).toList(), tuples));
+      return reader.apply(covering(columns, tuples, flavor));
     } catch (InvalidValue | SourceFailed keyIsForeignToThisSide) {
       return reader.apply(Filter.ALL);
     }
+  }
+
+  /** Where integers lie close together, their range is found much faster than their list. */
+  private static Filter covering(List<Column> columns, List<List<Object>> keys, Flavor flavor) {
+    List<String> names = flavor.quote(columns);
+    if (columns.size() == 1 && columns.get(0).type().kind().isInteger()) {
+      LongSummaryStatistics all =
+          keys.stream().mapToLong(key -> (Long) key.get(0)).summaryStatistics();
+      // Unsigned, since the distance may overflow.
+      if (Long.compareUnsigned(all.getMax() - all.getMin(), 2L * keys.size()) < 0) {
+        return Filter.of(names.get(0) + " BETWEEN ? AND ?", all.getMin(), all.getMax());
+      }
+    }
+    return Filter.in(names, keys);
   }
 
   private static List<Object> parse(List<@Nullable String> key, List<Column> columns) {

@@ -51,10 +51,7 @@ record SourceGuard(Sides sides, String sourceName) {
         return 0;
       }
       List<Sighting> sample = new ArrayList<>();
-      List<String> order =
-          pair.storedKey().stream()
-              .map(column -> pair.copy().flavor().quote(column.name()))
-              .toList();
+      List<String> order = pair.copy().flavor().quote(pair.storedKey());
       pair.copy()
           .readPage(
               Filter.ALL,

@@ -18,6 +18,34 @@ record TableDiff(long sourceRows, long copyRows, Spool suspects) implements Auto
   private static final int MOST_IN_MEMORY = 200_000;
 
   static TableDiff of(TablePair pair) {
+    boolean eachKeyComesOnce =
+        pair.hasIntegerKey() && pair.feeds().get(0).definitions().size() == 1;
+    return eachKeyComesOnce && !pair.copy().hasRows() ? allMissing(pair) : inBuckets(pair);
+  }
+
+  /** Compares rows that have been read. */
+  static TableDiff of(List<Trace> source, List<Trace> copy) {
+    Map<Long, Trace> merged = new LinkedHashMap<>();
+    Stream.concat(source.stream(), copy.stream())
+        .forEach(trace -> merged.merge(trace.id(), trace, Trace::plus));
+    Spool suspects = new Spool();
+    merged.values().stream().filter(Trace::differs).forEach(suspects::add);
+    return new TableDiff(source.size(), copy.size(), suspects);
+  }
+
+  /** Keeps the source's order, in which both databases find and store rows fastest. */
+  private static TableDiff allMissing(TablePair pair) {
+    Spool suspects = new Spool();
+    try {
+      pair.scanSource(row -> suspects.add(row.trace()));
+    } catch (RuntimeException e) {
+      suspects.close();
+      throw e;
+    }
+    return new TableDiff(suspects.count(), 0, suspects);
+  }
+
+  private static TableDiff inBuckets(TablePair pair) {
     List<Spool> source = Stream.generate(Spool::new).limit(BUCKETS).toList();
     List<Spool> copy = Stream.generate(Spool::new).limit(BUCKETS).toList();
     CompletableFuture<?> copyRead =
@@ -37,16 +65,6 @@ record TableDiff(long sourceRows, long copyRows, Spool suspects) implements Auto
       source.forEach(Spool::close);
       copy.forEach(Spool::close);
     }
-  }
-
-  /** Compares rows that have been read. */
-  static TableDiff of(List<Trace> source, List<Trace> copy) {
-    Map<Long, Trace> merged = new LinkedHashMap<>();
-    Stream.concat(source.stream(), copy.stream())
-        .forEach(trace -> merged.merge(trace.id(), trace, Trace::plus));
-    Spool suspects = new Spool();
-    merged.values().stream().filter(Trace::differs).forEach(suspects::add);
-    return new TableDiff(source.size(), copy.size(), suspects);
   }
 
   @Override

@@ -238,7 +238,7 @@ final class TablePair {
         .toList();
   }
 
-  /** A collation may match more keys than were asked for, and a scan matches all. */
+  /** A range or a collation may match more keys than were asked for, and a scan matches all. */
   private static List<Sighting> only(List<Trace> wanted, Consumer<Consumer<Sighting>> reader) {
     Set<Long> ids = wanted.stream().map(Trace::id).collect(Collectors.toSet());
     List<Sighting> found = new ArrayList<>();
@@ -253,6 +253,18 @@ final class TablePair {
 
   private static Map<Long, List<Sighting>> byId(List<Sighting> rows) {
     return rows.stream().collect(Collectors.groupingBy(row -> row.trace().id()));
+  }
+
+  /** Whether the key is one integer on both sides, and is the primary key of the only source. */
+  boolean hasIntegerKey() {
+    Feed feed = feeds.get(0);
+    String name = key.size() == 1 ? feed.sourceName(key.get(0).name()) : null;
+    return feeds.size() == 1
+        && name != null
+        && feed.selection().key().equals(List.of(name))
+        && !feed.alters(name)
+        && feed.selection().typeOf(name).kind().isInteger()
+        && key.get(0).storedType().kind().isInteger();
   }
 
   private boolean hasOrigin() {

@@ -2,20 +2,17 @@ package io.tailrace.source.verify;
 
 import io.tailrace.concurrent.Threads;
 import io.tailrace.model.Column;
-import io.tailrace.model.ColumnType.Kind;
 import io.tailrace.model.Refusal;
 import io.tailrace.model.Rejection;
 import io.tailrace.model.Row;
 import io.tailrace.model.ValueParser;
 import io.tailrace.model.ValueText;
 import io.tailrace.source.Filter;
-import io.tailrace.source.Flavor;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
@@ -29,8 +26,6 @@ import org.jspecify.annotations.Nullable;
  * through the copy for rows that no source has.
  */
 record TableWalk(TablePair pair) {
-
-  private static final Set<Kind> INTEGERS = Set.of(Kind.INT16, Kind.INT32, Kind.INT64);
 
   /**
    * Where a walk stands.
@@ -73,16 +68,9 @@ record TableWalk(TablePair pair) {
     if (!isPossible()) {
       return new Slice(TableDiff.of(pair), null);
     }
-    return place.part() == 0 && sortsAlike() ? readRange(place, rows) : readAndLookUp(place, rows);
-  }
-
-  private boolean sortsAlike() {
-    Feed feed = pair.feeds().get(0);
-    return pair.feeds().size() == 1
-        && pair.key().size() == 1
-        && pair.sourceKey(feed).equals(feed.selection().key())
-        && INTEGERS.contains(orderOf(feed).get(0).type().kind())
-        && INTEGERS.contains(pair.storedKey().get(0).type().kind());
+    return place.part() == 0 && pair.hasIntegerKey()
+        ? readRange(place, rows)
+        : readAndLookUp(place, rows);
   }
 
   /** Reads a page of each side at once, and compares them as far as both reach. */
@@ -154,7 +142,7 @@ record TableWalk(TablePair pair) {
     Sides sides = pair.sides();
     Feed feed = pair.feeds().get(place.part());
     List<Column> key = orderOf(feed);
-    List<String> order = quoted(key, sides.source().flavor());
+    List<String> order = sides.source().flavor().quote(key);
     AtomicReference<Row> last = new AtomicReference<>();
     Consumer<Row> each = feed.routing(sides, pair.seeing(feed, row -> read.accept(row.trace())));
     long count =
@@ -170,7 +158,7 @@ record TableWalk(TablePair pair) {
   }
 
   private List<String> readCopy(Place place, int rows, Consumer<Trace> read) {
-    List<String> order = quoted(pair.storedKey(), pair.copy().flavor());
+    List<String> order = pair.copy().flavor().quote(pair.storedKey());
     AtomicReference<Row> last = new AtomicReference<>();
     long count =
         pair.copy()
@@ -187,10 +175,6 @@ record TableWalk(TablePair pair) {
     return count < rows
         ? List.of()
         : texts(last.get(), pair.key().stream().map(ComparedColumn::name).toList());
-  }
-
-  private static List<String> quoted(List<Column> key, Flavor flavor) {
-    return key.stream().map(column -> flavor.quote(column.name())).toList();
   }
 
   private static Filter after(Place place, List<Column> key, List<String> order) {
