@@ -85,7 +85,12 @@ public final class Database implements AutoCloseable {
 
   /** A table of this database, under the name that its change streams give it. */
   public SourceTable table(String server, String schema, String name) {
-    return new SourceTable(server, identity.database(), schema, name);
+    return new SourceTable(server, name(), schema, name);
+  }
+
+  /** The database above the schemas. Empty on MySQL, which has no such level. */
+  public String name() {
+    return identity.database();
   }
 
   /** The schema, or on MySQL the database, that the URL leads to. Empty if there is none. */
@@ -117,6 +122,11 @@ public final class Database implements AutoCloseable {
         rollBack();
       }
     }
+  }
+
+  /** The row of a query that always has one. */
+  public <T> T queryOne(String query, Sql.Reader<T> reader) {
+    return transaction(sql -> sql.query(query, reader)).get(0);
   }
 
   /** The first row of a query, or nothing if it has none or this server or login cannot run it. */

@@ -64,11 +64,7 @@ final class MySqlProbe implements ServerProbe {
   @Override
   public Floor floor() {
     Log log = logStatus.flatMap(query -> database.tryQuery(query, this::place)).orElse(null);
-    long now =
-        database
-            .transaction(
-                sql -> sql.query("SELECT unix_timestamp(now(6)) * 1000000", row -> row.getLong(1)))
-            .get(0);
+    long now = database.queryOne("SELECT unix_timestamp(now(6)) * 1000000", row -> row.getLong(1));
     // A server's UUID holds the time of its first start. MariaDB has none, and tells only its last.
     long since =
         uuid.filter(id -> id.version() == 1)

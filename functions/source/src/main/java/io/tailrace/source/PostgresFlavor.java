@@ -111,9 +111,10 @@ public record PostgresFlavor() implements Flavor {
   @Override
   public @Nullable Object raw(ResultSet row, int index, ColumnType type) throws SQLException {
     String text = row.getString(index);
-    // A time without an offset is read as UTC, and by a much faster way.
-    boolean inUtc = text != null && type.kind() == Kind.INSTANT && text.endsWith("+00");
-    return text != null && inUtc ? text.substring(0, text.length() - "+00".length()) : text;
+    // A time without an offset is taken as UTC, and is parsed much faster.
+    return text != null && type.kind() == Kind.INSTANT && text.endsWith("+00")
+        ? text.substring(0, text.length() - "+00".length())
+        : text;
   }
 
   @Override

@@ -56,9 +56,7 @@ final class PostgresProbe implements ServerProbe {
 
   @Override
   public String identity() {
-    return systemId == 0
-        ? ""
-        : systemId + " " + database.table("", database.currentSchema(), "").database();
+    return systemId == 0 ? "" : systemId + " " + database.name();
   }
 
   @Override
@@ -66,7 +64,7 @@ final class PostgresProbe implements ServerProbe {
     String query =
         "SELECT %s, extract(epoch FROM clock_timestamp()) * 1e6, extract(epoch FROM pg_postmaster_start_time())"
             .formatted(showsLog ? "pg_current_wal_insert_lsn() - '0/0'" : "0");
-    return database.transaction(sql -> sql.query(query, this::floor)).get(0);
+    return database.queryOne(query, this::floor);
   }
 
   private Floor floor(ResultSet row) throws SQLException {

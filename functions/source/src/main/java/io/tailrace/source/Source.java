@@ -27,6 +27,11 @@ public record Source(Connector connector, String name) {
     return Database.open(connector, "source", timeLeft);
   }
 
+  /** Whether the URL limits the tables to one of PostgreSQL's schemas. */
+  public boolean namesSchema() {
+    return JdbcUrl.parse(connector.url()).parameters().containsKey("currentSchema");
+  }
+
   /**
    * The tables that match patterns such as {@code orders} or {@code shop.*}, or without any, all.
    * Partitions, Tailrace's copies and schemas that the URL leaves out are taken only by name.
@@ -39,7 +44,7 @@ public record Source(Connector connector, String name) {
     List<SourceCatalog.Table> all =
         database.transaction(sql -> SourceCatalog.read(sql.connection()));
     List<SourceTable> partitions = database.transaction(database.flavor()::partitions);
-    boolean oneSchema = JdbcUrl.parse(connector.url()).parameters().containsKey("currentSchema");
+    boolean oneSchema = namesSchema();
     Set<SourceCatalog.Table> chosen = new LinkedHashSet<>();
     for (String pattern : patterns.isEmpty() ? List.of("*") : patterns) {
       boolean sweeping = pattern.matches("(.*\\.)?\\*");

@@ -1,5 +1,6 @@
 package io.tailrace.source.capture;
 
+import io.tailrace.decode.read.KeptOrigin;
 import io.tailrace.model.Change;
 import io.tailrace.model.Change.Operation;
 import io.tailrace.model.ChangeSink;
@@ -54,9 +55,6 @@ public record CapturedRow(
       @Nullable JsonNode before,
       @Nullable JsonNode after) {}
 
-  /** A record that cannot be decoded. */
-  private record Unreadable(String describe, RawRecord keep) implements Origin {}
-
   void emit(ChangeSink sink) {
     if (operation == Operation.TRUNCATE) {
       sink.accept(new Change.Truncate(this, table, position));
@@ -85,7 +83,7 @@ public record CapturedRow(
 
   static void reject(String place, byte[] content, @Nullable SourceTable table, ChangeSink sink) {
     sink.reject(
-        new Unreadable(place, new RawRecord(FORMAT, content)),
+        new KeptOrigin(place, new RawRecord(FORMAT, content)),
         table,
         new Rejection(
             Reason.UNREADABLE,

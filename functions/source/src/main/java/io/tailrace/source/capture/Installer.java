@@ -85,10 +85,10 @@ public final class Installer implements AutoCloseable {
   /** Lists the changes that wait to be applied, by id, and without the values that rules hide. */
   public void changes(
       List<String> patterns, Instant since, Rules rules, Consumer<RecordedChange> each) {
-    captured(patterns).forEach(table -> Source.checkNamed(table, rules));
+    List<SourceTable> tables = captured(patterns);
+    tables.forEach(table -> Source.checkNamed(table, rules));
     HiddenValues hidden = new HiddenValues(rules, captured(List.of()));
-    Filter filter =
-        OwnTables.changesOf(captured(patterns)).and(Filter.of("changed_at >= ?", since));
+    Filter filter = OwnTables.changesOf(tables).and(Filter.of("changed_at >= ?", since));
     own.readPages(filter, change -> each.accept(hidden.hideIn(change)), ids -> true);
   }
 

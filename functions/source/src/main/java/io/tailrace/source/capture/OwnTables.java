@@ -81,7 +81,7 @@ final class OwnTables {
   /** The highest id committed so far, or 0. */
   long lastId() {
     String query = "SELECT max(id) FROM " + database.flavor().quote(changes.table());
-    return database.transaction(sql -> sql.query(query, row -> row.getLong(1)).get(0));
+    return database.queryOne(query, row -> row.getLong(1));
   }
 
   boolean hasTruncate(SourceTable table) {

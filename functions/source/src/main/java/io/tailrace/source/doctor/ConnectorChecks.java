@@ -149,7 +149,7 @@ record ConnectorChecks(ConnectorSettings connector, CopyScope scope) {
       }
     } else {
       checks.addAll(MYSQL);
-      unsignedCheck(checks);
+      checks.add(unsignedCheck());
     }
     connector.names().stream()
         .filter(name -> name.matches("column\\.truncate\\.to\\.\\d+\\.chars"))
@@ -165,17 +165,16 @@ record ConnectorChecks(ConnectorSettings connector, CopyScope scope) {
   }
 
   /** The value that wraps around can be restored where the column's type is propagated. */
-  private void unsignedCheck(List<SettingCheck> checks) {
-    checks.add(
-        mustBe(
-                "bigint.unsigned.handling.mode",
-                "precise",
-                "long",
-                "A BIGINT UNSIGNED from 2^63 arrives negative.")
-            .harming(
-                (table, column) ->
-                    column.type().matches("bigint.* unsigned.*")
-                        && !connector.lists(PROPAGATE, table + "." + column.name())));
+  private SettingCheck unsignedCheck() {
+    return mustBe(
+            "bigint.unsigned.handling.mode",
+            "precise",
+            "long",
+            "A BIGINT UNSIGNED from 2^63 arrives negative.")
+        .harming(
+            (table, column) ->
+                column.type().matches("bigint.* unsigned.*")
+                    && !connector.lists(PROPAGATE, table + "." + column.name()));
   }
 
   private void checkLists(List<Finding> findings) {

@@ -14,7 +14,6 @@ import io.tailrace.sql.audit.Audit;
 import io.tailrace.sql.audit.AuditedTable;
 import io.tailrace.sql.audit.Finding;
 import io.tailrace.sql.connect.Connector;
-import io.tailrace.sql.connect.JdbcUrl;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -91,8 +90,7 @@ public final class Doctor {
   }
 
   private List<AuditedTable> inReach(List<AuditedTable> all, Database database) {
-    boolean oneSchema =
-        JdbcUrl.parse(source.connector().url()).parameters().containsKey("currentSchema");
+    boolean oneSchema = source.namesSchema();
     return all.stream()
         .filter(table -> Source.matches(table.name(), "*"))
         .filter(
@@ -105,7 +103,7 @@ public final class Doctor {
 
   private static void checkDatabaseName(
       ConnectorSettings connector, Database database, List<Finding> findings) {
-    String actual = database.table("", "", "").database();
+    String actual = database.name();
     connector
         .get("database.dbname")
         .filter(named -> !actual.isEmpty() && !named.equals(actual))
@@ -125,6 +123,7 @@ public final class Doctor {
             .filter(table -> table.readable() && scope.copies(table.name()))
             .map(table -> scope.fullName(table.name()))
             .collect(Collectors.toSet());
+    // Unlike a bare *, this pattern also takes partitions, which a connector may send by name.
     return wanted.isEmpty() ? List.of() : source.tables(database, List.of("?*"), wanted::contains);
   }
 

@@ -1,5 +1,6 @@
 package io.tailrace.source.doctor;
 
+import io.tailrace.decode.read.KeptOrigin;
 import io.tailrace.engine.Engine;
 import io.tailrace.model.Change;
 import io.tailrace.model.Origin;
@@ -24,17 +25,7 @@ final class SetAsideChecks {
   private static final byte[] ANY_KEY = {0};
 
   private static final Origin ORIGIN =
-      new Origin() {
-        @Override
-        public String describe() {
-          return "a record";
-        }
-
-        @Override
-        public RawRecord keep() {
-          return new RawRecord("doctor", new byte[0]);
-        }
-      };
+      new KeptOrigin("a record", new RawRecord("doctor", new byte[0]));
 
   private SetAsideChecks() {}
 

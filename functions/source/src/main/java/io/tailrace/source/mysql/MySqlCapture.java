@@ -283,7 +283,7 @@ public record MySqlCapture(Flavor flavor, String schema) implements CaptureDiale
     for (int look = 0; look < MOST_LOOKS; look++) {
       // The list of transactions is renewed only after a tenth of a second without a reader.
       OpenWriters.pause();
-      long time = database.transaction(sql -> sql.query(statements, row -> row.getLong(1)).get(0));
+      long time = database.queryOne(statements, row -> row.getLong(1));
       Optional<OpenWriters> writers = database.transaction(sql -> transactions(sql, time));
       if (writers.isPresent()) {
         return writers.get();

@@ -229,9 +229,7 @@ public record PostgresCapture(Flavor flavor, String schema) implements CaptureDi
   @Override
   public OpenWriters openWriters(Database database) {
     String micros = "(extract(epoch FROM %s) * 1000000)::bigint";
-    long now =
-        database.transaction(
-            sql -> sql.query("SELECT " + micros.formatted("now()"), row -> row.getLong(1)).get(0));
+    long now = database.queryOne("SELECT " + micros.formatted("now()"), row -> row.getLong(1));
     // A transaction takes its start time a moment before it shows.
     OpenWriters.pause();
     String query =
@@ -241,7 +239,7 @@ public record PostgresCapture(Flavor flavor, String schema) implements CaptureDi
           (SELECT least(%d, %s) FROM pg_stat_activity WHERE datname = current_database()
              AND backend_type NOT IN ('autovacuum worker', 'walsender'))"""
             .formatted(now, micros.formatted("min(xact_start)"));
-    return database.transaction(sql -> sql.query(query, PostgresCapture::readWriters)).get(0);
+    return database.queryOne(query, PostgresCapture::readWriters);
   }
 
   private static OpenWriters readWriters(ResultSet row) throws SQLException {

@@ -28,6 +28,7 @@ final class CopyRows {
   private final Table table;
   private final Selection selection;
   private final Filter current;
+  private final Filter compared;
 
   /** The places of the sources that write to the table and are not being compared. */
   private final Set<Integer> others;
@@ -63,6 +64,7 @@ final class CopyRows {
     }
     selection = Selection.of(SourceTable.of(database.currentSchema(), table.name()), items, null);
     current = currentRows();
+    compared = current.and(fromOurOrigins());
   }
 
   private Selection.Item item(String name, TableColumn column) {
@@ -127,7 +129,7 @@ final class CopyRows {
   }
 
   boolean hasRows() {
-    return table.exists() && database.hasRows(selection.table(), current.and(fromOurOrigins()));
+    return table.exists() && database.hasRows(selection.table(), compared);
   }
 
   /** Whether a current row lacks a value in one of the columns with these source names. */
@@ -142,8 +144,7 @@ final class CopyRows {
   long readPage(Filter filter, List<String> order, int limit, Consumer<Row> each) {
     return selection.expressions().isEmpty()
         ? 0
-        : database.readPage(
-            selection, current.and(fromOurOrigins()).and(filter), order, limit, each);
+        : database.readPage(selection, compared.and(filter), order, limit, each);
   }
 
   Flavor flavor() {
@@ -156,7 +157,7 @@ final class CopyRows {
     }
     database.read(
         selection,
-        current.and(fromOurOrigins()).and(filter),
+        compared.and(filter),
         row -> {
           if (isOurs(row)) {
             each.accept(row);

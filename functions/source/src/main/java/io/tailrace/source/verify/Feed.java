@@ -1,5 +1,6 @@
 package io.tailrace.source.verify;
 
+import io.tailrace.decode.read.KeptOrigin;
 import io.tailrace.model.Change;
 import io.tailrace.model.Change.Operation;
 import io.tailrace.model.Column;
@@ -28,18 +29,7 @@ import org.jspecify.annotations.Nullable;
  */
 record Feed(Selection selection, TableRule rule, List<Routed> definitions) {
   /** A repair sets nothing aside, since the source still has the row. */
-  static final Origin ORIGIN =
-      new Origin() {
-        @Override
-        public String describe() {
-          return "a row";
-        }
-
-        @Override
-        public RawRecord keep() {
-          return new RawRecord("", new byte[0]);
-        }
-      };
+  static final Origin ORIGIN = new KeptOrigin("a row", new RawRecord("", new byte[0]));
 
   Target target() {
     return definitions.get(0).target();
@@ -66,7 +56,7 @@ record Feed(Selection selection, TableRule rule, List<Routed> definitions) {
     List<Target> targets = definitions.stream().map(Routed::target).toList();
     Router router = sides.router();
     return row -> {
-      sides.pace().count(1);
+      sides.pace().countRow();
       routed.clear();
       router.route(
           new Change.Upsert(ORIGIN, selection.table(), Position.NONE, Operation.INSERT, row, null),

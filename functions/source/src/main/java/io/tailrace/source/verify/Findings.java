@@ -50,6 +50,11 @@ final class Findings {
     return mostListed - listed.size();
   }
 
+  /** How many rows differ, whether or not they have been repaired. */
+  long found() {
+    return counts.values().stream().mapToLong(Long::longValue).sum();
+  }
+
   /** Whether all that was read so far was judged, and is equal or has been made so. */
   boolean isClean() {
     return result("", List.of()).passed();

@@ -30,8 +30,8 @@ final class Pace {
   }
 
   /** Counts without waiting, since the stream may be locked out meanwhile. */
-  void count(int rows) {
-    due += rows * nanosPerRow;
+  void countRow() {
+    due += nanosPerRow;
   }
 
   /** Waits until the rows so far are within the rate. Idle time earns a second's rows at most. */

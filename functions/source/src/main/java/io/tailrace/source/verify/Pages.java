@@ -9,6 +9,7 @@ import java.util.function.ToIntFunction;
 /** Cuts a run of items into pages of bounded size. */
 final class Pages<T> {
   private static final int MOST_ROWS = 2000;
+  private static final int MOST_KEYLESS_ROWS = 200_000;
   private static final long MOST_BYTES = 8 << 20;
 
   private final int mostItems;
@@ -17,7 +18,7 @@ final class Pages<T> {
   private List<T> page = new ArrayList<>();
   private long bytes;
 
-  Pages(int mostItems, ToIntFunction<T> size, Consumer<List<T>> each) {
+  private Pages(int mostItems, ToIntFunction<T> size, Consumer<List<T>> each) {
     this.mostItems = mostItems;
     this.size = size;
     this.each = each;
@@ -26,6 +27,11 @@ final class Pages<T> {
   /** Pages whose rows fit in memory, and whose keys fit in one query. */
   static <T> Pages<T> ofRows(Function<T, Trace> trace, Consumer<List<T>> each) {
     return new Pages<>(MOST_ROWS, item -> trace.apply(item).size(), each);
+  }
+
+  /** Keyless rows can be found only by reading a whole table, so many are looked for at once. */
+  static Pages<Trace> ofKeyless(Consumer<List<Trace>> each) {
+    return new Pages<>(MOST_KEYLESS_ROWS, trace -> 0, each);
   }
 
   void add(T item) {

@@ -25,9 +25,6 @@ final class Repairer {
 
   private static final int TRIES = 3;
 
-  /** Keyless rows can be found only by reading a whole table, so many are looked for at once. */
-  static final int KEYLESS_PAGE = 200_000;
-
   /** A key that differs, with the copy's row if that is known. */
   record Flaw(Trace trace, @Nullable Row stored) {}
 
@@ -101,9 +98,7 @@ final class Repairer {
 
   /** Adds or removes as many of each set of equal rows as the two sides' counts are apart. */
   void mendKeyless(Spool flaws) {
-    Pages<Trace> pages = new Pages<>(KEYLESS_PAGE, trace -> 0, this::mendKeyless);
-    flaws.forEach(pages::add);
-    pages.flush();
+    flaws.sendTo(Pages.ofKeyless(this::mendKeyless));
   }
 
   private void mendKeyless(List<Trace> flaws) {

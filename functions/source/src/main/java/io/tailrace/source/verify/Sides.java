@@ -29,7 +29,7 @@ record Sides(
     return repairs.log();
   }
 
-  /** Whether a table of the same server and schema as one that is being read is proved gone. */
+  /** Whether a table is proved gone. That is known only in a schema that this run reads. */
   boolean isGone(SourceTable table, List<SourceTable> read) {
     return read.stream()
             .anyMatch(

@@ -57,6 +57,12 @@ final class Spool implements AutoCloseable {
     }
   }
 
+  /** Hands over every trace, and the last page too. */
+  void sendTo(Pages<Trace> pages) {
+    forEach(pages::add);
+    pages.flush();
+  }
+
   @Override
   public void close() {
     try {

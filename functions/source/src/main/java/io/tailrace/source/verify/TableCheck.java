@@ -18,20 +18,21 @@ final class TableCheck implements AutoCloseable {
 
   private final TablePair pair;
   private final Findings findings;
-  private final @Nullable Repairer mender;
+  private final @Nullable Repairer repairer;
   private final boolean mendsAtOnce;
   private Spool suspects;
   private int looks;
 
-  /** Takes over the suspects of a diff. Only a keyed table can have a mender. */
-  TableCheck(TablePair pair, Findings findings, TableDiff diff, @Nullable Repairer mender) {
+  /** Takes over the suspects of a diff. Only a keyed table can have a repairer. */
+  TableCheck(TablePair pair, Findings findings, TableDiff diff, @Nullable Repairer repairer) {
     this.pair = pair;
     this.findings = findings;
-    this.mender = mender;
+    this.repairer = repairer;
     findings.counted(diff);
     suspects = diff.suspects();
-    // Overtaking a change in flight does harm only where it would add to a table's past.
-    mendsAtOnce = mender != null && (pair.table().mode() == Mode.MIRROR || !pair.copy().hasRows());
+    // A repair that overtakes a change in flight harms only a table that keeps its past.
+    mendsAtOnce =
+        repairer != null && (pair.table().mode() == Mode.MIRROR || !pair.copy().hasRows());
   }
 
   /** Follows the suspects of one table to the end. */
@@ -59,16 +60,14 @@ final class TableCheck implements AutoCloseable {
     looks++;
     try (Spool earlier = suspects) {
       suspects = new Spool();
-      Pages<Trace> pages =
+      earlier.sendTo(
           pair.key().isEmpty()
-              ? new Pages<>(Repairer.KEYLESS_PAGE, trace -> 0, this::lookAtKeyless)
-              : Pages.ofRows(trace -> trace, mendsAtOnce ? this::mend : this::lookAtKeys);
-      earlier.forEach(pages::add);
-      pages.flush();
+              ? Pages.ofKeyless(this::lookAtKeyless)
+              : Pages.ofRows(trace -> trace, mendsAtOnce ? this::mend : this::lookAtKeys));
     }
   }
 
-  /** Reads beforehand only the rows that are to be removed or listed. */
+  /** Repairs without a second look. It first reads only the rows to be removed or listed. */
   private void mend(List<Trace> page) {
     List<Trace> listed =
         page.stream()
@@ -88,7 +87,7 @@ final class TableCheck implements AutoCloseable {
               trace, differingColumns(source.getOrDefault(trace.id(), List.of()), stored)));
       flaws.add(new Repairer.Flaw(trace, stored.isEmpty() ? null : stored.get(0).row()));
     }
-    Objects.requireNonNull(mender).mendKeys(flaws);
+    Objects.requireNonNull(repairer).mendKeys(flaws);
   }
 
   private void lookAtKeys(List<Trace> page) {
@@ -108,8 +107,8 @@ final class TableCheck implements AutoCloseable {
         flaws.add(new Repairer.Flaw(now, stored.isEmpty() ? null : stored.get(0).row()));
       }
     }
-    if (mender != null) {
-      mender.mendKeys(flaws);
+    if (repairer != null) {
+      repairer.mendKeys(flaws);
     }
   }
 
@@ -138,7 +137,7 @@ final class TableCheck implements AutoCloseable {
     } else if (looks < LOOKS) {
       suspects.add(now);
       return false;
-    } else if (copyMoved && mender == null) {
+    } else if (copyMoved && repairer == null) {
       findings.changing();
       return false;
     }

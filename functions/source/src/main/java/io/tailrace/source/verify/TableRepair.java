@@ -98,7 +98,6 @@ record TableRepair(Sides sides, TableJob job, long id) {
     Schema wanted = new SourceShape(sides, job, table).wanted().orElse(null);
     Rebuild plan = wanted == null ? null : sides.repairs().compare(table, wanted);
     if (wanted != null && plan != null && !plan.isEmpty()) {
-      String differences = String.join("; ", plan.differences());
       try {
         if (table.adopted()) {
           throw new Refusal(
@@ -108,6 +107,7 @@ record TableRepair(Sides sides, TableJob job, long id) {
         sides.repairs().rebuild(job.target(), wanted);
         job.findings().reshaped(plan.differences());
       } catch (Refusal | DeliveryFailed e) {
+        String differences = String.join("; ", plan.differences());
         job.findings().problem("Not changed (%s): %s".formatted(differences, e.getMessage()));
       }
     }
@@ -181,7 +181,7 @@ record TableRepair(Sides sides, TableJob job, long id) {
               }
             });
     awaitCommits();
-    // A stream that counts whole seconds is stale up to the end of this one.
+    // Changes whose times are in whole seconds count as stale until this second ends.
     TimeUnit.MICROSECONDS.sleep(
         MICROS_PER_SECOND - sides.probe().floor().time() % MICROS_PER_SECOND);
   }

@@ -8,7 +8,6 @@ import io.tailrace.source.verify.TurnNote.Stage;
 import io.tailrace.storage.CatalogJson;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -72,8 +71,7 @@ final class TableTurn {
     boolean moreSetAside = status != null && status.rejected() > note.setAside();
     needsRepair = moreSetAside || (status != null && !status.reasons().isEmpty());
     Pass pass = note.pass();
-    // A mark that the last pass could not clear waits its turn, or it would starve the other
-    // tables.
+    // A mark that the last pass could not clear is not urgent, or it would starve other tables.
     if (pass != null && pass.stage() != Stage.COMPARE && !note.marked()) {
       urgency = Urgency.REPAIR_UNDER_WAY;
     } else if (moreSetAside || (needsRepair && !note.marked())) {
@@ -116,7 +114,7 @@ final class TableTurn {
     if (pass.stage() == Stage.COMPARE) {
       Findings compared = new Findings(0);
       pass = walk(pass, compared);
-      if (compared.result("", List.of()).found() == 0) {
+      if (compared.found() == 0) {
         return conclude(pass, Ending.EQUAL);
       }
       pass = beginRepair();
@@ -141,7 +139,7 @@ final class TableTurn {
     return conclude(pass, Ending.REPAIRED);
   }
 
-  /** What the catalogs show needs no comparison, nor a wait for changes in flight. */
+  /** A difference that the catalogs show needs no comparison of rows, and so no wait. */
   private boolean differsInShape() {
     Table table = job.table(sides);
     return !new SourceShape(sides, job, table).differences().isEmpty()
@@ -206,7 +204,7 @@ final class TableTurn {
           from.stage() == Stage.FILL_KEY ? Duration.ZERO : limits.settle());
       TableWalk.Place next = slice.next();
       pass = pass.at(next == null ? pass.place() : next, findings.isClean());
-      if (next == null || (!mends && findings.result("", List.of()).found() > 0)) {
+      if (next == null || (!mends && findings.found() > 0)) {
         return pass;
       }
       save(note.during(pass));
@@ -239,7 +237,7 @@ final class TableTurn {
     end(note.provedAt(), true);
   }
 
-  /** After a whole repair, a mark or a record that is there came meanwhile, and is urgent. */
+  /** Notes the marks and records that the pass had to leave. Any others are new, and so urgent. */
   private void end(long provedAt, boolean mayStayMarked) {
     Optional<TableStatus> status =
         needsRepair || mayStayMarked

@@ -107,9 +107,7 @@ record TableWalk(TablePair pair) {
           inSource ? readSource(place, rows, read::add) : readCopy(place, rows, read::add);
       Spool suspects = new Spool();
       try {
-        Pages<Trace> pages = Pages.ofRows(trace -> trace, page -> lookUp(page, inSource, suspects));
-        read.forEach(pages::add);
-        pages.flush();
+        read.sendTo(Pages.ofRows(trace -> trace, page -> lookUp(page, inSource, suspects)));
       } catch (RuntimeException e) {
         suspects.close();
         throw e;
