@@ -253,6 +253,14 @@ class VerifyCommandTest {
                   "SELECT status FROM orders WHERE _tailrace_valid_to ="
                       + " (SELECT _tailrace_valid_from FROM orders WHERE status = 'fixed')"))
           .containsExactly("v" + versions);
+
+      // No marker leads to a delete that a repair wrote, so the next one must search for it.
+      pair.source.execute("DELETE FROM orders");
+      pair.repair();
+      pair.source.execute("INSERT INTO orders VALUES (1,'back','x')");
+      pair.repair();
+      assertThat(pair.copy.values("SELECT status FROM orders ORDER BY _tailrace_change"))
+          .endsWith("v" + versions, "fixed", null, "back");
     }
   }
 
