@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tailrace.testing.Repository;
 import io.tailrace.testing.Server;
 import io.tailrace.testing.TestDatabase;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -57,6 +58,15 @@ class OneRowCommandsTest {
     assertThat(cli.run("rejected", "--key", "id=1", "--format", "json").json()).isEmpty();
     assertThat(cli.run("rejected", "discard", "--key", "id=1").out()).contains("Discarded 0");
     assertThat(cli.run("rejected", "discard", "--key", "id=2").out()).contains("Discarded 1");
+  }
+
+  @Test
+  void theKeyOfAFilesLineIsShownWithoutTheRulesThatNamedIt(@TempDir Path folder) throws Exception {
+    Path file = Files.writeString(folder.resolve("prices.csv"), "id,price\n1,5\n2,5.5\n");
+    String rules = "tables: [{source: prices, key: [id], columns: {price: integer}}]";
+    cli.run("apply", file, "--rules", rules);
+
+    assertThat(cli.run("rejected", "--table", "prices").out()).contains("id=2");
   }
 
   @Test

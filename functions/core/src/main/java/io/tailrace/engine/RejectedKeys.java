@@ -9,12 +9,14 @@ import io.tailrace.model.InvalidValue;
 import io.tailrace.model.RawRecord;
 import io.tailrace.model.Refusal;
 import io.tailrace.model.Row;
+import io.tailrace.model.Schema;
 import io.tailrace.model.ValueParser;
 import io.tailrace.model.ValueText;
 import io.tailrace.rules.ColumnRules;
 import io.tailrace.rules.Routed;
 import io.tailrace.rules.Router;
 import io.tailrace.rules.Rules;
+import io.tailrace.rules.TableRule;
 import io.tailrace.rules.TableRule.Mode;
 import java.util.ArrayList;
 import java.util.List;
@@ -88,25 +90,31 @@ public final class RejectedKeys {
             .flatMap(kept -> SingleChange.of(kept, replayer, context))
             .orElse(null);
     // Without the rule that sent a record to the vault, nothing says which columns are hidden.
-    boolean shown =
-        change != null
-            && (stored.containsKey(entry.record().id()) || rules.mayHideValuesOf(change.table()));
-    return new Keyed(
-        entry, change, shown && change != null ? visibleKey(change, context) : Map.of());
+    if (change == null
+        || !(stored.containsKey(entry.record().id()) || rules.mayHideValuesOf(change.table()))) {
+      return new Keyed(entry, change, Map.of());
+    }
+    return new Keyed(entry, change, visibleKey(change, context));
   }
 
   /** A key is shown only if the rules would store it as it is. */
   private Map<String, String> visibleKey(Change change, DecodeContext context) {
-    List<String> names =
-        Optional.ofNullable(rules.forTable(change.table()).key())
-            .or(() -> KeyColumns.rowsOf(change).stream().findFirst().map(row -> row.schema().key()))
-            .orElse(List.of());
-    ColumnRules columns = rules.forTable(change.table()).columnRules();
+    TableRule rule = rules.forTable(change.table());
+    List<String> names;
     try {
       router.checkMasks(change, context.sourceSchemas());
+      // A line of a file does not say which of its columns are the key.
+      names =
+          Optional.ofNullable(rule.key())
+              .or(
+                  () ->
+                      KeyColumns.rowsOf(change).stream().findFirst().map(row -> row.schema().key()))
+              .or(() -> context.sourceSchemas().find(change.table()).map(Schema::key))
+              .orElse(List.of());
     } catch (Refusal mayBeHidden) {
       return Map.of();
     }
+    ColumnRules columns = rule.columnRules();
     return names.stream().anyMatch(name -> columns.maskOf(name) != null || columns.excludes(name))
         ? Map.of()
         : KeyColumns.keysOf(change, Mode.MIRROR, names).stream().findFirst().orElse(Map.of());
