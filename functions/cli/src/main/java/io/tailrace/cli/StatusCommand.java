@@ -106,6 +106,9 @@ final class StatusCommand implements Callable<Integer> {
 
   /** They go to standard error, since the JSON is a list of tables. */
   private void printUnmatchedRules(Engine engine) {
+    if (engine.rules().tables().isEmpty()) {
+      return;
+    }
     Map<SourceTable, List<String>> sources = new HashMap<>();
     for (KnownSource source : engine.sources()) {
       sources.put(source.table(), source.schema().columns().stream().map(Column::name).toList());

@@ -23,8 +23,7 @@ import picocli.CommandLine.ScopeType;
 @Command(
     name = "tailrace",
     description = "Keeps SQL tables equal to a source database.",
-    version = "tailrace ${bundle:build.version}",
-    resourceBundle = "io.tailrace.cli.build",
+    versionProvider = BuildVersion.class,
     mixinStandardHelpOptions = true,
     scope = ScopeType.INHERIT,
     sortOptions = false,
