@@ -5,6 +5,7 @@ import io.tailrace.aws.s3.FileQueue;
 import io.tailrace.aws.s3.FileSource;
 import io.tailrace.config.InvalidSetting;
 import io.tailrace.decode.file.DataFile;
+import io.tailrace.reports.html.Numbers;
 import io.tailrace.rules.Rules;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
@@ -15,14 +16,13 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** {@code tailrace backfill}. */
 @Command(
     name = "backfill",
     description = {
       "Queue the objects that are already in a bucket, for the S3 function to apply.",
       "Running it twice does no harm."
     })
-public final class BackfillCommand implements Callable<Integer> {
+final class BackfillCommand implements Callable<Integer> {
   @Parameters(paramLabel = "s3://BUCKET/PREFIX", description = "A bucket, a folder or one object.")
   private String prefix;
 
@@ -49,8 +49,8 @@ public final class BackfillCommand implements Callable<Integer> {
       terminal
           .out()
           .printf(
-              "%s %,d %s.%n",
-              dryRun ? "Would queue" : "Queued", count, count == 1 ? "object" : "objects");
+              "%s %s.%n",
+              dryRun ? "Would queue" : "Queued", Numbers.count(count, "object", "objects"));
     }
     return ExitStatus.OK;
   }

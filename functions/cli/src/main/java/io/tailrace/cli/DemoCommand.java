@@ -63,7 +63,7 @@ final class DemoCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, SQLException, InterruptedException {
     try (EmbeddedDatabase database =
-        EmbeddedDatabase.open(terminal.tailrace().stateFolder, terminal.settings())) {
+        EmbeddedDatabase.open(terminal.stateFolder(), terminal.settings())) {
       String url = database.url() + "&currentSchema=" + SCHEMA;
       Settings settings =
           new Settings(

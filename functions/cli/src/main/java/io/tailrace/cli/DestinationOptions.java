@@ -17,6 +17,7 @@ public final class DestinationOptions {
   private @Nullable String url;
 
   @Mixin private RulesOption rules;
+  @Mixin private Terminal terminal;
 
   public CommandDestination open() {
     Map<String, String> environment = rules.environment();
@@ -29,6 +30,6 @@ public final class DestinationOptions {
         environment.remove(Connectors.DESTINATION_SECRET);
       }
     }
-    return new CommandDestination(environment, rules.stateFolder());
+    return new CommandDestination(environment, terminal.stateFolder());
   }
 }

@@ -14,14 +14,13 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import software.amazon.awssdk.core.exception.SdkException;
 
-/** {@code tailrace dms status}. */
 @Command(
     name = "status",
     description = {
       "Show the health of DMS tasks and their tables, and the settings that lose data.",
       "Exits with 1 when a task has failed or has a table in error."
     })
-public final class DmsStatusCommand implements Callable<Integer> {
+final class DmsStatusCommand implements Callable<Integer> {
   /** The JSON output. */
   record Status(boolean healthy, List<TaskHealth> tasks) {}
 

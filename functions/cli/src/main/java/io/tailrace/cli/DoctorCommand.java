@@ -1,5 +1,6 @@
 package io.tailrace.cli;
 
+import io.tailrace.reports.html.Numbers;
 import io.tailrace.source.doctor.ConnectorFile;
 import io.tailrace.source.doctor.ConnectorSettings;
 import io.tailrace.source.doctor.Diagnosis;
@@ -81,12 +82,8 @@ final class DoctorCommand implements Callable<Integer> {
     diagnosis.notChecked().forEach(part -> out.println("Not checked: " + part));
     out.printf(
         "Checked %s: %s, %s.%n",
-        counted(diagnosis.tables(), "table"),
-        counted(diagnosis.count(Severity.ERROR), "error"),
-        counted(diagnosis.count(Severity.WARNING), "warning"));
-  }
-
-  private static String counted(long count, String noun) {
-    return "%,d %s%s".formatted(count, noun, count == 1 ? "" : "s");
+        Numbers.count(diagnosis.tables(), "table", "tables"),
+        Numbers.count(diagnosis.count(Severity.ERROR), "error", "errors"),
+        Numbers.count(diagnosis.count(Severity.WARNING), "warning", "warnings"));
   }
 }

@@ -21,12 +21,11 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.TypeConversionException;
 
-/** {@code tailrace generate}. */
 @Command(
     name = "generate",
     description = "Write seeded fake orders as CSV, DMS files, Debezium events or Avro.",
     showDefaultValues = true)
-public final class GenerateCommand implements Callable<Integer> {
+final class GenerateCommand implements Callable<Integer> {
   @Mixin private Terminal terminal;
 
   @Parameters(paramLabel = "FOLDER", description = "A new or empty folder.")

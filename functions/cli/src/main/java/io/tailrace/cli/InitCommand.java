@@ -25,11 +25,10 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** {@code tailrace init}. */
 @Command(
     name = "init",
     description = "Write rules with the keys, columns, types and indexes of a source.")
-public final class InitCommand implements Callable<Integer> {
+final class InitCommand implements Callable<Integer> {
   @Parameters(
       paramLabel = "TABLE",
       description = "Names such as orders, shop.orders or 'shop.*'. Default: all.")

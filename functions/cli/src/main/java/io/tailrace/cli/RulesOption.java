@@ -3,14 +3,12 @@ package io.tailrace.cli;
 import io.tailrace.aws.SettingFiles;
 import io.tailrace.config.Settings;
 import io.tailrace.rules.Rules;
-import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** A mixin for {@code --rules}, for commands that have no destination. */
+/** A mixin for {@code --rules}. */
 public final class RulesOption {
   @Option(
       names = "--rules",
@@ -24,13 +22,9 @@ public final class RulesOption {
     return new SettingFiles(new Settings(environment())).rules();
   }
 
-  Path stateFolder() {
-    return terminal.tailrace().stateFolder;
-  }
-
   /** A copy of the environment, with the option in place of its variable. */
   Map<String, String> environment() {
-    Map<String, String> environment = new HashMap<>(terminal.tailrace().environment);
+    Map<String, String> environment = terminal.environment();
     if (source != null) {
       environment.put("TAILRACE_RULES", source);
     }

@@ -4,7 +4,6 @@ import io.tailrace.aws.SourceSettings;
 import io.tailrace.config.Settings;
 import io.tailrace.source.Source;
 import io.tailrace.sql.connect.JdbcUrl;
-import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -33,7 +32,7 @@ public final class SourceOptions {
   @Mixin private Terminal terminal;
 
   public Source source() {
-    Map<String, String> environment = new HashMap<>(terminal.tailrace().environment);
+    Map<String, String> environment = terminal.environment();
     if (url != null) {
       environment.put(SourceSettings.URL, url);
       if (JdbcUrl.parse(url).parameters().containsKey("user")) {

@@ -26,12 +26,11 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** {@code tailrace spectrum}. */
 @Command(
     name = "spectrum",
     description = "Report what Redshift Spectrum scans cost, and where money can be saved.",
     footer = {"%nTry it with no cluster:", "  tailrace spectrum --from events/spectrum-export.csv"})
-public final class SpectrumCommand implements Callable<Integer> {
+final class SpectrumCommand implements Callable<Integer> {
   private static final Duration LONGEST_WAIT = Duration.ofHours(1);
 
   private final Map<Name, String> options = new EnumMap<>(Name.class);

@@ -5,6 +5,9 @@ import io.tailrace.config.Settings;
 import io.tailrace.model.Json;
 import java.io.InputStream;
 import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
 import me.tongfei.progressbar.DelegatingProgressBarConsumer;
 import me.tongfei.progressbar.ProgressBarBuilder;
 import me.tongfei.progressbar.ProgressBarStyle;
@@ -38,11 +41,11 @@ public final class Terminal {
   }
 
   public InputStream in() {
-    return tailrace().in;
+    return tailrace.in;
   }
 
   public Settings settings() {
-    return new Settings(tailrace().environment);
+    return new Settings(tailrace.environment);
   }
 
   public AwsClients aws() {
@@ -50,7 +53,7 @@ public final class Terminal {
   }
 
   public TextTable table(String... headings) {
-    return new TextTable(out(), headings);
+    return new TextTable(out, headings);
   }
 
   public void printJson(Object value) {
@@ -68,8 +71,13 @@ public final class Terminal {
         .setConsumer(new DelegatingProgressBarConsumer(this::redraw, PROGRESS_WIDTH));
   }
 
-  Tailrace tailrace() {
-    return tailrace;
+  /** A copy, in which a command's options can take the place of their variables. */
+  Map<String, String> environment() {
+    return new HashMap<>(tailrace.environment);
+  }
+
+  Path stateFolder() {
+    return tailrace.stateFolder;
   }
 
   private void redraw(String line) {

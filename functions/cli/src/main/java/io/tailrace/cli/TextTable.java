@@ -30,10 +30,9 @@ public final class TextTable implements AutoCloseable {
     rightAligned = new boolean[headings.length];
   }
 
-  /** Aligns columns of formatted figures, counted from 0, as if they held numbers. */
-  public TextTable alignRight(int... columns) {
-    Arrays.stream(columns).forEach(column -> rightAligned[column] = true);
-    return this;
+  /** Aligns a column of formatted figures, counted from 0, as if it held numbers. */
+  void alignRight(int column) {
+    rightAligned[column] = true;
   }
 
   public void row(@Nullable Object... cells) {

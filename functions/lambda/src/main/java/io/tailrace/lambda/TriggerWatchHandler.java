@@ -57,7 +57,7 @@ public final class TriggerWatchHandler implements RequestStreamHandler {
 
   @Override
   public void handleRequest(InputStream event, OutputStream response, Context context) {
-    HandlerOutput.guard(() -> run());
+    HandlerOutput.guard(this::run);
   }
 
   private void run() {

@@ -8,7 +8,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.amazonaws.services.lambda.runtime.Context;
 import io.tailrace.aws.S3Location;
-import io.tailrace.aws.s3.FileSource;
 import io.tailrace.aws.s3.S3ObjectEvent;
 import io.tailrace.config.InvalidSetting;
 import io.tailrace.config.Settings;
@@ -122,7 +121,7 @@ class S3HandlerTest {
   void eachSampleEventLoadsItsFile(String name) throws IOException {
     aws.objects.put(LOAD, "1,a");
     String event = Files.readString(Repository.file("events/" + name + ".json"));
-    assertThat(FileSource.isEvent(Json.MAPPER.readTree(event))).isTrue();
+    assertThat(S3ObjectEvent.isEvent(Json.MAPPER.readTree(event))).isTrue();
     assertThat(failuresOf(event)).isEmpty();
     assertThat(notes()).containsExactly("a");
     assertThat(log).singleElement().asString().contains("\"Snapshots\":1");

@@ -50,11 +50,6 @@ public final class FileSource implements AutoCloseable {
     this.rules = rules;
   }
 
-  /** Whether this is an S3 notification, in any envelope that the handler takes. */
-  public static boolean isEvent(JsonNode json) {
-    return S3ObjectEvent.isEvent(json);
-  }
-
   /** The data files of a file name, a folder or an S3 key or prefix: loads first, then by time. */
   public List<DataFile> list(String input) {
     record Named(DataFile file, FileName name) {}
@@ -113,10 +108,6 @@ public final class FileSource implements AutoCloseable {
 
   public void read(DataFile file, DecodeContext sink) {
     decoder().read(file, sink);
-  }
-
-  public static boolean replays(RawRecord kept) {
-    return FileDecoder.replays(kept);
   }
 
   public void replay(RawRecord kept, DecodeContext sink) {

@@ -2,6 +2,7 @@ package io.tailrace.aws.s3;
 
 import io.tailrace.aws.registry.SchemaRegistries;
 import io.tailrace.config.Settings;
+import io.tailrace.decode.file.FileDecoder;
 import io.tailrace.decode.json.JsonLines;
 import io.tailrace.engine.DeliveryFailed;
 import io.tailrace.engine.Replayer;
@@ -35,7 +36,7 @@ public final class RecordReplayer implements Replayer {
 
   @Override
   public void replay(RawRecord kept, DecodeContext sink) {
-    if (FileSource.replays(kept)) {
+    if (FileDecoder.replays(kept)) {
       files = files != null ? files : new FileSource(settings, rules);
       files.replay(kept, sink);
       return;

@@ -39,7 +39,8 @@ public record S3ObjectEvent(
     return new S3ObjectEvent(object.bucket(), List.of(object.key()), null, "");
   }
 
-  static boolean isEvent(JsonNode json) {
+  /** Whether this is an S3 notification, in any envelope that the handler takes. */
+  public static boolean isEvent(JsonNode json) {
     return SOURCES.contains(source(json.path("Records").path(0)))
         || text(json, "source").equals("aws.s3")
         || text(json, "Event").equals("s3:TestEvent");

@@ -1,2 +1,2 @@
-/** Starts a database for the demo. */
+/** The PostgreSQL server that commands use when they are given no destination. */
 package io.tailrace.cli.embedded;

@@ -1,6 +1,6 @@
 package io.tailrace.cli.input;
 
-import io.tailrace.aws.s3.FileSource;
+import io.tailrace.aws.s3.S3ObjectEvent;
 import io.tailrace.model.Json;
 import java.io.IOException;
 import java.io.InputStream;
@@ -67,6 +67,6 @@ enum InputKind {
       }
       json.skipChildren();
     }
-    return FileSource.isEvent(outline) ? S3_EVENT : DATA;
+    return S3ObjectEvent.isEvent(outline) ? S3_EVENT : DATA;
   }
 }

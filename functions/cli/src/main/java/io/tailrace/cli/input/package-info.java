@@ -1,2 +1,2 @@
-/** Opens the files and topics that a command is given. */
+/** Opens the files, events and pipes that a command is given. */
 package io.tailrace.cli.input;
