@@ -170,6 +170,10 @@ final class Batch {
   }
 
   boolean isEmpty() {
-    return changes.isEmpty() && deadLetters.isEmpty() && checkpoints.isEmpty() && gaps.isEmpty();
+    return changes.isEmpty()
+        && deadLetters.isEmpty()
+        && checkpoints.isEmpty()
+        && gaps.isEmpty()
+        && sources.isEmpty();
   }
 }

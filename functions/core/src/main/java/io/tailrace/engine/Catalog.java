@@ -47,10 +47,16 @@ public interface Catalog {
   /** Changes a table's health outside any batch. */
   void amendHealth(Table table, Consumer<Health> change);
 
-  List<KnownSource> sources();
+  /** Every source that has shown, including those of which only the shape is known. */
+  List<KnownSource> seenSources();
+
+  /** The sources whose records some table has taken. */
+  default List<KnownSource> sources() {
+    return seenSources().stream().filter(source -> !source.shapeOnly()).toList();
+  }
 
   /**
-   * The sources that may be this one, given that formats differ in how much of a name they carry.
+   * Those of them that may be this one, given that formats differ in how much of a name they carry.
    */
   List<KnownSource> sources(SourceTable table);
 

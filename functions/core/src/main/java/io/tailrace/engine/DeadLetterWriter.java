@@ -39,7 +39,6 @@ final class DeadLetterWriter {
 
   /** What the destination is to store of these records, each once. */
   Collection<Addition> additions(List<DeadLetter> records, Report report) {
-
     Map<String, Addition> additions = new LinkedHashMap<>();
     Instant time = Instant.now().truncatedTo(ChronoUnit.MICROS);
     for (DeadLetter record : records) {
@@ -78,15 +77,15 @@ final class DeadLetterWriter {
    */
   private boolean mayHoldHiddenValues(DeadLetter record) {
     if (record.source() == null || record.rejection().reason() == Rejection.Reason.UNREADABLE) {
-      return rules.tables().stream()
-          .anyMatch(rule -> rule.excluded() || rule.columnRules().hidesValues());
+      return rules.hidesAnything();
     }
-    // A table that no rule names may have been held back for being a hidden one under a new name.
-    boolean unnamed =
-        record.rejection().reason() == Rejection.Reason.NEEDS_RULE
-            && rules.hidesValues()
+    // A table that no rule names may be a hidden one under a new name, if its record was held back
+    // or was refused before its columns could be compared.
+    boolean mayBeRenamed =
+        (record.rejection().reason() == Rejection.Reason.NEEDS_RULE || record.change() == null)
+            && rules.hidesAnything()
             && !rules.forTable(record.source()).namesTable();
-    return unnamed || links.names(record.source()).stream().anyMatch(rules::mayHideValuesOf);
+    return mayBeRenamed || links.names(record.source()).stream().anyMatch(rules::mayHideValuesOf);
   }
 
   /** The record from among the contents that the database has, or else from the vault. */

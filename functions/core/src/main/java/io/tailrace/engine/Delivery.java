@@ -91,7 +91,8 @@ final class Delivery implements DecodeContext {
     pipeline.makeRoom();
     try {
       router.checkMasks(change, sources);
-      KnownSource news = pipeline.batch().add(change, router) ? tracker.news(change) : null;
+      boolean taken = pipeline.batch().add(change, router);
+      KnownSource news = taken ? tracker.news(change) : tracker.newsOfLeftOut(change, router);
       if (news != null) {
         pipeline.batch().add(news);
         sources.forgetAnswers();

@@ -157,9 +157,9 @@ class DryRun implements Destination, Catalog {
   public void amendHealth(Table table, Consumer<Health> change) {}
 
   @Override
-  public List<KnownSource> sources() {
+  public List<KnownSource> seenSources() {
     Map<SourceTable, KnownSource> all = new LinkedHashMap<>();
-    Stream.concat(real.catalog().sources().stream(), sources.values().stream())
+    Stream.concat(real.catalog().seenSources().stream(), sources.values().stream())
         .forEach(source -> all.merge(source.table(), source, KnownSource::with));
     return List.copyOf(all.values());
   }

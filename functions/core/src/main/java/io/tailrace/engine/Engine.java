@@ -98,11 +98,12 @@ public final class Engine implements AutoCloseable {
    * Makes sure that rows read straight from a source, as this defines them, leave nothing in clear
    * that the rules may mean to hide.
    *
+   * @param reading the router that those rows will go through
    * @throws io.tailrace.model.Refusal if that is not certain
    */
-  public void checkMasks(Change.Definition definition) {
-    if (rules.mayHideValuesOf(definition.table())) {
-      dryRun(context -> router.checkMasks(definition, context.sourceSchemas()));
+  public void checkMasks(Router reading, Change.Definition definition) {
+    if (rules.hidesAnything()) {
+      dryRun(context -> reading.checkMasksBeforeRead(definition, context.sourceSchemas()));
     }
   }
 

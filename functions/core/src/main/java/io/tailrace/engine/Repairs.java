@@ -1,9 +1,12 @@
 package io.tailrace.engine;
 
+import io.tailrace.model.FirstSight;
+import io.tailrace.model.KnownSource;
 import io.tailrace.model.Refusal;
 import io.tailrace.model.Rejection;
 import io.tailrace.model.Rejection.Reason;
 import io.tailrace.model.Schema;
+import io.tailrace.model.SourceTable;
 import io.tailrace.rules.Routed;
 import io.tailrace.rules.Router;
 import io.tailrace.rules.Target;
@@ -13,6 +16,8 @@ import io.tailrace.schema.RebuildPlanner;
 import io.tailrace.schema.Table;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -106,6 +111,16 @@ public final class Repairs {
           destination.install();
           return rejections(new BatchPreparer(tables, new Report()).prepare(List.of(definition)));
         });
+  }
+
+  /** Keeps the columns of a source that no record may ever show, to know it under a new name. */
+  public void remember(SourceTable source, Schema columns) {
+    KnownSource shape = new KnownSource(source, columns, Set.of(), FirstSight.now(), true);
+    call(
+        () ->
+            destination
+                .transaction()
+                .commit(new BatchNotes(List.of(), Map.of(), List.of(shape), Map.of())));
   }
 
   /**

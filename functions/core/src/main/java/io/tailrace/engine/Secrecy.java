@@ -2,7 +2,6 @@ package io.tailrace.engine;
 
 import io.tailrace.config.InvalidSetting;
 import io.tailrace.rules.Rules;
-import io.tailrace.rules.TableRule;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,8 +18,7 @@ public record Secrecy(byte @Nullable [] hashKey, @Nullable Vault vault) {
    * @throws InvalidSetting if the rules hide values or exclude tables, and there is no vault
    */
   public Secrecy checkedFor(Rules rules) {
-    if (vault == null
-        && (rules.hidesValues() || rules.tables().stream().anyMatch(TableRule::excluded))) {
+    if (vault == null && rules.hidesAnything()) {
       throw noVault();
     }
     return this;

@@ -49,16 +49,16 @@ final class StoredSources implements SourceSchemas {
   }
 
   @Override
-  public List<KnownSource> established(String server) {
+  public List<KnownSource> established() {
     if (established == null) {
       established = known();
     }
-    return established.stream().filter(source -> source.table().server().equals(server)).toList();
+    return established;
   }
 
   private List<KnownSource> known() {
     if (known == null) {
-      known = inquiry.read(Catalog::sources);
+      known = inquiry.read(Catalog::seenSources);
     }
     return known;
   }

@@ -11,6 +11,16 @@ public sealed interface Change {
 
   Position position();
 
+  /** The columns that it shows of its table, or null if it has at most a key. */
+  default @Nullable Schema shape() {
+    if (this instanceof Upsert upsert) {
+      return upsert.row().schema();
+    } else if (this instanceof Delete delete) {
+      return delete.before().schema();
+    }
+    return this instanceof Definition definition ? definition.schema() : null;
+  }
+
   /** What happened at the source. */
   enum Operation {
     SNAPSHOT,

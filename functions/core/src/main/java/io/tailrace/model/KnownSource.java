@@ -10,13 +10,20 @@ import java.util.TreeSet;
  *
  * @param schema every column seen so far, in the order of first sight, and the key
  * @param topics the Kafka topics that have carried its rows
+ * @param shapeOnly whether no table has taken a record of it, as when the rules leave them out or
+ *     only a repair has read it. It then serves only to know the table again under a new name.
  */
-public record KnownSource(SourceTable table, Schema schema, Set<String> topics) {
+public record KnownSource(
+    SourceTable table, Schema schema, Set<String> topics, FirstSight first, boolean shapeOnly) {
   /** More than a destination can take, so further names are of no use. */
   private static final int MOST_COLUMNS = 4096;
 
   /** This, with what a later sight adds. A record without a key does not undo a known one. */
   public KnownSource with(KnownSource later) {
+    if (shapeOnly != later.shapeOnly) {
+      KnownSource taken = shapeOnly ? later : this;
+      return new KnownSource(table, taken.schema, taken.topics, first, false);
+    }
     List<Column> columns = new ArrayList<>(schema.columns());
     for (Column column : later.schema.columns()) {
       int place = schema.indexOf(column.name());
@@ -32,7 +39,8 @@ public record KnownSource(SourceTable table, Schema schema, Set<String> topics) 
     boolean keepsKey = key == null || (key.isEmpty() && schema.key() != null);
     Set<String> all = new TreeSet<>(topics);
     all.addAll(later.topics);
-    return new KnownSource(table, new Schema(columns, keepsKey ? schema.key() : key), all);
+    return new KnownSource(
+        table, new Schema(columns, keepsKey ? schema.key() : key), all, first, shapeOnly);
   }
 
   private static boolean saysLittle(ColumnType type) {

@@ -22,8 +22,8 @@ public interface SourceSchemas {
     return List.of();
   }
 
-  /** The tables of this connector that had rows when the delivery first asked. */
-  default List<KnownSource> established(String server) {
+  /** The tables that had shown when the delivery first asked, whether or not they are copied. */
+  default List<KnownSource> established() {
     return List.of();
   }
 

@@ -17,7 +17,11 @@ public record SourceTable(String server, String database, String schema, String 
     return name.equals(other.name)
         && schema.equals(other.schema)
         && agree(database, other.database)
-        && agree(server, other.server);
+        && mayShareServer(other);
+  }
+
+  public boolean mayShareServer(SourceTable other) {
+    return agree(server, other.server);
   }
 
   private static boolean agree(String one, String other) {

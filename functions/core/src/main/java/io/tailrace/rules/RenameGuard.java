@@ -1,98 +1,115 @@
 package io.tailrace.rules;
 
-import io.tailrace.cache.BoundedCache;
-import io.tailrace.model.Change;
-import io.tailrace.model.Column;
+import io.tailrace.model.FirstSight;
 import io.tailrace.model.KnownSource;
 import io.tailrace.model.Refusal;
 import io.tailrace.model.Rejection.Reason;
-import io.tailrace.model.Row;
 import io.tailrace.model.Schema;
+import io.tailrace.model.ShadowTables;
 import io.tailrace.model.SourceSchemas;
 import io.tailrace.model.SourceTable;
-import java.util.Objects;
+import java.util.List;
+import java.util.function.Function;
 
 /**
- * Holds back a table that may be one with hidden values under a new name. Only some sources send
- * the DDL that would prove it, and that can come after the rows.
+ * Holds back a new table that may be one with hidden values under another name. Only some sources
+ * send the DDL that would prove it, and that can come after the rows.
  */
 final class RenameGuard {
-  private final SourceTable source;
-  private final Rules rules;
-  private final TableRule own;
-  private final BoundedCache<Schema, Schema> cleared = new BoundedCache<>();
+  private final Function<SourceTable, TableRule> rules;
 
-  RenameGuard(SourceTable source, Rules rules, TableRule own) {
-    this.source = source;
+  /** A list that has a table also has all that came before it, so it serves that table for good. */
+  private List<KnownSource> known = List.of();
+
+  /** The rules are those of today, which have followed the renames that DDL has shown. */
+  RenameGuard(Function<SourceTable, TableRule> rules) {
     this.rules = rules;
-    this.own = own;
   }
 
   /**
-   * Checks each shape of row once.
-   *
-   * @throws Refusal if the table first shows in the stream, with the columns of such a table
+   * Whether the table's columns are worth knowing again under another name. A rule that excludes
+   * all the rest is about no table in particular, and a helper table only mirrors its original.
    */
-  void check(Change change, SourceSchemas earlier) {
-    Row row =
-        change instanceof Change.Upsert upsert
-            ? upsert.row()
-            : change instanceof Change.Delete delete ? delete.before() : null;
-    if (row == null || cleared.find(row.schema()) != null) {
+  boolean watches(SourceTable table) {
+    TableRule rule = rules.apply(table);
+    return rule.excluded()
+        ? !rule.source().matches("[*.]+") && ShadowTables.original(table).isEmpty()
+        : rule.columnRules().hidesValues();
+  }
+
+  /**
+   * Checks one shape of a table's rows.
+   *
+   * @throws Refusal if the table is new, and would store in clear what a table like it hides
+   */
+  void check(SourceTable table, Schema schema, FirstSight sight, SourceSchemas earlier) {
+    TableRule own = rules.apply(table);
+    boolean inDoubt = !own.namesTable() && !own.excluded();
+    // A watched table asks too, so that the delivery's answer is from before it came. Tables that
+    // start together are not renames of each other.
+    if ((inDoubt || watches(table)) && known.stream().noneMatch(k -> k.table().mayBe(table))) {
+      known = earlier.established();
+    }
+    if (!inDoubt || known.stream().anyMatch(k -> k.table().mayBe(table) && isWhole(k.schema()))) {
       return;
     }
-    Schema schema = row.schema();
-    if (own.columnRules().hidesValues()) {
-      // Fixes the answer before this table is in it, since tables that start together are not
-      // renames of each other.
-      earlier.established(source.server());
-    }
-    boolean inDoubt = !own.namesTable() && !own.excluded() && isStreamed(change);
-    if (inDoubt && isNewAndExposes(schema, earlier)) {
-      for (KnownSource other : earlier.established(source.server())) {
-        if (isLike(other.schema(), schema) && exposes(rules.forTable(other.table()), schema)) {
-          throw refusal(other.table());
-        }
+    for (KnownSource other : known) {
+      if (other.table().mayShareServer(table)
+          && !sight.isInLoadWith(other.first())
+          && mayExpose(other, table, schema)
+          // Only its copy knows a table that has had no record since storage format 1.
+          && earlier.find(table).filter(RenameGuard::isWhole).isEmpty()) {
+        throw refusal(other.table(), table);
       }
     }
-    cleared.keep(schema, schema, schema.weight());
   }
 
-  /** The rules were written for the tables that a snapshot finds. */
-  private static boolean isStreamed(Change change) {
-    return change.position().log() != null && !change.position().isRead();
+  private static boolean isWhole(Schema schema) {
+    return schema.columns().size() > (schema.key() == null ? 0 : schema.key().size());
   }
 
-  private boolean isNewAndExposes(Schema schema, SourceSchemas earlier) {
-    return rules.tables().stream().anyMatch(rule -> exposes(rule, schema))
-        && earlier.find(source).filter(known -> known.columns().size() > keySize(known)).isEmpty();
+  /** Whether the table may be the former one, and would then store some hidden value in clear. */
+  private boolean mayExpose(KnownSource former, SourceTable table, Schema schema) {
+    if (!watches(former.table())) {
+      return false;
+    }
+    TableRule rule = rules.apply(former.table());
+    ColumnRules hiding = rule.columnRules();
+    if (!Likeness.holds(former.schema(), schema, hiding::conceals)) {
+      return false;
+    } else if (rule.excluded()) {
+      return known.stream().noneMatch(other -> isShardBeside(other, table, schema));
+    }
+    ColumnRules own = rules.apply(table).columnRules();
+    List<String> had = Likeness.names(former.schema());
+    boolean lacksHidden = had.stream().anyMatch(c -> hiding.conceals(c) && schema.indexOf(c) < 0);
+    return Likeness.names(schema).stream()
+        .filter(c -> !own.conceals(c))
+        .anyMatch(
+            c -> hiding.conceals(c) || (lacksHidden && !had.contains(c) && !own.isUnmasked(c)));
   }
 
-  private static int keySize(Schema schema) {
-    return schema.key() == null ? 0 : schema.key().size();
+  /** Shards differ by a number, or are one copied table in several schemas. */
+  private boolean isShardBeside(KnownSource other, SourceTable table, Schema schema) {
+    SourceTable name = other.table();
+    boolean sibling =
+        withoutNumbers(name).equals(withoutNumbers(table))
+            || (name.name().equals(table.name()) && !rules.apply(name).excluded());
+    return sibling && Likeness.holds(other.schema(), schema, column -> false);
   }
 
-  /** Whether this table would store a column in clear that another rule hides. */
-  private boolean exposes(TableRule other, Schema schema) {
-    return schema.columns().stream()
-        .map(Column::name)
-        .anyMatch(name -> other.columnRules().conceals(name) && !own.columnRules().conceals(name));
+  private static String withoutNumbers(SourceTable table) {
+    return table.toString().replaceAll("\\d+", "0");
   }
 
-  /** A table may gain or lose columns with its new name, but it keeps most of them. */
-  private static boolean isLike(Schema known, Schema schema) {
-    long shared = schema.columns().stream().filter(c -> known.indexOf(c.name()) >= 0).count();
-    int fewer = Math.min(known.columns().size(), schema.columns().size());
-    int more = Math.max(known.columns().size(), schema.columns().size());
-    return Objects.equals(known.key(), schema.key()) && shared == fewer && 2 * shared > more;
-  }
-
-  private Refusal refusal(SourceTable other) {
+  private Refusal refusal(SourceTable former, SourceTable table) {
     return new Refusal(
         Reason.NEEDS_RULE,
-        ("its table is new and has the columns of %s, whose rule hides values, so it may be that"
-                + " table under another name. Unless the source's DDL is about to show that, give it a rule"
-                + " of its own with `source: \"%s\"`. Then run `tailrace replay`.")
-            .formatted(other, source));
+        ("its table is new and has columns like those of %s, whose rule %s, so it may be that table"
+                + " under another name. Unless the source's DDL is about to show that, give it a"
+                + " rule of its own with `source: \"%s\"`, above any pattern that matches it, and"
+                + " hide there what must stay hidden. Then run `tailrace replay`.")
+            .formatted(
+                former, rules.apply(former).excluded() ? "excludes it" : "hides values", table));
   }
 }

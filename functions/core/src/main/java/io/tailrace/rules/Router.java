@@ -2,6 +2,7 @@ package io.tailrace.rules;
 
 import io.tailrace.cache.BoundedCache;
 import io.tailrace.model.Change;
+import io.tailrace.model.FirstSight;
 import io.tailrace.model.InvalidValue;
 import io.tailrace.model.Refusal;
 import io.tailrace.model.Rejection.Reason;
@@ -19,11 +20,12 @@ public final class Router {
   private final boolean guarded;
   private final byte @Nullable [] hashKey;
   private final BoundedCache<SourceTable, SourceRouter> tables = new BoundedCache<>();
+  private final RenameGuard renames = new RenameGuard(this::ruleFor);
   private SourceLinks links = SourceLinks.NONE;
 
   public Router(Rules rules, byte @Nullable [] hashKey) {
     this.rules = rules;
-    guarded = rules.hidesValues() || rules.tables().stream().anyMatch(TableRule::excluded);
+    guarded = rules.hidesAnything();
     this.hashKey = hashKey;
   }
 
@@ -37,6 +39,17 @@ public final class Router {
     if (guarded) {
       routerOf(change.table()).checkMasks(change, earlier);
     }
+  }
+
+  /** The same for a table that is about to be read straight from its source. */
+  public void checkMasksBeforeRead(Change.Definition table, SourceSchemas earlier) {
+    renames.check(table.table(), table.schema(), FirstSight.now(), earlier);
+    checkMasks(table, earlier);
+  }
+
+  /** Whether a new table with this one's columns would be held back. */
+  public boolean watchesForRename(SourceTable source) {
+    return renames.watches(source);
   }
 
   /**
@@ -106,6 +119,6 @@ public final class Router {
 
   private SourceRouter routerOf(SourceTable source) {
     return tables.get(
-        source, t -> new SourceRouter(t, rules, links, hashKey), source.name().length());
+        source, t -> new SourceRouter(t, rules, links, renames, hashKey), source.name().length());
   }
 }

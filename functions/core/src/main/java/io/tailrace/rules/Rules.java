@@ -35,6 +35,11 @@ public record Rules(List<TableRule> tables, Duration markerRetention) {
     return tables.stream().anyMatch(rule -> rule.columnRules().hidesValues());
   }
 
+  /** Whether some rule hides values or excludes tables. */
+  public boolean hidesAnything() {
+    return tables.stream().anyMatch(TableRule::hidesAnything);
+  }
+
   public boolean hashesValues() {
     return tables.stream()
         .anyMatch(rule -> rule.columnRules().masks().containsValue(ColumnRules.Mask.HASH));
@@ -56,7 +61,7 @@ public record Rules(List<TableRule> tables, Duration markerRetention) {
   List<TableRule> nearMisses(SourceTable table) {
     TableRule own = forTable(table);
     return tables.stream()
-        .filter(rule -> !rule.equals(own) && (rule.excluded() || rule.columnRules().hidesValues()))
+        .filter(rule -> !rule.equals(own) && rule.hidesAnything())
         .filter(
             rule -> {
               if (own.namesTable()) {
@@ -77,7 +82,7 @@ public record Rules(List<TableRule> tables, Duration markerRetention) {
    */
   public List<String> unmatched(Map<SourceTable, List<String>> sources) {
     List<String> notes = new ArrayList<>();
-    // The destination never sees an excluded table, so it cannot tell whether there was one.
+    // An excluded table is not among these sources, so they cannot tell whether there was one.
     for (TableRule rule : tables.stream().filter(rule -> !rule.excluded()).toList()) {
       List<SourceTable> matched =
           sources.keySet().stream().filter(source -> forTable(source).equals(rule)).toList();

@@ -1,7 +1,10 @@
 package io.tailrace.rules;
 
+import io.tailrace.cache.BoundedCache;
 import io.tailrace.model.Change;
+import io.tailrace.model.FirstSight;
 import io.tailrace.model.Position;
+import io.tailrace.model.Schema;
 import io.tailrace.model.ShadowTables;
 import io.tailrace.model.SourceLinks;
 import io.tailrace.model.SourceSchemas;
@@ -21,8 +24,15 @@ final class SourceRouter {
   private final TableRule rule;
   private final List<Target> targets;
   private final RenameGuard renameGuard;
+  private final BoundedCache<Schema, Schema> cleared = new BoundedCache<>();
 
-  SourceRouter(SourceTable source, Rules rules, SourceLinks links, byte @Nullable [] hashKey) {
+  SourceRouter(
+      SourceTable source,
+      Rules rules,
+      SourceLinks links,
+      RenameGuard renameGuard,
+      byte @Nullable [] hashKey) {
+    this.renameGuard = renameGuard;
     written = ruleFor(source, rules, links);
     renames = written.equals(TableRule.NONE) ? List.of() : links.columnRenames(source);
     // The rule may have been written before any of the renames, or after.
@@ -40,7 +50,6 @@ final class SourceRouter {
     rule = versions.get(versions.size() - 1);
     TableRouter.Targets shared = TableRouter.Targets.of(source, rule, hashKey);
     targets = shared.routes();
-    renameGuard = new RenameGuard(source, rules, rule);
     List<TableRule> nearMisses =
         written.equals(rules.forTable(source)) ? rules.nearMisses(source) : List.of();
     for (int i = 0; i < versions.size(); i++) {
@@ -71,11 +80,7 @@ final class SourceRouter {
     return former.stream()
         .filter(TableRule::namesTable)
         .findFirst()
-        .or(
-            () ->
-                former.stream()
-                    .filter(rule -> rule.excluded() || rule.columnRules().hidesValues())
-                    .findFirst())
+        .or(() -> former.stream().filter(TableRule::hidesAnything).findFirst())
         .orElse(own);
   }
 
@@ -109,7 +114,11 @@ final class SourceRouter {
   }
 
   void checkMasks(Change change, SourceSchemas earlier) {
-    renameGuard.check(change, earlier);
+    Schema shape = change.shape();
+    if (shape != null && cleared.find(shape) == null) {
+      renameGuard.check(change.table(), shape, FirstSight.of(change.position()), earlier);
+      cleared.keep(shape, shape, shape.weight());
+    }
     at(change.position()).checkMasks(change, earlier);
   }
 

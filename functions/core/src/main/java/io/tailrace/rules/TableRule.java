@@ -185,6 +185,11 @@ public record TableRule(
     return !HiddenName.hasWildcard(namedTable().name());
   }
 
+  /** Whether it keeps some columns' values out, or the whole table. */
+  boolean hidesAnything() {
+    return excluded || columnRules.hidesValues();
+  }
+
   /** Whether it keeps values out without naming their columns. */
   boolean hidesUnnamed() {
     return excluded || columnRules.included() != null;

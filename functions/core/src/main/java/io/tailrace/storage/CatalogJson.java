@@ -4,6 +4,7 @@ import io.tailrace.json.Fields;
 import io.tailrace.json.JsonValues;
 import io.tailrace.model.Column;
 import io.tailrace.model.ColumnType;
+import io.tailrace.model.FirstSight;
 import io.tailrace.model.KnownSource;
 import io.tailrace.model.Schema;
 import io.tailrace.model.SourceTable;
@@ -39,7 +40,10 @@ public final class CatalogJson {
             .add("table", json(source.table()))
             .add("topics", List.copyOf(new TreeSet<>(source.topics())))
             .add("names", columns.stream().map(Column::name).toList())
-            .add("types", columns.stream().map(column -> typeName(column.type())).toList());
+            .add("types", columns.stream().map(column -> typeName(column.type())).toList())
+            .add("firstSeen", source.first().time())
+            .add("firstLoad", Integer.toUnsignedLong(source.first().load()))
+            .add("shapeOnly", source.shapeOnly());
     List<String> key = source.schema().key();
     return JsonValues.write(key == null ? json : json.add("key", key));
   }
@@ -59,7 +63,9 @@ public final class CatalogJson {
     return new KnownSource(
         source(json.value("table")),
         new Schema(columns, json.has("key") ? texts(json.value("key")) : null),
-        Set.copyOf(texts(json.value("topics"))));
+        Set.copyOf(texts(json.value("topics"))),
+        new FirstSight(json.count("firstSeen"), (int) json.count("firstLoad")),
+        Boolean.TRUE.equals(json.value("shapeOnly")));
   }
 
   private static Fields json(Table table) {

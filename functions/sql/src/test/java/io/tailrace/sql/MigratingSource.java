@@ -109,6 +109,32 @@ final class MigratingSource {
     return old == null ? this : change(table, id, "d", old, null);
   }
 
+  /** Reads these tables' rows at one place in the log, as a consistent snapshot does. */
+  MigratingSource snapshot(String... names) {
+    return read("true", names);
+  }
+
+  MigratingSource incrementalSnapshot(String... names) {
+    return read("incremental", names);
+  }
+
+  private MigratingSource read(String phase, String... names) {
+    long start = place + 10;
+    for (String table : names) {
+      for (Map.Entry<Integer, Map<String, Integer>> row : tables.get(table).rows().entrySet()) {
+        ObjectNode value = envelope(table).put("op", "r");
+        value
+            .withObjectProperty("source")
+            .put("snapshot", phase)
+            .put("pos", phase.equals("true") ? start : place);
+        value.set("after", image(table, row.getKey(), row.getValue()));
+        send(
+            "cdc.shop." + table, row.getKey() % PARTITIONS, "{\"id\":" + row.getKey() + "}", value);
+      }
+    }
+    return this;
+  }
+
   String select(String table) {
     return "SELECT id%s FROM %s"
         .formatted(

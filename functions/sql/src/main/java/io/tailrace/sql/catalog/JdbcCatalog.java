@@ -207,7 +207,7 @@ public final class JdbcCatalog implements Catalog {
   }
 
   @Override
-  public List<KnownSource> sources() {
+  public List<KnownSource> seenSources() {
     return dialect.call(() -> isCurrent() ? sources.all() : List.of());
   }
 
