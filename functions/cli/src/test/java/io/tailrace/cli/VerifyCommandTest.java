@@ -134,6 +134,45 @@ class VerifyCommandTest {
   }
 
   @OnEachServer
+  void doesNotCopyAMaskedTableUnderANewNameUntilARuleNamesIt(Server server) {
+    String hiding = "{source: people, mask: {pin: redact}}";
+    try (Copying pair =
+        new Copying(
+                folder,
+                server,
+                "CREATE TABLE people (id int PRIMARY KEY, name text, pin text)",
+                "CREATE TABLE robots (id int PRIMARY KEY, name text, pin text)",
+                "INSERT INTO people VALUES (1, 'a', 'secret')",
+                "INSERT INTO robots VALUES (1, 'r', 'open')")
+            .rule(hiding)) {
+      pair.repair();
+      pair.source.execute("ALTER TABLE people RENAME TO members");
+
+      Cli.Result refused = pair.verify("--repair");
+
+      assertThat(refused.status()).isEqualTo(1);
+      assertThat(refused.out()).contains("members\"`").doesNotContain("secret");
+      assertThat(pair.copy.tables()).containsExactly("people", "robots");
+      pair.rule(hiding + ", {source: members, mask: {pin: redact}}").repair();
+      assertThat(pair.copy.values("SELECT pin FROM members")).containsExactly("***");
+      assertThat(pair.copy.values("SELECT pin FROM robots")).containsExactly("open");
+    }
+  }
+
+  @Test
+  void doesNotCopyAnExcludedTableOfTheStreamUnderANewName() {
+    try (Copying pair =
+        new Copying(folder, Server.mysqlFamily(), ORDERS, "INSERT INTO orders VALUES (1,'a','x')")
+            .rule("{source: orders, exclude: true}")) {
+      stream(pair, 10, "c", 1, "a", "x");
+      pair.source.execute("ALTER TABLE orders RENAME TO sales");
+
+      assertThat(pair.verify("--repair").out()).contains("whose rule excludes it");
+      assertThat(pair.copy.tables()).isEmpty();
+    }
+  }
+
+  @OnEachServer
   void leavesTheRowsOfOtherOriginsAlone(Server server) {
     try (Copying pair =
         new Copying(folder, server, ORDERS, "INSERT INTO orders VALUES (1,'a','x'), (2,'b','y')")

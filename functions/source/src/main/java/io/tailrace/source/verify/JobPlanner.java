@@ -89,7 +89,7 @@ final class JobPlanner {
       List<Routed> definitions = new ArrayList<>();
       Change.Definition columns =
           new Change.Definition(Feed.ORIGIN, name, Position.NONE, selection.schema());
-      sides.engine().checkMasks(columns);
+      sides.engine().checkMasks(sides.router(), columns);
       sides.router().route(columns, definitions);
       Map<String, List<Routed>> byDestination =
           definitions.stream()

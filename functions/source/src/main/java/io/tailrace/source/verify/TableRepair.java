@@ -47,6 +47,9 @@ record TableRepair(Sides sides, TableJob job, long id) {
     Table found = job.table(sides);
     if (!found.isReady() || job.sources().stream().anyMatch(source -> found.indexOf(source) < 0)) {
       define();
+      for (Feed feed : job.feeds()) {
+        sides.repairs().remember(feed.selection().table(), feed.selection().schema());
+      }
     }
     Table table = job.table(sides);
     // The changes in flight belong to a table's past, so they are given up only if they cannot fit.
