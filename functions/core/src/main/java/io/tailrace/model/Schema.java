@@ -62,6 +62,10 @@ public final class Schema {
     return columns;
   }
 
+  public List<String> names() {
+    return columns.stream().map(Column::name).toList();
+  }
+
   public @Nullable List<String> key() {
     return key;
   }

@@ -57,6 +57,11 @@ public record ColumnRules(
         .orElse(null);
   }
 
+  /** The name that the rule gives a source column. */
+  String renamed(String column) {
+    return renames.getOrDefault(column, column);
+  }
+
   /** What the rule stores in place of a value of this column that does not fit, if anything. */
   public @Nullable Fallback fallback(String column) {
     return unstorable.getOrDefault(column, unstorable.get("*"));

@@ -10,15 +10,12 @@ import java.time.Duration;
 import java.time.LocalDateTime;
 import java.time.temporal.Temporal;
 import java.util.List;
-import java.util.regex.Pattern;
 import org.apache.commons.io.FilenameUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Tests on a row's columns, all of which must hold. */
 public record Condition(List<Test> tests) {
   public static final Condition ALWAYS = new Condition(List.of());
-
-  private static final Pattern NUMBER = Pattern.compile("[+-]?\\d+(\\.\\d+)?([eE][+-]?\\d+)?");
 
   /** How a column is compared with the operands. */
   public enum Operator {
@@ -54,7 +51,7 @@ public record Condition(List<Test> tests) {
               .get(row.schema().indexOf(column))
               .type()
               .equals(ColumnType.UNTYPED)
-          && NUMBER.matcher(text).matches();
+          && DeclaredType.isNumber(text);
     }
 
     private boolean matches(@Nullable Object value, @Nullable String operand) {

@@ -112,7 +112,7 @@ public record DeclaredType(Column column, ColumnType type, Encodings encodings, 
     } else if (to.kind() != Kind.DECIMAL
         || !Conversion.fits(ScaledDecimal.read(text, to.scale()), to)) {
       return false;
-    } else if (WORD.matcher(text).matches() || NUMBER.matcher(text).matches()) {
+    } else if (WORD.matcher(text).matches() || isNumber(text)) {
       throw needsRule(
           "could be plain text or a decimal in base64",
           "Give the table a rule with `decimal_text: base64`, which is Debezium's default, or"
@@ -139,6 +139,10 @@ public record DeclaredType(Column column, ColumnType type, Encodings encodings, 
     return BinaryText.read(column, text, form, null);
   }
 
+  static boolean isNumber(String text) {
+    return NUMBER.matcher(text).matches();
+  }
+
   private static boolean isBase64(String text) {
     return text.length() % 4 == 0 && BASE64.matcher(text).matches();
   }
@@ -151,7 +155,7 @@ public record DeclaredType(Column column, ColumnType type, Encodings encodings, 
     EpochUnit unit = encodings.epochUnit(column.name());
     boolean counted =
         value instanceof String text
-            ? unit != null && NUMBER.matcher(text).matches()
+            ? unit != null && isNumber(text)
             : value instanceof Number && ValueText.isFinite(value);
     // Connect counts a date in days and nothing else.
     if (!counted || to.kind() == Kind.ZONED_TIME || (unit == null && to.kind() == Kind.DATE)) {

@@ -1,6 +1,5 @@
 package io.tailrace.rules;
 
-import io.tailrace.model.Column;
 import io.tailrace.model.Schema;
 import java.util.List;
 import java.util.function.Predicate;
@@ -20,8 +19,8 @@ final class Likeness {
    * columns are not enough: they must share most of the rest, or one of the rest that is hidden.
    */
   static boolean holds(Schema one, Schema other, Predicate<String> hidden) {
-    List<String> ones = names(one);
-    List<String> others = names(other);
+    List<String> ones = one.names();
+    List<String> others = other.names();
     if (!shareMost(ones, others)) {
       return false;
     } else if (ones.containsAll(others) || others.containsAll(ones)) {
@@ -32,13 +31,9 @@ final class Likeness {
         || telling.stream().filter(others::contains).anyMatch(hidden);
   }
 
-  static List<String> names(Schema schema) {
-    return schema.columns().stream().map(Column::name).toList();
-  }
-
   private static List<String> telling(Schema schema) {
     List<String> key = schema.key();
-    return names(schema).stream()
+    return schema.names().stream()
         .filter(name -> (key == null || !key.contains(name)) && !ROUTINE.matcher(name).matches())
         .toList();
   }

@@ -27,9 +27,16 @@ final class MaskGuard {
   private final List<TableRule> nearMisses;
   private final BoundedCache<Schema, Schema> cleared = new BoundedCache<>();
   private final BoundedCache<Schema, Schema> clearedParts = new BoundedCache<>();
+
+  /** The columns of the rows that have passed, here or in another process. */
   private final Set<String> seen = new HashSet<>();
 
-  /** A name that the source's DDL has renamed away, or has yet to give, is not missed in a row. */
+  /**
+   * Guards the rows that one version of a rule applies to.
+   *
+   * @param renamedAway the names that the source's DDL has taken away or has yet to give, which a
+   *     row is right to lack
+   */
   MaskGuard(
       SourceTable source, TableRule rule, List<TableRule> nearMisses, Set<String> renamedAway) {
     this.source = source;
@@ -78,13 +85,13 @@ final class MaskGuard {
       seen.clear();
     }
     cleared.keep(schema, schema, schema.weight());
-    seen.addAll(names(schema));
+    seen.addAll(schema.names());
   }
 
   private void checkColumns(Schema schema, boolean full, SourceSchemas earlier) {
     List<String> key = schema.key() == null ? List.of() : schema.key();
     List<String> exposed =
-        names(schema).stream()
+        schema.names().stream()
             .filter(name -> columns.includes(name) || key.contains(name))
             .filter(name -> columns.maskOf(name) == null && !columns.excludes(name))
             .filter(name -> !columns.isUnmasked(name))
@@ -104,7 +111,7 @@ final class MaskGuard {
     if (absent.isEmpty() || settled) {
       return;
     }
-    earlier.find(source).ifPresent(known -> seen.addAll(names(known)));
+    earlier.find(source).ifPresent(known -> seen.addAll(known.names()));
     for (HiddenName name : absent) {
       List<String> suspects = suspects(name, exposed, schema, full);
       if (!suspects.isEmpty()) {
@@ -188,9 +195,5 @@ final class MaskGuard {
         && earlier
             .find(named.schema().isEmpty() ? SourceTable.of(source.schema(), named.name()) : named)
             .isPresent();
-  }
-
-  private static List<String> names(Schema schema) {
-    return schema.columns().stream().map(Column::name).toList();
   }
 }

@@ -54,7 +54,10 @@ final class NestedMasks {
             || names.stream().anyMatch(name -> name.leadsInto(column.name()));
   }
 
-  /** Null if no name can stand for a field of the column. A column's own name stands for none. */
+  /**
+   * Null if no hidden name can be that of a field in the column. A plain name that the row has as a
+   * column is not looked for inside others, except in a document.
+   */
   static @Nullable NestedMasks of(
       Column column,
       Schema schema,

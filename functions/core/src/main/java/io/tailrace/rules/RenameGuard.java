@@ -81,9 +81,9 @@ final class RenameGuard {
       return known.stream().noneMatch(other -> isShardBeside(other, table, schema));
     }
     ColumnRules own = rules.apply(table).columnRules();
-    List<String> had = Likeness.names(former.schema());
+    List<String> had = former.schema().names();
     boolean lacksHidden = had.stream().anyMatch(c -> hiding.conceals(c) && schema.indexOf(c) < 0);
-    return Likeness.names(schema).stream()
+    return schema.names().stream()
         .filter(c -> !own.conceals(c))
         .anyMatch(
             c -> hiding.conceals(c) || (lacksHidden && !had.contains(c) && !own.isUnmasked(c)));

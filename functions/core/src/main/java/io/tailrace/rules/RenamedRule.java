@@ -62,6 +62,7 @@ record RenamedRule(Map<String, String> renames) {
             columns.encodings()));
   }
 
+  /** The same renames, from the new names to the old. */
   RenamedRule backwards() {
     Map<String, String> undone = new HashMap<>();
     renames.forEach((former, present) -> undone.put(present, former));

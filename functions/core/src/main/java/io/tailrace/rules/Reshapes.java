@@ -99,11 +99,7 @@ final class Reshapes {
   private static String spelledAsIn(Schema schema, String name) {
     return schema.indexOf(name) >= 0
         ? name
-        : schema.columns().stream()
-            .map(Column::name)
-            .filter(name::equalsIgnoreCase)
-            .findFirst()
-            .orElse(name);
+        : schema.names().stream().filter(name::equalsIgnoreCase).findFirst().orElse(name);
   }
 
   /** Leaves out, masks and renames columns, and adds the origin. */
@@ -134,22 +130,20 @@ final class Reshapes {
       }
       String name = publicName(column.name(), rules);
       NestedMasks nested = NestedMasks.of(column, schema, rules, m -> masking(m, hashKey));
-      if (mask == null
-          && inKey
-          && rules.hiddenNames().stream().anyMatch(n -> n.leadsInto(column.name()))) {
-        throw new InvalidValue(column.name() + " is in the key, so it can be hidden only whole");
-      } else if (mask == null && nested != null && !inKey) {
-        hidesFields = true;
-        columns.add(new Column(name, column.type(), nested.apply(column.fill())));
-        cells.add(Cell.at(i).then(nested::apply));
-      } else if (mask == null) {
-        columns.add(new Column(name, column.type(), column.fill()));
-        cells.add(Cell.at(i));
-      } else {
+      if (mask != null) {
         UnaryOperator<@Nullable Object> masking = masking(mask, hashKey);
         Object fill = column.fill() == null ? null : masking.apply(column.fill());
         columns.add(new Column(name, maskedType(mask, column.type()), fill));
         cells.add(Cell.at(i).then(masking));
+      } else if (inKey && rules.hiddenNames().stream().anyMatch(n -> n.leadsInto(column.name()))) {
+        throw new InvalidValue(column.name() + " is in the key, so it can be hidden only whole");
+      } else if (nested != null && !inKey) {
+        hidesFields = true;
+        columns.add(new Column(name, column.type(), nested.apply(column.fill())));
+        cells.add(Cell.at(i).then(nested::apply));
+      } else {
+        columns.add(new Column(name, column.type(), column.fill()));
+        cells.add(Cell.at(i));
       }
     }
     Schema published = new Schema(columns, key.isEmpty() ? schema.key() : newKey, schema.absent());
@@ -168,7 +162,7 @@ final class Reshapes {
 
   /** A source may itself be a Tailrace table, whose columns must not be taken for ours. */
   private static String publicName(String column, ColumnRules rules) {
-    String name = rules.renames().getOrDefault(column, column);
+    String name = rules.renamed(column);
     return name.toLowerCase(Locale.ROOT).startsWith(OwnColumn.PREFIX) ? "source" + name : name;
   }
 

@@ -30,11 +30,6 @@ public record Rules(List<TableRule> tables, Duration markerRetention) {
     return tables.stream().filter(rule -> rule.matches(table)).findFirst().orElse(TableRule.NONE);
   }
 
-  /** Whether some rule masks or leaves out columns. */
-  public boolean hidesValues() {
-    return tables.stream().anyMatch(rule -> rule.columnRules().hidesValues());
-  }
-
   /** Whether some rule hides values or excludes tables. */
   public boolean hidesAnything() {
     return tables.stream().anyMatch(TableRule::hidesAnything);
@@ -51,7 +46,7 @@ public record Rules(List<TableRule> tables, Duration markerRetention) {
     boolean namedOnlyByFile = table.server().isEmpty() && !rule.namesTable();
     return rule.columnRules().hidesValues()
         || !nearMisses(table).isEmpty()
-        || (namedOnlyByFile && hidesValues());
+        || (namedOnlyByFile && tables.stream().anyMatch(any -> any.columnRules().hidesValues()));
   }
 
   /**

@@ -27,7 +27,7 @@ final class TableRouter {
   private final List<Target> targets;
   private final @Nullable Target logTarget;
   private final ChangeLogRows changeLog = new ChangeLogRows();
-  private final boolean filters;
+  private final List<String> tested;
 
   /** The tables that a source writes to: one for each route, and a change log if it has one. */
   record Targets(List<Target> routes, @Nullable Target log) {
@@ -37,7 +37,7 @@ final class TableRouter {
           .unstorable()
           .forEach(
               (column, fallback) -> {
-                String name = rule.columnRules().renames().getOrDefault(column, column);
+                String name = rule.columnRules().renamed(column);
                 for (String prefix : List.of("", ChangeLogRows.BEFORE, ChangeLogRows.AFTER)) {
                   fallbacks.put(prefix + name, fallback);
                 }
@@ -49,7 +49,7 @@ final class TableRouter {
                   destination,
                   mode,
                   fallbacks,
-                  filters(rule),
+                  !rule.testedColumns().isEmpty(),
                   column -> Reshapes.published(column, rule, source, hashKey));
       return new Targets(
           rule.routes().stream()
@@ -65,13 +65,9 @@ final class TableRouter {
     this.guard = guard;
     typing = new Reshaper(schema -> Reshapes.typed(schema, rule));
     shaping = new Reshaper(schema -> Reshapes.published(schema, rule, source, hashKey));
-    filters = filters(rule);
+    tested = rule.testedColumns();
     targets = all.routes();
     logTarget = all.log();
-  }
-
-  private static boolean filters(TableRule rule) {
-    return rule.routes().stream().anyMatch(route -> !route.where().tests().isEmpty());
   }
 
   void checkMasks(Change change, SourceSchemas earlier) {
@@ -85,6 +81,7 @@ final class TableRouter {
       return;
     }
     Change typed = typing.apply(original);
+    // The routes of the row as it is now, and as it was.
     int to = UNKNOWN_ROUTE;
     int from = UNKNOWN_ROUTE;
     if (typed instanceof Change.Upsert upsert) {
@@ -141,15 +138,12 @@ final class TableRouter {
   }
 
   private int formerRoute(@Nullable Row before) {
-    if (!filters) {
+    if (tested.isEmpty()) {
       return 0;
     }
-    boolean known =
-        before != null
-            && rule.routes().stream()
-                .flatMap(route -> route.where().tests().stream())
-                .allMatch(test -> Row.isSent(before.value(test.column())));
-    return before != null && known ? routeOf(before) : UNKNOWN_ROUTE;
+    return before != null && tested.stream().allMatch(column -> Row.isSent(before.value(column)))
+        ? routeOf(before)
+        : UNKNOWN_ROUTE;
   }
 
   /** The update of a row that this table did not have, whose old image would find nothing. */

@@ -82,7 +82,7 @@ public record TableRule(
     if (column.startsWith(OwnColumn.PREFIX)) {
       return column;
     }
-    String name = columnRules.renames().getOrDefault(column, column);
+    String name = columnRules.renamed(column);
     return mode == Mode.CHANGE_LOG ? ChangeLogRows.AFTER + name : name;
   }
 
@@ -141,26 +141,17 @@ public record TableRule(
   }
 
   TableRule with(ColumnRules others) {
-    return new TableRule(
-        source,
-        excluded,
-        routes,
-        key,
-        columns,
-        others,
-        origin,
-        mode,
-        changeLog,
-        ignoredUpdates,
-        documents,
-        dms,
-        indexes);
+    return copy(excluded, others);
   }
 
   TableRule asExcluded() {
+    return copy(true, columnRules);
+  }
+
+  private TableRule copy(boolean excluded, ColumnRules columnRules) {
     return new TableRule(
         source,
-        true,
+        excluded,
         routes,
         key,
         columns,
