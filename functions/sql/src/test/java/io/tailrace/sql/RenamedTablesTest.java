@@ -208,7 +208,7 @@ class RenamedTablesTest {
     try (Copy copy = new Copy(Server.POSTGRES).withRules(MASK)) {
       String keylessDelete =
           """
-          {"op":"d","before":null,"source":{"db":"shop","table":"people"}}""";
+          {"op":"d","before":null,"source":{"name":"cdc","db":"shop","table":"people"}}""";
       copy.apply(new KafkaRecord("cdc.shop.people", 0, 0, null, keylessDelete, Map.of()));
       assertThat(copy.rejected())
           .singleElement()
