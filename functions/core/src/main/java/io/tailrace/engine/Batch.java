@@ -200,6 +200,7 @@ final class Batch {
         && deadLetters.isEmpty()
         && checkpoints.isEmpty()
         && gaps.isEmpty()
+        && sources.isEmpty()
         && mayCascade.isEmpty()
         && missedCascades.isEmpty();
   }

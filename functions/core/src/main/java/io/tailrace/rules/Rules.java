@@ -30,9 +30,9 @@ public record Rules(List<TableRule> tables, Duration markerRetention) {
     return tables.stream().filter(rule -> rule.matches(table)).findFirst().orElse(TableRule.NONE);
   }
 
-  /** Whether some rule masks or leaves out columns. */
-  public boolean hidesValues() {
-    return tables.stream().anyMatch(rule -> rule.columnRules().hidesValues());
+  /** Whether some rule hides values or excludes tables. */
+  public boolean hidesAnything() {
+    return tables.stream().anyMatch(TableRule::hidesAnything);
   }
 
   public boolean hashesValues() {
@@ -46,7 +46,7 @@ public record Rules(List<TableRule> tables, Duration markerRetention) {
     boolean namedOnlyByFile = table.server().isEmpty() && !rule.namesTable();
     return rule.columnRules().hidesValues()
         || !nearMisses(table).isEmpty()
-        || (namedOnlyByFile && hidesValues());
+        || (namedOnlyByFile && tables.stream().anyMatch(any -> any.columnRules().hidesValues()));
   }
 
   /**
@@ -56,7 +56,7 @@ public record Rules(List<TableRule> tables, Duration markerRetention) {
   List<TableRule> nearMisses(SourceTable table) {
     TableRule own = forTable(table);
     return tables.stream()
-        .filter(rule -> !rule.equals(own) && (rule.excluded() || rule.columnRules().hidesValues()))
+        .filter(rule -> !rule.equals(own) && rule.hidesAnything())
         .filter(
             rule -> {
               if (own.namesTable()) {
@@ -77,7 +77,7 @@ public record Rules(List<TableRule> tables, Duration markerRetention) {
    */
   public List<String> unmatched(Map<SourceTable, List<String>> sources) {
     List<String> notes = new ArrayList<>();
-    // The destination never sees an excluded table, so it cannot tell whether there was one.
+    // An excluded table is not among these sources, so they cannot tell whether there was one.
     for (TableRule rule : tables.stream().filter(rule -> !rule.excluded()).toList()) {
       List<SourceTable> matched =
           sources.keySet().stream().filter(source -> forTable(source).equals(rule)).toList();

@@ -82,7 +82,7 @@ public record TableRule(
     if (column.startsWith(OwnColumn.PREFIX)) {
       return column;
     }
-    String name = columnRules.renames().getOrDefault(column, column);
+    String name = columnRules.renamed(column);
     return mode == Mode.CHANGE_LOG ? ChangeLogRows.AFTER + name : name;
   }
 
@@ -141,26 +141,17 @@ public record TableRule(
   }
 
   TableRule with(ColumnRules others) {
-    return new TableRule(
-        source,
-        excluded,
-        routes,
-        key,
-        columns,
-        others,
-        origin,
-        mode,
-        changeLog,
-        ignoredUpdates,
-        documents,
-        dms,
-        indexes);
+    return copy(excluded, others);
   }
 
   TableRule asExcluded() {
+    return copy(true, columnRules);
+  }
+
+  private TableRule copy(boolean excluded, ColumnRules columnRules) {
     return new TableRule(
         source,
-        true,
+        excluded,
         routes,
         key,
         columns,
@@ -183,6 +174,11 @@ public record TableRule(
   /** Whether it spells out a table's name, and does not only take it in with a pattern. */
   public boolean namesTable() {
     return !HiddenName.hasWildcard(namedTable().name());
+  }
+
+  /** Whether it keeps some columns' values out, or the whole table. */
+  boolean hidesAnything() {
+    return excluded || columnRules.hidesValues();
   }
 
   /** Whether it keeps values out without naming their columns. */
