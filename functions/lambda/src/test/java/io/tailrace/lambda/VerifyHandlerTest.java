@@ -1,5 +1,6 @@
 package io.tailrace.lambda;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.config.Settings;
@@ -24,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 
 class VerifyHandlerTest {
 
@@ -40,7 +42,7 @@ class VerifyHandlerTest {
         IntStream.range(0, rows)
             .mapToObj(i -> "('%s%d', '%<d')".formatted(i % 2 == 0 ? "a" : "B", i))
             .collect(Collectors.joining(",", "INSERT INTO items VALUES ", "")));
-    try (Engine engine = engine(copy)) {
+    try (Engine engine = engine(copy, Rules.NONE)) {
       Verifier.Request request =
           new Verifier.Request(List.of(), Verifier.Action.REPAIR, Duration.ZERO, 0);
       new Verifier(
@@ -49,12 +51,16 @@ class VerifyHandlerTest {
     }
   }
 
-  private static Engine engine(TestDatabase copy) {
-    return new Engine(new JdbcDestination(Connector.of(copy.url())), Rules.NONE, Secrecy.NONE);
+  private static Engine engine(TestDatabase copy, Rules rules) {
+    return new Engine(new JdbcDestination(Connector.of(copy.url())), rules, Secrecy.NONE);
   }
 
   private static void mark(TestDatabase source, TestDatabase copy, String table) {
-    try (Engine engine = engine(copy)) {
+    mark(source, copy, table, Rules.NONE);
+  }
+
+  private static void mark(TestDatabase source, TestDatabase copy, String table, Rules rules) {
+    try (Engine engine = engine(copy, rules)) {
       Gap gap = new Gap(Gap.Kind.VANISHED_FILE, "a file", "A file was gone.");
       engine.deliver(
           Deadline.NONE, sink -> sink.openGap(SourceTable.of(source.name(), table), gap));
@@ -130,6 +136,40 @@ class VerifyHandlerTest {
       assertThat(copy.values("SELECT late FROM items")).hasSize(299).containsOnly("7");
       assertThat(rest.needsRepair()).isEqualTo(1);
       assertThat(run(source, copy).needsRepair()).isZero();
+    }
+  }
+
+  @Test
+  void keepsTheMarkOfATableWhoseTriggerSpoilsAnotherRow() throws Exception {
+    try (TestDatabase source = Server.POSTGRES.newDatabase();
+        TestDatabase copy = Server.POSTGRES.newDatabase()) {
+      String rules = "tables: [{source: items, destination: items}]";
+      source.execute(ITEMS, "INSERT INTO items VALUES ('a', '1'), ('b', '2')");
+      copy.execute(
+          ITEMS,
+          "INSERT INTO items VALUES ('a', '1'), ('b', 'old')",
+          """
+          CREATE FUNCTION spoil() RETURNS trigger LANGUAGE plpgsql AS
+          $$ BEGIN UPDATE items SET n = 'spoilt' WHERE code = 'a'; RETURN NULL; END $$""",
+          "CREATE TRIGGER spoil AFTER UPDATE ON items FOR EACH ROW WHEN (NEW.code = 'b') EXECUTE FUNCTION spoil()");
+      mark(source, copy, "items", Rules.parse(rules.getBytes(UTF_8), "rules"));
+      Settings settings =
+          new Settings(
+              Map.of(
+                  "TAILRACE_SOURCE_URL",
+                  source.url(),
+                  "TAILRACE_DESTINATION_URL",
+                  copy.url(),
+                  "TAILRACE_RULES",
+                  rules));
+
+      try (VerifyHandler handler = new VerifyHandler(settings, lines::add)) {
+        Summary first = handler.run(Deadline.after(Duration.ofSeconds(60)));
+
+        assertThat(copy.values("SELECT n FROM items ORDER BY code")).containsExactly("spoilt", "2");
+        assertThat(first.needsRepair()).isEqualTo(1);
+        assertThat(first.failures().toString()).contains("Look for a trigger");
+      }
     }
   }
 

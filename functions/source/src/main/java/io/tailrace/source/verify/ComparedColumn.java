@@ -18,7 +18,6 @@ import io.tailrace.sql.dialect.Field;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -127,7 +126,7 @@ final class ComparedColumn {
       case DATE -> Long.toHexString(((LocalDate) value).toEpochDay());
       case DATETIME -> {
         LocalDateTime time = (LocalDateTime) value;
-        yield time.toEpochSecond(ZoneOffset.UTC) + "." + time.getNano();
+        yield time.toLocalDate().toEpochDay() + "." + time.toLocalTime().toNanoOfDay();
       }
       case INSTANT -> {
         Instant time = (Instant) value;

@@ -30,6 +30,8 @@ import java.util.concurrent.TimeUnit;
  * @param id tells this repair from one that begins later
  */
 record TableRepair(Sides sides, TableJob job, long id) {
+  static final String STILL_DIFFERS =
+      "It still differs after the repair. Look for a trigger on it.";
 
   private static final int KEYLESS_ROUNDS = 3;
   private static final long MICROS_PER_SECOND = 1_000_000;

@@ -129,7 +129,7 @@ final class TableTurn {
       guard.checkRepair(job);
       repair.mendKeyless(limits.settle());
     } else {
-      pass = walk(pass, job.findings());
+      pass = mendKeyed(pass);
     }
     if (pass.clean() && job.findings().isClean()) {
       repair.finish(pass.settlesUpTo());
@@ -137,6 +137,23 @@ final class TableTurn {
       job.findings().problem("A part of it could not be repaired in an earlier run.");
     }
     return conclude(pass, Ending.REPAIRED);
+  }
+
+  private Pass mendKeyed(Pass from) throws InterruptedException {
+    Pass pass = from;
+    if (pass.stage() == Stage.MEND) {
+      pass = walk(pass, job.findings());
+      if (!job.table(sides).adopted() || !pass.clean()) {
+        return pass;
+      }
+      pass = start(Stage.RECHECK, pass.began(), pass.repair(), pass.settlesUpTo());
+    }
+    Findings again = new Findings(0);
+    pass = walk(pass, again);
+    if (!again.isClean()) {
+      job.findings().problem(TableRepair.STILL_DIFFERS);
+    }
+    return pass;
   }
 
   /** A difference that the catalogs show needs no comparison of rows, and so no wait. */
@@ -188,7 +205,7 @@ final class TableTurn {
    * A comparison stops at the first slice that differs, since the repair reads everything anyway.
    */
   private Pass walk(Pass from, Findings findings) throws InterruptedException {
-    boolean mends = from.stage() != Stage.COMPARE;
+    boolean mends = from.stage().mends();
     Pass pass = from;
     while (true) {
       sides.pace().await();

@@ -25,7 +25,13 @@ record TurnNote(
   enum Stage {
     COMPARE,
     FILL_KEY,
-    MEND
+    MEND,
+    /** A user's triggers and foreign keys can reach other rows than those that were mended. */
+    RECHECK;
+
+    boolean mends() {
+      return this == FILL_KEY || this == MEND;
+    }
   }
 
   /**

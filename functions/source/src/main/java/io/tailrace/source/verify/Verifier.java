@@ -114,7 +114,7 @@ public final class Verifier {
           boolean mayHaveSpread =
               pair.table().adopted() && !pair.key().isEmpty() && job.result().repaired() > 0;
           if (mayHaveSpread && job.findings().isClean() && !repair.isEqual(request.settle())) {
-            job.findings().problem("It still differs after the repair. Look for a trigger on it.");
+            job.findings().problem(TableRepair.STILL_DIFFERS);
           }
           if (job.findings().isClean()) {
             repair.finish(setAside);
