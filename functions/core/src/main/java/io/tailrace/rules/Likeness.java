@@ -31,6 +31,11 @@ final class Likeness {
         || telling.stream().filter(others::contains).anyMatch(hidden);
   }
 
+  /** Many unrelated tables are a key and a name, so it takes two more columns to know one by. */
+  static boolean isDistinctive(Schema schema) {
+    return telling(schema).size() > 1;
+  }
+
   private static List<String> telling(Schema schema) {
     List<String> key = schema.key();
     return schema.names().stream()

@@ -78,7 +78,8 @@ final class RenameGuard {
     if (!Likeness.holds(former.schema(), schema, hiding::conceals)) {
       return false;
     } else if (rule.excluded()) {
-      return known.stream().noneMatch(other -> isShardBeside(other, table, schema));
+      return Likeness.isDistinctive(former.schema())
+          && known.stream().noneMatch(other -> isShardBeside(other, table, schema));
     }
     ColumnRules own = rules.apply(table).columnRules();
     List<String> had = former.schema().names();

@@ -38,7 +38,7 @@ class RenamedTablesTest {
   @OnEachServer
   void anExcludedTablesNewNameWaitsForItsDdl(Server server) {
     try (Copy copy = new Copy(server)) {
-      deliver(copy, source.create("t", "pin").put("t", 1, 20).take(), EXCLUDE);
+      deliver(copy, source.create("t", "pin", "n").put("t", 1, 20).take(), EXCLUDE);
       assertThat(copy.engine().sources()).isEmpty();
       List<KafkaRecord> ddl = source.renameTable("t", "people").take();
       deliver(copy, source.put("people", 2, 30).take(), EXCLUDE);
@@ -184,10 +184,21 @@ class RenamedTablesTest {
   }
 
   @Test
+  void anExcludedListOfNamesHoldsNoOtherBack() {
+    try (Copy copy = new Copy(Server.POSTGRES)) {
+      source.create("t", "name").put("t", 1, 20).create("colours", "name").put("colours", 1, 30);
+
+      deliver(copy, source.take(), EXCLUDE);
+
+      assertThat(copy.rows("SELECT name FROM colours")).containsExactly("30");
+    }
+  }
+
+  @Test
   void newShardsGoThrough() {
     try (Copy copy = new Copy(Server.POSTGRES)) {
       for (String name : List.of("log_0", "log_1", "log_2")) {
-        source.create(name, "line").put(name, 1, 10);
+        source.create(name, "line", "level").put(name, 1, 10);
       }
       for (String name : List.of("user_1", "user_2")) {
         source.create(name, "pin").put(name, 1, 20);
