@@ -2,11 +2,14 @@ package io.tailrace.sql;
 
 import static io.tailrace.sql.Topic.TOASTED;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tailrace.decode.kafka.KafkaEvents;
 import io.tailrace.engine.Deadline;
 import io.tailrace.engine.Engine;
 import io.tailrace.engine.Secrecy;
 import io.tailrace.merge.TableCounts;
+import io.tailrace.model.DecodeContext;
 import io.tailrace.rules.Rules;
 import io.tailrace.testing.KafkaRecord;
 import io.tailrace.testing.OnEachServer;
@@ -15,6 +18,8 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
 
 /** Guarantees 1 and 2 for tables with a key. */
 class OrderingTest {
@@ -149,6 +154,51 @@ class OrderingTest {
             .extracting(row -> row.get(0))
             .isEqualTo(values);
       }
+    }
+  }
+
+  @OnEachServer
+  void aChangeLogKnowsTheRepeatsOfALargeTransactionAndOfThoseBesideIt(Server server) {
+    try (Copy copy = new Copy(server).withRules("{source: '*', mode: change_log}")) {
+      t.from(Topic.Connector.MYSQL);
+      // Their markers share a page, which the large transaction splits.
+      List<List<KafkaRecord>> transactions =
+          List.of(
+              List.of(t.insert(0, "first")),
+              List.of(t.update(0, "second")),
+              IntStream.rangeClosed(1, 1000)
+                  .mapToObj(id -> t.at(1100).then().insert(id, "x"))
+                  .toList(),
+              List.of(t.update(0, "last")));
+      transactions.forEach(copy::apply);
+
+      t.pause(30);
+      transactions.forEach(
+          sent -> copy.apply(sent.stream().map(one -> t.repeat(one, null)).toList()));
+
+      assertThat(copy.rows("SELECT count(*) FROM t")).containsExactly("1003");
+    }
+  }
+
+  @OnEachServer
+  void aTombstoneRemovesItsRowWhenTheDeliveryOfItsDeleteFailed(Server server) {
+    try (Copy copy = new Copy(server)) {
+      KafkaEvents events = new KafkaEvents(Rules.NONE);
+      copy.apply(t.insert(1, "a"), t.insert(2, "b"));
+      byte[] delete = KafkaRecord.event(List.of(t.delete(1)));
+      byte[] tombstone = KafkaRecord.event(List.of(t.tombstone(1)));
+      Consumer<DecodeContext> cutShort =
+          sink -> {
+            events.decode(delete, sink);
+            throw new IllegalStateException("cut short");
+          };
+      assertThatThrownBy(() -> copy.engine().deliver(Deadline.NONE, cutShort))
+          .hasMessage("cut short");
+
+      // Compaction has removed the delete meanwhile.
+      copy.engine().deliver(Deadline.NONE, sink -> events.decode(tombstone, sink));
+
+      assertThat(copy.rows(ROWS)).containsExactly("2|b");
     }
   }
 
