@@ -76,7 +76,7 @@ class DryRun implements Destination, Catalog {
   public List<String> evolve(Supplier<SchemaPlan> planner) {
     SchemaPlan plan = planner.get();
     tables.put(plan.after().name(), plan.after().saved());
-    return Stream.concat(statements(plan).stream(), plan.notes().stream()).toList();
+    return statements(plan);
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.tailrace.engine;
 
+import io.tailrace.json.JsonValues;
 import io.tailrace.model.Gap;
 import io.tailrace.model.Json;
 import io.tailrace.model.Schema;
@@ -177,7 +178,8 @@ public final class RepairLog {
   }
 
   public void proved(Table table, Instant time) {
-    write(proofName(table), time.truncatedTo(ChronoUnit.SECONDS).toString());
+    // Starting the mapper would take longer than a small table's comparison.
+    writeJson(proofName(table), JsonValues.write(time.truncatedTo(ChronoUnit.SECONDS).toString()));
   }
 
   private static String proofName(Table table) {
@@ -192,7 +194,10 @@ public final class RepairLog {
   }
 
   public void write(String name, Object note) {
-    String json = Json.MAPPER.writeValueAsString(note);
+    writeJson(name, Json.MAPPER.writeValueAsString(note));
+  }
+
+  private void writeJson(String name, String json) {
     retrier.run(Deadline.NONE, () -> destination.repairStore().checkpoint("verify " + name, json));
   }
 }

@@ -68,7 +68,7 @@ public final class Report {
     return tables.values().stream().mapToLong(count).sum();
   }
 
-  /** The DDL that was run, and notes on the source's schema, which start with {@code --}. */
+  /** The DDL that was run, and notes on the source's migrations, which start with {@code --}. */
   public List<String> schemaChanges() {
     return Collections.unmodifiableList(schemaChanges);
   }

@@ -50,7 +50,7 @@ final class DedupLog {
 
   private final TableStore store;
   private final TableState tableState;
-  private final Function<Edit, @Nullable String> identities;
+  private final Function<Edit, ? extends @Nullable String> identities;
   private final MarkerPages taken;
   private final List<Verdict> verdicts = new ArrayList<>();
 
@@ -64,7 +64,7 @@ final class DedupLog {
       TableStore store,
       TableState tableState,
       List<Edit> edits,
-      Function<Edit, @Nullable String> identities) {
+      Function<Edit, ? extends @Nullable String> identities) {
     this.store = store;
     this.tableState = tableState;
     this.identities = identities;

@@ -44,7 +44,7 @@ record RepeatFilter(
       return;
     }
     Set<String> stored = storedFormerly(checked);
-    DedupLog log = new DedupLog(store, tableState, checked, identities::apply);
+    DedupLog log = new DedupLog(store, tableState, checked, identities);
     Iterator<Verdict> verdicts = log.verdicts().iterator();
     List<Edit> kept = new ArrayList<>(edits.size());
     for (Edit edit : edits) {

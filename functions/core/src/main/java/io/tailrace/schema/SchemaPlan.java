@@ -7,7 +7,6 @@ import java.util.List;
  * What a table must become, and how it differs from what it is.
  *
  * @param widened columns with their new types
- * @param notes what the source's schema suggests that an operator should know
  * @param gaps what the change leaves in doubt
  */
 public record SchemaPlan(
@@ -17,7 +16,6 @@ public record SchemaPlan(
     List<Widened> widened,
     List<TableColumn> relaxed,
     List<TableDescription.Index> addedIndexes,
-    List<String> notes,
     List<Gap> gaps) {
 
   /** A column before and after its type is widened. */

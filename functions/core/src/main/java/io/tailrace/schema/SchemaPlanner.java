@@ -325,7 +325,7 @@ public final class SchemaPlanner {
     List<TableDescription.Index> indexes = new ArrayList<>(table.indexes());
     indexes.addAll(addedIndexes);
     Table after = table.shaped(sources, columns, key, indexes);
-    return new SchemaPlan(table, after, added, widened, relaxed, addedIndexes, List.of(), gaps);
+    return new SchemaPlan(table, after, added, widened, relaxed, addedIndexes, gaps);
   }
 
   private List<TableDescription.Index> missingIndexes() {

@@ -94,14 +94,7 @@ record JdbcRepairStore(Session session) implements RepairStore {
             .toList();
     SchemaPlan adding =
         new SchemaPlan(
-            plan.before(),
-            plan.before(),
-            added,
-            List.of(),
-            List.of(),
-            List.of(),
-            List.of(),
-            List.of());
+            plan.before(), plan.before(), added, List.of(), List.of(), List.of(), List.of());
     for (String statement : session.catalog().statements(adding)) {
       runner.run(statement);
     }

@@ -9,6 +9,7 @@ import io.tailrace.model.Change.Operation;
 import io.tailrace.model.Rejection.Reason;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.IntPredicate;
@@ -38,16 +39,16 @@ final class Header {
     this.kind = kind;
     this.sample = sample;
     known = table.names();
-    names =
-        fields.stream()
-            .map(String::strip)
-            .map(
-                name ->
-                    known.stream()
-                        .filter(other -> other.equalsIgnoreCase(name) && !fields.contains(other))
-                        .findFirst()
-                        .orElse(name))
-            .toList();
+    names = fields.stream().map(field -> knownSpelling(field.strip(), fields)).toList();
+  }
+
+  private String knownSpelling(String name, List<String> fields) {
+    for (String other : known) {
+      if (other.equalsIgnoreCase(name) && !fields.contains(other)) {
+        return other;
+      }
+    }
+    return name;
   }
 
   /** Whether these are names and not a first row, which only a load's file leaves in doubt. */
@@ -131,8 +132,7 @@ final class Header {
   private void checkNullMarker() {
     boolean marked =
         IntStream.range(0, names.size())
-            .filter(
-                i -> isBeforeImage(names.get(i)) || SEQUENCE_NAME.matcher(names.get(i)).matches())
+            .filter(i -> isBeforeImage(names.get(i)) || namesChangeSequence(names.get(i)))
             .anyMatch(i -> sample.stream().anyMatch(line -> line.text(i).equals("\\N")));
     if (marked && table.options().nullValue() == null) {
       throw table.needsRule(
@@ -215,8 +215,17 @@ final class Header {
   }
 
   private boolean isSequenceName(String name) {
-    return SEQUENCE_NAME.matcher(name).matches()
-        || (name.matches("(?i).*seq.*") && (DMS_NAME.matcher(name).matches() || isStranger(name)));
+    return namesChangeSequence(name)
+        || (hasSeq(name) && (DMS_NAME.matcher(name).matches() || isStranger(name)));
+  }
+
+  private static boolean namesChangeSequence(String name) {
+    return hasSeq(name) && SEQUENCE_NAME.matcher(name).matches();
+  }
+
+  /** Spares most names a pattern, since a replay reads the header again for each line. */
+  private static boolean hasSeq(String name) {
+    return name.toLowerCase(Locale.ROOT).contains("seq");
   }
 
   /** Whether a rule lists the table's columns, beyond its key, and this is none of them. */

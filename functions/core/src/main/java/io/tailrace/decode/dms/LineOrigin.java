@@ -74,10 +74,12 @@ record LineOrigin(Source source, Line line) implements Origin {
     kept.unsent().forEach(index -> fields[index] = Row.UNSENT);
     List<Column> header = new ArrayList<>();
     for (String name : kept.names()) {
+      String stated = kept.types().get(header.size());
+      // Every field of a CSV file is kept as text.
       ColumnType type =
-          TypeNames.parse(kept.types().get(header.size()))
-              .filter(parsed -> !parsed.equals(ColumnType.TEXT))
-              .orElse(ColumnType.UNTYPED);
+          stated.equals("text")
+              ? ColumnType.UNTYPED
+              : TypeNames.parse(stated).orElse(ColumnType.UNTYPED);
       header.add(new Column(name, type));
     }
     return new LineOrigin(

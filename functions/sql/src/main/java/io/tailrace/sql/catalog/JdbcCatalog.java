@@ -98,7 +98,7 @@ public final class JdbcCatalog implements Catalog {
     return FORMAT;
   }
 
-  /** Carries out a plan, and returns its statements and notes. The caller holds the DDL lock. */
+  /** Carries out a plan, and returns its statements. The caller holds the DDL lock. */
   public List<String> evolve(SchemaPlan plan) throws SQLException {
     Table table = plan.after();
     if (!plan.before().isSaved()) {
@@ -118,7 +118,6 @@ public final class JdbcCatalog implements Catalog {
     for (String statement : changes) {
       sql.execute(statement);
     }
-    changes.addAll(plan.notes());
     definitions.save(table);
     definitions.log(table.name(), changes);
     if (!plan.gaps().isEmpty()) {

@@ -63,7 +63,6 @@ record OwnTable(String name, int keyLength, List<Field> fields, List<String> ind
             List.of(),
             List.of(),
             existing.isEmpty() ? indexes : List.of(),
-            List.of(),
             List.of());
     for (String statement : dialect.ddl().statements(plan)) {
       sql.execute(statement);
