@@ -6,12 +6,15 @@ import io.tailrace.model.SourceTable;
 import io.tailrace.schema.Capabilities;
 import io.tailrace.schema.Naming;
 import io.tailrace.schema.SchemaPlan;
+import io.tailrace.schema.SchemaPlanner;
+import io.tailrace.schema.SchemaRequirement;
 import io.tailrace.schema.SourceHistory;
 import io.tailrace.schema.Table;
 import io.tailrace.schema.TableDescription;
 import io.tailrace.storage.DdlCodec;
 import io.tailrace.storage.Health;
 import io.tailrace.storage.TableState;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -24,6 +27,11 @@ public interface Catalog {
 
   /** Describes a table, or anything else that holds its name, as it really is. */
   Optional<TableDescription> describe(String name);
+
+  /** What it takes for a table to meet these requirements in this destination. */
+  default SchemaPlan plan(Table table, Collection<SchemaRequirement> requirements) {
+    return SchemaPlanner.plan(table, requirements, capabilities(), naming());
+  }
 
   /** The statements that would carry out a plan. */
   List<String> statements(SchemaPlan plan);

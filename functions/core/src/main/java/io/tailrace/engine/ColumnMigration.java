@@ -8,7 +8,6 @@ import io.tailrace.model.TableChange;
 import io.tailrace.schema.ColumnMoves;
 import io.tailrace.schema.Naming;
 import io.tailrace.schema.SchemaRequirement;
-import io.tailrace.schema.SourceHistory;
 import io.tailrace.schema.Table;
 import io.tailrace.schema.TableColumn;
 import io.tailrace.storage.AppliedDdl.Pass;
@@ -50,7 +49,7 @@ final class ColumnMigration {
       finish();
     } else if (!pass.renamed() && pass.cursor().isEmpty() && canRename()) {
       rename();
-    } else if (!migration.found().state().shapes().hasRows()) {
+    } else if (!migration.shapes().hasRows()) {
       finish();
     } else {
       rewrite(pass);
@@ -64,7 +63,7 @@ final class ColumnMigration {
   /** The columns whose values move, each with where to. */
   private Map<String, String> transfers() {
     Map<String, String> transfers = new LinkedHashMap<>(moves.renames());
-    List<TableChange> earlier = history().before(migration.step());
+    List<TableChange> earlier = migration.history().before(migration.step());
     for (String name : moves.taken()) {
       boolean wasDropped =
           moves.dropped().contains(name)
@@ -82,22 +81,13 @@ final class ColumnMigration {
   /** MySQL commits a rename before the catalog can follow. */
   private boolean wasJustRenamed(String name, Map<String, String> transfers) {
     return table.columns().stream().anyMatch(column -> name.equals(column.source()))
-        && transfers.values().stream().anyMatch(next -> unbound(next) >= 0);
-  }
-
-  private int unbound(String name) {
-    return IntStream.range(0, table.columns().size())
-        .filter(
-            place ->
-                table.columns().get(place).source() == null
-                    && table.columns().get(place).stored() != null)
-        .filter(place -> table.columns().get(place).name().equals(name))
-        .findFirst()
-        .orElse(-1);
+        && table.columns().stream()
+            .filter(column -> column.source() == null && column.stored() != null)
+            .anyMatch(column -> transfers.containsValue(column.name()));
   }
 
   private boolean canRename() {
-    boolean hasRows = migration.found().state().shapes().hasRows();
+    boolean hasRows = migration.shapes().hasRows();
     // A later row may use a former name for another column, and its value must stay under that.
     boolean formerNamesAreOld =
         !hasRows
@@ -224,12 +214,8 @@ final class ColumnMigration {
   }
 
   private boolean mayHaveOldValues(String name) {
-    return migration
-            .found()
-            .state()
-            .shapes()
-            .isSent(migration.source(), name, migration.step()::follows)
-        || history().before(migration.step()).stream()
+    return migration.shapes().isSent(migration.source(), name, migration.step()::follows)
+        || migration.history().before(migration.step()).stream()
             .anyMatch(
                 step ->
                     step.kind() != TableChange.Kind.DESCRIBED
@@ -241,14 +227,8 @@ final class ColumnMigration {
 
   private boolean isSentLater(String name) {
     return migration
-        .found()
-        .state()
         .shapes()
         .isSent(migration.source(), name, position -> !migration.step().follows(position));
-  }
-
-  private SourceHistory history() {
-    return migration.catalog().history(migration.target().source());
   }
 
   /** The key, and the columns that the old rows' values go to. */
@@ -271,7 +251,7 @@ final class ColumnMigration {
 
   /** Whether another source, or a later column of this one, may have values under the name. */
   private boolean isStillInUse(String name) {
-    List<TableChange> steps = history().steps();
+    List<TableChange> steps = migration.history().steps();
     return !migration.isSoleCopy()
         || isSentLater(name)
         || steps.stream()

@@ -2,6 +2,7 @@ package io.tailrace.engine;
 
 import io.tailrace.model.Cascade;
 import io.tailrace.model.ColumnChange;
+import io.tailrace.model.Position;
 import io.tailrace.model.SchemaChange;
 import io.tailrace.model.ShadowTables;
 import io.tailrace.model.SourceLinks;
@@ -74,9 +75,7 @@ final class DdlRecorder {
         && !history(change.otherName()).isGone()) {
       swapIn(change);
     } else if (ShadowTables.isHelperOf(change.otherName(), change.table()) && awaitsSwap(change)) {
-      add(
-          new TableChange(
-              change.id(), change.table(), change.position(), Kind.ALTERED, null, List.of(), ""));
+      addAlter(change.id(), change.table(), change.position(), List.of(), "");
     } else {
       List<ColumnChange> columns = history(change.table()).columns();
       add(change);
@@ -115,30 +114,20 @@ final class DdlRecorder {
     SourceTable table = swap.otherName();
     List<TableChange> alters = history(swap.table()).latestAlters();
     if (alters.isEmpty()) {
-      add(
-          new TableChange(
-              swap.id(),
-              table,
-              swap.position(),
-              Kind.ALTERED,
-              null,
-              List.of(),
-              "An online schema change replaced the table, and its DDL was not seen."));
+      String doubt = "An online schema change replaced the table, and its DDL was not seen.";
+      addAlter(swap.id(), table, swap.position(), List.of(), doubt);
     }
     for (TableChange alter : alters) {
-      add(
-          new TableChange(
-              alter.id(),
-              table,
-              swap.position(),
-              Kind.ALTERED,
-              null,
-              alter.columns(),
-              alter.doubt()));
+      addAlter(alter.id(), table, swap.position(), alter.columns(), alter.doubt());
     }
     add(swap.as(Kind.DISCARDED));
     links =
         links.with(links.cascades().stream().map(key -> key.renamed(swap.table(), table)).toList());
+  }
+
+  private void addAlter(
+      long id, SourceTable table, Position position, List<ColumnChange> columns, String doubt) {
+    add(new TableChange(id, table, position, Kind.ALTERED, null, columns, doubt));
   }
 
   private void add(TableChange change) {

@@ -23,7 +23,7 @@ public interface DeadLetterStore {
    */
   record Stored(RejectedRecord record, long attempt, long bytes) {}
 
-  /** The sequence number of the newest record, or 0. */
+  /** The sequence number of the newest record, which is its time in epoch microseconds, or 0. */
   long lastSequence();
 
   /** The next records after this one, up to a sequence number, oldest first. */

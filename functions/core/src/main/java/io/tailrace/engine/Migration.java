@@ -6,7 +6,6 @@ import io.tailrace.model.TableChange.Kind;
 import io.tailrace.rules.TableRule.Mode;
 import io.tailrace.rules.Target;
 import io.tailrace.schema.SchemaPlan;
-import io.tailrace.schema.SchemaPlanner;
 import io.tailrace.schema.SchemaRequirement;
 import io.tailrace.schema.SourceHistory;
 import io.tailrace.schema.Table;
@@ -37,6 +36,14 @@ record Migration(
     return table().indexOf(target.source());
   }
 
+  SourceHistory history() {
+    return catalog.history(target.source());
+  }
+
+  ShapeHistory shapes() {
+    return found.state().shapes();
+  }
+
   Pass pass() {
     return found.state().appliedDdl().pass(step).orElse(Pass.START);
   }
@@ -49,7 +56,7 @@ record Migration(
   }
 
   boolean hasOlderRows() {
-    return source() >= 0 && found.state().shapes().hasRowsBefore(source(), step);
+    return source() >= 0 && shapes().hasRowsBefore(source(), step);
   }
 
   /** Whether it is certain that no change from after the statement has been written. */
@@ -63,12 +70,26 @@ record Migration(
 
   /** Makes a table meet requirements, and says whether that changed it. */
   boolean grow(Table table, SchemaRequirement... requirements) {
-    SchemaPlan plan =
-        SchemaPlanner.plan(table, List.of(requirements), catalog.capabilities(), catalog.naming());
+    SchemaPlan plan = catalog.plan(table, List.of(requirements));
     if (!plan.isEmpty()) {
       ran(editor.evolve(plan));
     }
     return !plan.isEmpty();
+  }
+
+  /** Gives a table a new version, so that every other writer describes it again and comes here. */
+  void fence(Table table, Consumer<TableState> change) {
+    editor.evolve(catalog.plan(table, List.of()));
+    editor.amend(table.saved(), change);
+  }
+
+  /** Tells the user that the table is kept, although its source was dropped or renamed. */
+  void noteRowsStay(String fate) {
+    String note =
+        "-- %s was %s at the source. Its rows stay in %s."
+            .formatted(target.source(), fate, table().name());
+    editor.note(table(), note);
+    statements.accept(note);
   }
 
   void advance(Pass pass) {
@@ -85,16 +106,13 @@ record Migration(
   }
 
   /** Finishes a statement that moves neither columns nor rows. */
-  void settleTable(SourceHistory history) {
+  void settleTable() {
+    SourceHistory history = history();
     if (step.kind() == Kind.DISCARDED && isSoleCopy() && hasOlderRows() && isEarly()) {
       ran(editor.dropTable(table()));
       return;
     } else if (step.kind() == Kind.DROPPED && history.isGone()) {
-      String note =
-          "-- %s was dropped at the source. Its rows stay in %s."
-              .formatted(target.source(), table().name());
-      editor.note(table(), note);
-      statements.accept(note);
+      noteRowsStay("dropped");
     }
     List<TableChange> earlier = history.before(step);
     boolean holdsRenamedRows =

@@ -13,11 +13,8 @@ import io.tailrace.rules.Router;
 import io.tailrace.rules.TableRule.Mode;
 import io.tailrace.rules.Target;
 import io.tailrace.schema.Edit;
-import io.tailrace.schema.SchemaPlan;
-import io.tailrace.schema.SchemaPlanner;
 import io.tailrace.schema.SchemaRequirement;
 import io.tailrace.schema.SourceHistory;
-import io.tailrace.schema.Table;
 import io.tailrace.storage.AppliedDdl.Pass;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -72,9 +69,11 @@ final class Migrator {
   }
 
   private void settle(Target target, List<TableChange> steps) {
-    Optional<CachedTable> known =
-        steps.isEmpty() || target.mode() == Mode.CHANGE_LOG ? Optional.empty() : saved(target);
-    for (TableChange step : target.mode() == Mode.CHANGE_LOG ? List.<TableChange>of() : steps) {
+    if (steps.isEmpty() || target.mode() == Mode.CHANGE_LOG) {
+      return;
+    }
+    Optional<CachedTable> known = saved(target);
+    for (TableChange step : steps) {
       boolean done =
           step.kind() == Kind.DESCRIBED
               || known.filter(table -> table.isBelowFloor(target, step)).isPresent()
@@ -92,6 +91,7 @@ final class Migrator {
     Optional<Target> other =
         Optional.ofNullable(step.other()).flatMap(name -> counterpart(router, target, name));
     if (other.isPresent() && (step.kind() == Kind.RENAMED_FROM || step.kind() == Kind.RENAMED_TO)) {
+      // Each half of a rename waits for what came before it under the other name.
       List<TableChange> earlier = new ArrayList<>(history(other.get()).before(step));
       if (step.kind() == Kind.RENAMED_FROM) {
         history(other.get()).steps().stream()
@@ -103,7 +103,8 @@ final class Migrator {
       settle(other.get(), earlier);
     }
     if (step.kind() == Kind.RENAMED_FROM && saved(target).isEmpty() && wasCopied(target, step)) {
-      edit(editor -> editor.evolve(plan(resolve(target).table(), target)));
+      List<SchemaRequirement> source = List.of(new SchemaRequirement.Source(target.source()));
+      edit(editor -> editor.evolve(destination.catalog().plan(resolve(target).table(), source)));
     }
     Optional<CachedTable> table =
         saved(target).filter(found -> !found.state().appliedDdl().has(step));
@@ -151,15 +152,13 @@ final class Migrator {
     Migration migration =
         new Migration(editor, destination.catalog(), target, step, found, statements);
     if (found.state().appliedDdl().pass(step).isEmpty()) {
-      // A new version makes every other writer describe the table again, and so come here too.
-      editor.evolve(plan(found.table(), null));
-      editor.amend(found.table().saved(), state -> state.appliedDdl().advance(step, Pass.START));
+      migration.fence(found.table(), state -> state.appliedDdl().advance(step, Pass.START));
       return true;
     }
     switch (step.kind()) {
       case ALTERED -> new ColumnMigration(migration).advance();
       case RENAMED_TO -> new TableRename(migration, other).advance();
-      default -> migration.settleTable(history(target));
+      default -> migration.settleTable();
     }
     return true;
   }
@@ -233,19 +232,12 @@ final class Migrator {
     changed = true;
   }
 
-  private SchemaPlan plan(Table table, @Nullable Target source) {
-    List<SchemaRequirement> wanted =
-        source == null ? List.of() : List.of(new SchemaRequirement.Source(source.source()));
-    return SchemaPlanner.plan(
-        table, wanted, destination.catalog().capabilities(), destination.catalog().naming());
-  }
-
   private SourceHistory history(Target target) {
     return destination.catalog().history(target.source());
   }
 
   private CachedTable resolve(Target target) {
-    return new TableResolver(destination.catalog(), name -> null).resolve(target);
+    return new TableResolver(destination.catalog()).resolve(target);
   }
 
   private Optional<CachedTable> saved(Target target) {

@@ -120,7 +120,8 @@ public final class RepairLog {
         (latest, state) -> {
           if (!isLatest(repair, latest, sources, state)) {
             return;
-          } else if (unread.isEmpty()) {
+          }
+          if (unread.isEmpty()) {
             state.health().clear(Gap.Kind.UNFINISHED_REPAIR);
           }
           IntStream.range(0, latest.sources().size())

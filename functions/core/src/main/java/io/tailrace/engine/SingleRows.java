@@ -111,24 +111,7 @@ public final class SingleRows {
         Deadline.NONE,
         () -> {
           try {
-            stored
-                .open(name)
-                .ifPresent(
-                    table ->
-                        stored.change(
-                            table,
-                            merger -> {
-                              KeyColumns columns = RowAddress.columns(table, key);
-                              // A change may have come since the tables were first read.
-                              Stream<Position> known =
-                                  Stream.concat(
-                                      KeyTrace.read(merger, columns, key).changes(),
-                                      Stream.of(newest));
-                              merger
-                                  .erasures()
-                                  .erase(
-                                      columns, key, Objects.requireNonNull(KeyTrace.newest(known)));
-                            }));
+            stored.open(name).ifPresent(table -> erase(table, key, newest));
           } catch (DestinationException e) {
             throw e.fault().isRefusal()
                 ? new DeliveryFailed(
@@ -136,6 +119,18 @@ public final class SingleRows {
                         .formatted(name, e.getMessage()))
                 : e;
           }
+        });
+  }
+
+  private void erase(CachedTable table, Map<String, String> key, Position newest) {
+    KeyColumns columns = RowAddress.columns(table, key);
+    stored.change(
+        table,
+        merger -> {
+          // A change may have come since the tables were first read.
+          Stream<Position> known =
+              Stream.concat(KeyTrace.read(merger, columns, key).changes(), Stream.of(newest));
+          merger.erasures().erase(columns, key, Objects.requireNonNull(KeyTrace.newest(known)));
         });
   }
 

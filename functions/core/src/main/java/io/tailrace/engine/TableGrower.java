@@ -131,10 +131,10 @@ final class TableGrower {
     } catch (Refusal ofThePlanner) {
       return ofThePlanner;
     }
+    if (earlier.size() >= MOST_REFUSED_STATEMENTS) {
+      return earlier.get(earlier.size() - 1);
+    }
     try {
-      if (earlier.size() >= MOST_REFUSED_STATEMENTS) {
-        return earlier.get(earlier.size() - 1);
-      }
       tables.grow(target, all, report);
       return null;
     } catch (Refusal refusal) {

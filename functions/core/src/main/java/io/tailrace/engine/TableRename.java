@@ -6,7 +6,6 @@ import io.tailrace.model.TableChange;
 import io.tailrace.model.TableChange.Kind;
 import io.tailrace.rules.TableRule.Mode;
 import io.tailrace.rules.Target;
-import io.tailrace.schema.SchemaPlanner;
 import io.tailrace.schema.SchemaRequirement;
 import io.tailrace.schema.Table;
 import io.tailrace.storage.AppliedDdl.Pass;
@@ -30,7 +29,7 @@ record TableRename(Migration migration, @Nullable Target next) {
       leave();
       return;
     }
-    CachedTable successor = new TableResolver(migration.catalog(), name -> null).resolve(next);
+    CachedTable successor = new TableResolver(migration.catalog()).resolve(next);
     Table there = successor.table();
     if (there.name().equals(table.name())) {
       renameTo(table.name(), next);
@@ -41,7 +40,6 @@ record TableRename(Migration migration, @Nullable Target next) {
       leave();
     } else if (!there.isSaved() && !there.adopted() && migration.isEarly()) {
       renameTo(there.name(), next);
-
     } else if (table.mode() == Mode.HISTORY) {
       leave();
     } else if (!migration.grow(
@@ -56,14 +54,7 @@ record TableRename(Migration migration, @Nullable Target next) {
    * The rows stay where they are, and the table under the new name will be marked for lacking them.
    */
   private void leave() {
-    String note =
-        "-- %s was renamed to %s at the source. Its rows stay in %s."
-            .formatted(
-                migration.target().source(),
-                migration.step().otherName(),
-                migration.table().name());
-    migration.editor().note(migration.table(), note);
-    migration.ran(List.of(note));
+    migration.noteRowsStay("renamed to " + migration.step().otherName());
     migration.finish(state -> {});
   }
 
@@ -76,12 +67,12 @@ record TableRename(Migration migration, @Nullable Target next) {
 
   /** What happened under the new name before the rename happened to other tables. */
   private void arrived(TableState state, Target successor) {
-    migration
-        .catalog()
-        .history(successor.source())
-        .before(migration.step())
-        .forEach(state.appliedDdl()::finish);
+    earlierSteps(successor).forEach(state.appliedDdl()::finish);
     state.appliedDdl().finish(migration.step());
+  }
+
+  private List<TableChange> earlierSteps(Target successor) {
+    return migration.catalog().history(successor.source()).before(migration.step());
   }
 
   private void moveRows(Table there, Target successor) {
@@ -89,11 +80,7 @@ record TableRename(Migration migration, @Nullable Target next) {
     Table table = migration.table();
     int source = there.indexOf(successor.source());
     if (migration.pass().cursor().isEmpty()) {
-      // As for this table, a new version keeps the other's writers out until the rows are there.
-      editor.evolve(
-          SchemaPlanner.plan(
-              there, List.of(), migration.catalog().capabilities(), migration.catalog().naming()));
-      editor.amend(there.saved(), TableState::outdateHashes);
+      migration.fence(there, TableState::outdateHashes);
     }
     RowTransfer.Page page =
         new RowTransfer(
@@ -109,8 +96,7 @@ record TableRename(Migration migration, @Nullable Target next) {
       return;
     }
     boolean nameWasUsed =
-        migration.catalog().history(successor.source()).before(migration.step()).stream()
-            .anyMatch(step -> step.kind() != Kind.DESCRIBED);
+        earlierSteps(successor).stream().anyMatch(step -> step.kind() != Kind.DESCRIBED);
     boolean whole = !keepsRows && !nameWasUsed && !table.isKeyless();
     editor.amend(there, state -> tookOver(state, source, whole, successor));
     if (keepsRows) {

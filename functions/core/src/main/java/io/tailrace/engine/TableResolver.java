@@ -25,6 +25,11 @@ import org.jspecify.annotations.Nullable;
 record TableResolver(Catalog catalog, Function<String, @Nullable CachedTable> cached) {
   private static final String OWN_PREFIX = "tailrace_";
 
+  /** A resolver that describes every table afresh. */
+  TableResolver(Catalog catalog) {
+    this(catalog, name -> null);
+  }
+
   /**
    * The target's table as it is, or the empty table that it would get.
    *
