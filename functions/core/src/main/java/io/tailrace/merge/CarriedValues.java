@@ -53,7 +53,7 @@ record CarriedValues(
     }
   }
 
-  /** Hands values that a move has gained to its new row, and on to where that row went. */
+  /** Hands values that a key change has gained to its new row, and on to where that row went. */
   private void passOn(Key from, KeyChange keyChange, List<Integer> columns) {
     if (columns.isEmpty()) {
       return;

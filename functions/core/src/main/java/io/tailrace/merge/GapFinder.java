@@ -20,25 +20,24 @@ import java.util.stream.Collectors;
 record GapFinder(TableStore store, TableState tableState) {
   /** Takes note of edits that are about to be written. */
   void observe(List<Edit> edits) {
-    TableState progress = tableState;
     boolean awaitsInserts = tableState.health().has(Gap.Kind.JOINED_MIDSTREAM);
     List<Edit> standing = new ArrayList<>(edits.size());
     for (Edit edit : edits) {
       if (awaitsInserts && startsRow(edit)) {
         tableState.health().close(Gap.Kind.JOINED_MIDSTREAM, edit.rowKey().text());
       }
-      if (progress.isTruncated(edit.source(), edit.position())) {
+      if (tableState.isTruncated(edit.source(), edit.position())) {
         continue;
       }
       if (edit.operation() == Operation.TRUNCATE) {
-        progress.coverage().observe(standing, progress.watermark(), tableState.health());
+        tableState.coverage().observe(standing, tableState.watermark(), tableState.health());
         standing.clear();
         truncated(edit);
       } else {
         standing.add(edit);
       }
     }
-    progress.coverage().observe(standing, progress.watermark(), tableState.health());
+    tableState.coverage().observe(standing, tableState.watermark(), tableState.health());
   }
 
   private void truncated(Edit edit) {

@@ -96,7 +96,7 @@ final class HistoryReader {
     }
     Map<Key, VersionHistory> histories = new HashMap<>();
     Map<Key, Demand> left = new LinkedHashMap<>(demands);
-    List<Key> appended = left.keySet().stream().filter(key -> margin(left, key) == 0).toList();
+    Set<Key> appended = withoutMargin(left).keySet();
     Map<Key, String> highest = find(appended, key -> new Lookup(key, null, 0));
     appended.stream()
         .filter(key -> !highest.containsKey(key))
@@ -107,16 +107,17 @@ final class HistoryReader {
     Set<Key> longOnes = find(left.keySet(), key -> new Lookup(key, null, SHORT)).keySet();
     histories.putAll(whole(left.keySet().stream().filter(key -> !longOnes.contains(key)).toList()));
     left.keySet().retainAll(longOnes);
-    Map<Key, Demand> untried = new HashMap<>(left);
-    untried.values().removeIf(demand -> demand.margin > 0);
-    histories.putAll(lastVersionsElsewhere(untried));
+    histories.putAll(lastVersionsElsewhere(withoutMargin(left)));
     left.forEach(
         (key, demand) -> histories.computeIfAbsent(key, unread -> neighbours(key, demand)));
     return histories;
   }
 
-  private static int margin(Map<Key, Demand> demands, Key key) {
-    return Objects.requireNonNull(demands.get(key)).margin;
+  /** The demands for which the last version may be enough. */
+  private static Map<Key, Demand> withoutMargin(Map<Key, Demand> demands) {
+    Map<Key, Demand> chosen = new LinkedHashMap<>(demands);
+    chosen.values().removeIf(demand -> demand.margin > 0);
+    return chosen;
   }
 
   /** The last version may be a delete, or sort low because the source's log was reset. */

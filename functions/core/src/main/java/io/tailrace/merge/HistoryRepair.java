@@ -82,11 +82,8 @@ record HistoryRepair(TableStore store, TableState tableState) {
   }
 
   /** Versions at one position stay in the order of their identities. */
-  private String identityAfter(@Nullable Version last, Instant now) {
-    String before =
-        last == null
-            ? FIRST_VERSION
-            : String.valueOf(last.image().cells()[store.layout().place(OwnColumn.CHANGE)]);
+  private static String identityAfter(@Nullable Version last, Instant now) {
+    String before = last == null ? FIRST_VERSION : last.identity();
     return before.split(REPAIR, 2)[0] + REPAIR + HexFormat.of().toHexDigits(now.toEpochMilli());
   }
 }

@@ -99,12 +99,12 @@ final class KeyChanges {
     }
   }
 
-  /** The moves away from a loaded key. */
+  /** The key changes away from a loaded key. */
   List<KeyChange> of(Key key) {
     return Objects.requireNonNull(keyChanges.get(key));
   }
 
-  /** The move that this edit is half of, which is added if the other half has not come yet. */
+  /** The key change that this edit is half of. It is added if the other half has not come. */
   KeyChange remember(Edit half) {
     List<KeyChange> known = of(oldKey(half));
     for (KeyChange keyChange : known) {

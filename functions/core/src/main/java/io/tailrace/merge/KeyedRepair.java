@@ -26,7 +26,7 @@ record KeyedRepair(TableStore store, RowStates states) {
       RowImage stored = state.row();
       Position kept = stored == null ? state.deletion() : stored.version().position();
       if (edit.after() != null) {
-        // The new stamp forgets which values were missing or came from older changes.
+        // The new version forgets which values were missing or came from older changes.
         RowImage row = new RowImage(edit.after(), new RowVersion(edit.source(), kept));
         (stored == null ? inserts : updates).add(row);
       } else if (stored != null && store.table().mode() == Mode.SOFT_DELETE) {

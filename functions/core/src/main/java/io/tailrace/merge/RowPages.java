@@ -8,14 +8,14 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** Reads a table a page at a time, from a cursor that can be stored between invocations. */
-public record RowPages(TableStore store) {
+record RowPages(TableStore store) {
   private static final int ROWS = 5000;
 
   /** Rows with all their values. The cursor is empty after the last page. */
-  public record Page(List<RowImage> rows, List<String> cursor) {}
+  record Page(List<RowImage> rows, List<String> cursor) {}
 
   /** The page after a cursor, which is empty at the start. */
-  public Page after(List<String> cursor) {
+  Page after(List<String> cursor) {
     TableLayout layout = store.layout();
     int most = rowsPerPage(layout.types());
     int[] all =

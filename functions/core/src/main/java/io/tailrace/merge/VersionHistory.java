@@ -26,9 +26,9 @@ import org.jspecify.annotations.Nullable;
  * may be a stretch of a long history. Its outermost versions then show whether a change stays
  * inside it.
  */
-public final class VersionHistory {
+final class VersionHistory {
   /** One version. A delete is a version that lasts no time, which ends the one before it. */
-  public static final class Version {
+  static final class Version {
     private final String identity;
     private final boolean delete;
     private final boolean stored;
@@ -38,8 +38,7 @@ public final class VersionHistory {
     private boolean changed;
 
     /** A version that is in the table. */
-    public Version(
-        String identity, boolean delete, RowImage image, Instant from, @Nullable Instant to) {
+    Version(String identity, boolean delete, RowImage image, Instant from, @Nullable Instant to) {
       this(identity, delete, image, from, true);
       this.to = to;
     }
@@ -54,7 +53,7 @@ public final class VersionHistory {
     }
 
     /** The version that an edit makes. Its unsent values are missing until they are carried in. */
-    public static Version of(String identity, Edit edit, RowImage image) {
+    static Version of(String identity, Edit edit, RowImage image) {
       @Nullable Object[] cells = image.cells().clone();
       Map<Integer, ColumnVersion> carried = new HashMap<>();
       for (int column = 0; column < cells.length; column++) {
@@ -73,23 +72,23 @@ public final class VersionHistory {
       return identity;
     }
 
-    public RowImage image() {
+    RowImage image() {
       return image;
     }
 
-    public Instant from() {
+    Instant from() {
       return from;
     }
 
-    public @Nullable Instant to() {
+    @Nullable Instant to() {
       return to;
     }
 
-    public boolean isStored() {
+    boolean isStored() {
       return stored;
     }
 
-    public boolean isChanged() {
+    boolean isChanged() {
       return changed;
     }
 
@@ -103,7 +102,7 @@ public final class VersionHistory {
     }
 
     /** Whether some of its values come from another version. */
-    public boolean carriesValues() {
+    boolean carriesValues() {
       return !image.version().older().isEmpty() || image.version().width() > 0;
     }
 
@@ -185,12 +184,12 @@ public final class VersionHistory {
         && (lowerEdge == null || lastBefore(keyChange) != null);
   }
 
-  public List<Version> versions() {
+  List<Version> versions() {
     return versions;
   }
 
   /** Puts a version in its place, unless it is there already. */
-  public boolean add(Version version) {
+  boolean add(Version version) {
     if (!identities.add(version.identity) && !version.stored) {
       return false;
     }
@@ -203,7 +202,7 @@ public final class VersionHistory {
   }
 
   /** Adds the delete of a row that left its key, before any row that had taken the key by then. */
-  public boolean add(Version delete, Departure departure) {
+  boolean add(Version delete, Departure departure) {
     Version last = null;
     for (Version version : versions) {
       last = departure.follows(version.position()) ? version : last;
@@ -218,7 +217,7 @@ public final class VersionHistory {
   }
 
   /** Hands each unsent value on from the version before. */
-  public void carryValues() {
+  void carryValues() {
     for (int i = lowerEdge == null ? 0 : 1; i < versions.size(); i++) {
       if (versions.get(i).carriesValues()) {
         versions.get(i).carry(i == 0 ? null : versions.get(i - 1), false);
@@ -227,7 +226,7 @@ public final class VersionHistory {
   }
 
   /** Fills the version that a key change made here from the old key's, and says if it changed. */
-  public boolean inherit(Position keyChange, VersionHistory old) {
+  boolean inherit(Position keyChange, VersionHistory old) {
     Version last = old.lastBefore(keyChange);
     boolean any = false;
     for (Version version : versions) {
@@ -249,7 +248,7 @@ public final class VersionHistory {
   }
 
   /** Gives each version its span. Spans never overlap, even where the source's clock went back. */
-  public void link(List<Truncation> truncations) {
+  void link(List<Truncation> truncations) {
     Instant floor = lowerEdge == null ? Instant.MIN : lowerEdge.from;
     for (Version version : versions) {
       Instant from =
@@ -269,7 +268,7 @@ public final class VersionHistory {
   }
 
   /** The end of a version's span, brought forward by any truncate that came in between. */
-  public static @Nullable Instant endedBy(
+  static @Nullable Instant endedBy(
       List<Truncation> truncations, RowVersion version, Instant from, @Nullable Instant to) {
     Instant end = to;
     for (Truncation truncation : truncations) {

@@ -16,7 +16,7 @@ public record ColumnVersion(Position position, boolean inherited, boolean missin
     return new ColumnVersion(position, false, false);
   }
 
-  /** Whether a value of this provenance replaces a stored one. */
+  /** Whether a value of this version replaces a stored one. */
   public boolean replaces(ColumnVersion stored) {
     if (inherited && stored.inherited && Precedence.sameMoment(position, stored.position)) {
       return !missing;

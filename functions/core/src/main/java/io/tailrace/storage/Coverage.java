@@ -49,7 +49,7 @@ public final class Coverage {
   /**
    * Takes note of edits that no truncate covers.
    *
-   * @param before the table's mark without them
+   * @param before the table's watermark without them
    */
   public void observe(List<Edit> edits, HighWatermark before, Health health) {
     if (sources.isEmpty() && !before.isEmpty() && !edits.isEmpty()) {
@@ -122,7 +122,7 @@ public final class Coverage {
     }
   }
 
-  public void write(BinaryCodec.Out out) {
+  void write(BinaryCodec.Out out) {
     out.flag(loadedBesideLog).flag(sawDelete);
     out.list(
         sources.entrySet(),
@@ -132,7 +132,7 @@ public final class Coverage {
         });
   }
 
-  public static Coverage read(BinaryCodec.In in) {
+  static Coverage read(BinaryCodec.In in) {
     Coverage coverage = new Coverage();
     coverage.loadedBesideLog = in.flag();
     coverage.sawDelete = in.flag();

@@ -129,7 +129,7 @@ public final class Health {
     }
   }
 
-  public void write(BinaryCodec.Out out) {
+  void write(BinaryCodec.Out out) {
     out.list(
         open.values(),
         gaps -> {
@@ -141,7 +141,7 @@ public final class Health {
         });
   }
 
-  public static Health read(BinaryCodec.In in) {
+  static Health read(BinaryCodec.In in) {
     Health health = new Health();
     for (int left = in.count(); left > 0; left--) {
       Gaps gaps =

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A bound on every position that a table has taken. A change beyond it is newer than whatever is
- * stored, so nothing need be read. The mark only chooses that path: it never discards a change.
+ * stored, so nothing need be read. It only chooses that path: it never discards a change.
  */
 public final class HighWatermark {
   private boolean empty = true;

@@ -11,7 +11,6 @@ import io.tailrace.model.ValueText;
 import io.tailrace.schema.Cells;
 import io.tailrace.schema.Key;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -79,7 +78,7 @@ public final class KeyChange {
     return gained;
   }
 
-  /** Takes what a later move of the same key knows of the time before this one. */
+  /** Takes what another change of the same key knows of the time before this one. */
   public List<Integer> learn(KeyChange other) {
     return other.cells.entrySet().stream()
         .filter(
@@ -88,7 +87,7 @@ public final class KeyChange {
         .toList();
   }
 
-  /** Takes a value that an earlier move brought to the old key, and that has only now arrived. */
+  /** Takes a value that an earlier key change brought to the old key, and that came late. */
   public boolean inherit(Position earlier, int column, @Nullable Object value) {
     Cell cell = cells.get(column);
     return cell != null
@@ -125,13 +124,11 @@ public final class KeyChange {
 
   public static List<KeyChange> decode(
       byte[] stored, List<ColumnType> types, List<ColumnType> keyTypes) {
-    // Storage format 1 ends before the flags, and so reads as none being set.
-    BinaryCodec.In in =
-        new BinaryCodec.In(
-            Arrays.copyOf(stored, stored.length + new BinaryCodec.In(stored).count()));
+    BinaryCodec.In in = new BinaryCodec.In(stored);
     List<KeyChange> keyChanges = in.list(() -> read(in, types, keyTypes));
     for (KeyChange keyChange : keyChanges) {
-      if (in.flag()) {
+      // Storage format 1 ends before the flags.
+      if (in.hasMore() && in.flag()) {
         keyChange.arrived = true;
         keyChange.cells.replaceAll((column, cell) -> new Cell(Row.UNSENT, cell.columnVersion()));
       }

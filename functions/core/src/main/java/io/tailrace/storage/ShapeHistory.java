@@ -12,6 +12,7 @@ import io.tailrace.rules.Routed;
 import io.tailrace.schema.ColumnMoves;
 import io.tailrace.schema.Edit;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -192,6 +193,15 @@ public final class ShapeHistory {
     }
   }
 
+  /** Closes the gaps of these columns, and that of the columns' order. */
+  private static void closeGaps(Collection<String> columns, Health health) {
+    for (String column : columns) {
+      health.close(RowShape.gap(column, ""));
+      health.close(unstreamedGap(column));
+    }
+    health.close(RowShape.gap(RowShape.ORDER, ""));
+  }
+
   /** PostgreSQL's log leaves generated columns out, so they would keep their snapshot's values. */
   private static Set<String> unstreamed(List<RowShape> shapes) {
     Set<String> names = new HashSet<>();
@@ -217,12 +227,7 @@ public final class ShapeHistory {
     List<RowShape> shapes = sources.containsKey(source) ? of(source).shapes : new ArrayList<>();
     List<RowShape> earlier =
         shapes.stream().filter(shape -> step.follows(shape.position())).toList();
-    Stream.concat(moves.names().stream(), Stream.of(RowShape.ORDER))
-        .forEach(
-            column -> {
-              health.close(RowShape.gap(column, ""));
-              health.close(unstreamedGap(column));
-            });
+    closeGaps(moves.names(), health);
     if (!earlier.isEmpty()) {
       shapes.removeAll(earlier);
       Stream<String> kept =
@@ -235,28 +240,19 @@ public final class ShapeHistory {
               step.position(), Stream.concat(kept, moves.added().stream().map(Column::name))));
     }
     // A later statement, which has yet to come, may have to do with the same columns.
+    List<String> subjects =
+        moves.names().stream().map(name -> RowShape.gap(name, "").subject()).toList();
     for (int i = 1; i < shapes.size(); i++) {
-      List<Gap> gaps = shapes.get(i - 1).gapsBefore(shapes.get(i));
-      moves
-          .names()
-          .forEach(
-              name ->
-                  gaps.stream()
-                      .filter(gap -> gap.subject().equals(RowShape.gap(name, "").subject()))
-                      .forEach(health::open));
+      shapes.get(i - 1).gapsBefore(shapes.get(i)).stream()
+          .filter(gap -> subjects.contains(gap.subject()))
+          .forEach(health::open);
     }
   }
 
   /** The rows from before a statement have left the table, and with them what they lacked. */
   public void emptied(int source, TableChange step, Health health) {
     OfSource of = of(source);
-    for (RowShape shape : of.shapes) {
-      for (String column : shape.names()) {
-        health.close(RowShape.gap(column, ""));
-        health.close(unstreamedGap(column));
-      }
-    }
-    health.close(RowShape.gap(RowShape.ORDER, ""));
+    closeGaps(of.shapes.stream().flatMap(shape -> shape.names().stream()).toList(), health);
     of.shapes.removeIf(shape -> step.follows(shape.position()));
     openGaps(of.shapes, health);
     of.earliest = step.position();
