@@ -82,14 +82,17 @@ record TableRename(Migration migration, @Nullable Target next) {
     if (migration.pass().cursor().isEmpty()) {
       migration.fence(there, TableState::outdateHashes);
     }
-    RowTransfer.Page page =
+    RowTransfer transfer =
         new RowTransfer(
-                editor.rows(table),
-                editor.rows(there),
-                migration.catalog().capabilities(),
-                source,
-                migration.step())
-            .next(migration.pass().cursor());
+            editor.rows(table),
+            migration.found().state(),
+            editor.rows(there),
+            // Another writer may have committed just before the fence.
+            migration.catalog().state(there).orElseThrow(),
+            migration.catalog().capabilities(),
+            source,
+            migration.step());
+    RowTransfer.Page page = transfer.next(migration.pass().cursor());
     boolean keepsRows = page.keptAny() || migration.pass().keptRows();
     if (!page.cursor().isEmpty()) {
       migration.advance(new Pass(false, page.cursor(), keepsRows));
@@ -97,8 +100,14 @@ record TableRename(Migration migration, @Nullable Target next) {
     }
     boolean nameWasUsed =
         earlierSteps(successor).stream().anyMatch(step -> step.kind() != Kind.DESCRIBED);
-    boolean whole = !keepsRows && !nameWasUsed && !table.isKeyless();
-    editor.amend(there, state -> tookOver(state, source, whole, successor));
+    // A later table of the old name may have overwritten or removed rows that were to move.
+    boolean whole = migration.isEarly() && !keepsRows && !nameWasUsed && !table.isKeyless();
+    editor.amend(
+        there,
+        state -> {
+          transfer.handOverTruncations(state);
+          tookOver(state, source, whole, successor);
+        });
     if (keepsRows) {
       migration.finish(
           state -> state.shapes().emptied(migration.source(), migration.step(), state.health()));

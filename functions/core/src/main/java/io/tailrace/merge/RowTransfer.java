@@ -1,7 +1,10 @@
 package io.tailrace.merge;
 
 import io.tailrace.model.OwnColumn;
+import io.tailrace.model.Position;
+import io.tailrace.model.Precedence;
 import io.tailrace.model.TableChange;
+import io.tailrace.rules.TableRule.Mode;
 import io.tailrace.schema.Capabilities;
 import io.tailrace.schema.Cells;
 import io.tailrace.schema.Key;
@@ -12,18 +15,29 @@ import io.tailrace.storage.Locking;
 import io.tailrace.storage.MarkerKind;
 import io.tailrace.storage.RowImage;
 import io.tailrace.storage.RowVersion;
+import io.tailrace.storage.TableState;
+import io.tailrace.storage.Truncation;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Moves the rows from before a rename into the table that later rows have made under the new name.
+ * What that table has taken since the rename applies to them on the way.
  *
  * @param source the place of their source among those of the new table
  */
 public record RowTransfer(
-    TableStore from, TableStore to, Capabilities database, int source, TableChange rename) {
+    TableStore from,
+    TableState fromState,
+    TableStore to,
+    TableState toState,
+    Capabilities database,
+    int source,
+    TableChange rename) {
   /**
    * What one page came to.
    *
@@ -40,10 +54,42 @@ public record RowTransfer(
     RowPages.Page page = new RowPages(from).after(cursor);
     List<RowImage> older =
         page.rows().stream().filter(row -> rename.follows(row.version().position())).toList();
-    List<RowImage> moved = older.stream().map(this::inNewColumns).toList();
-    to.insert(to.table().isKeyless() ? moved : notSuperseded(moved));
+    List<RowImage> moved = new ArrayList<>();
+    for (RowImage row : older) {
+      if (!isTruncated(row.version())) {
+        moved.add(inNewColumns(row));
+      } else if (to.table().mode() == Mode.SOFT_DELETE) {
+        RowImage flagged = inNewColumns(row);
+        flagged.cells()[to.layout().place(OwnColumn.DELETED)] = true;
+        moved.add(flagged);
+      }
+    }
+    to.insert(to.table().isKeyless() ? moved : mergeWithLater(moved));
     from.delete(older);
     return new Page(page.cursor(), older.size() < page.rows().size());
+  }
+
+  /** Gives the new table's state the truncates under the old name, which old changes must meet. */
+  public void handOverTruncations(TableState state) {
+    Truncations truncations = new Truncations(to, state);
+    fromState.truncations().stream()
+        .map(Truncation::position)
+        .filter(rename::follows)
+        .forEach(position -> truncations.record(new Truncation(source, position)));
+  }
+
+  /** A truncation at the rename itself was for the rows of an earlier table of the new name. */
+  private boolean isTruncated(RowVersion row) {
+    return fromState.removals().unfinished().stream()
+            .anyMatch(truncation -> truncation.covers(row.source(), row.position()))
+        || toState.truncations().stream()
+            .anyMatch(
+                truncation ->
+                    isLater(truncation.position()) && truncation.covers(source, row.position()));
+  }
+
+  private boolean isLater(Position position) {
+    return Precedence.compare(rename.position(), position) < 0;
   }
 
   private RowImage inNewColumns(RowImage row) {
@@ -65,12 +111,37 @@ public record RowTransfer(
     return new RowImage(cells, new RowVersion(source, row.version().position()));
   }
 
-  /** Whatever the new table has of a key from after the rename is newer. */
-  private List<RowImage> notSuperseded(List<RowImage> rows) {
+  /** Returns the rows whose keys the new table has not written, deleted or erased. */
+  private List<RowImage> mergeWithLater(List<RowImage> rows) {
     Map<Key, RowImage> byKey = new LinkedHashMap<>();
     rows.forEach(row -> byKey.put(to.layout().keyOf(row.cells()), row));
-    to.read(List.copyOf(byKey.keySet()), new int[0], Locking.NONE)
-        .forEach(row -> byKey.remove(to.layout().keyOf(row.cells())));
+    if (!toState.removals().erasedBy().isEmpty()) {
+      new Erasures(to, toState)
+          .erasedUpTo(List.copyOf(byKey.keySet()))
+          .forEach(
+              (key, newest) -> {
+                if (!rename.follows(newest)) {
+                  byKey.remove(key);
+                }
+              });
+    }
+    List<RowImage> filled = new ArrayList<>();
+    for (RowImage later : to.read(List.copyOf(byKey.keySet()), new int[0], Locking.NONE)) {
+      Key key = to.layout().keyOf(later.cells());
+      RowImage earlier = byKey.remove(key);
+      // A soft delete sends only the flag, and leaves the values to the row from before.
+      if (earlier != null
+          && to.table().mode() == Mode.SOFT_DELETE
+          && isLater(later.version().position())) {
+        RowState state = new RowState(key);
+        state.foundRow(later);
+        state.write(earlier);
+        if (state.isChanged()) {
+          filled.add(Objects.requireNonNull(state.row()));
+        }
+      }
+    }
+    to.upsert(filled);
     Map<String, byte[]> deletes =
         to.readMarkers(
             MarkerKind.DELETE, byKey.keySet().stream().map(Key::text).toList(), Locking.NONE);
