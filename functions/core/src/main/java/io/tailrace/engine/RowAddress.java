@@ -13,7 +13,9 @@ import io.tailrace.model.Position;
 import io.tailrace.model.RawRecord;
 import io.tailrace.model.Row;
 import io.tailrace.model.Schema;
+import io.tailrace.model.SourceLinks;
 import io.tailrace.model.SourceTable;
+import io.tailrace.model.TableChange;
 import io.tailrace.model.ValueParser;
 import io.tailrace.rules.Routed;
 import io.tailrace.rules.Router;
@@ -25,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * One row of a source, and where its values may be.
@@ -32,7 +35,11 @@ import java.util.Set;
  * @param tables every table that the row's sources write to, such as a history and a change log
  * @param keys the key in each spelling that a table may hold: as given, and as the rules store it
  */
-record RowAddress(List<Table> tables, List<String> sourceNames, List<Map<String, String>> keys) {
+record RowAddress(
+    List<Table> tables,
+    List<String> sourceNames,
+    List<Map<String, String>> keys,
+    SourceLinks links) {
   private static final String ORIGIN = OwnColumn.ORIGIN.columnName();
 
   /** A record that stands for the key on its way through the rules, and is never kept. */
@@ -93,7 +100,8 @@ record RowAddress(List<Table> tables, List<String> sourceNames, List<Map<String,
         new RowAddress(
             tables,
             sources.isEmpty() ? List.of(name) : names.stream().distinct().toList(),
-            List.copyOf(keys));
+            List.copyOf(keys),
+            catalog.links());
     address.check(
         given,
         catalog.sources().stream().filter(known -> sources.contains(known.table())).toList());
@@ -180,6 +188,32 @@ record RowAddress(List<Table> tables, List<String> sourceNames, List<Map<String,
     return new InvalidSetting(
         "The key of %s is %s. Give one column=value for each of its columns, and the function's --rules."
             .formatted(table, String.join(", ", key)));
+  }
+
+  /** The sources' names under which its records may have been set aside, former ones too. */
+  Stream<String> recordedNames() {
+    Stream<String> former =
+        tables.stream()
+            .flatMap(table -> table.sources().stream())
+            .filter(source -> sourceNames.contains(source.toString()))
+            .flatMap(source -> links.names(source).stream())
+            .map(SourceTable::toString);
+    return Stream.concat(sourceNames.stream(), former).distinct();
+  }
+
+  /** Whether a change is to one of its sources, as that is named now or was named then. */
+  boolean hasSourceOf(Change change) {
+    SourceTable present = change.table();
+    for (TableChange rename : links.renames()) {
+      if (rename.other() != null
+          && rename.otherName().mayBe(present)
+          && rename.follows(change.position())) {
+        present = rename.table();
+      }
+    }
+    return sourceNames.contains(change.table().toString())
+        || sourceNames.contains(present.toString())
+        || (tables.isEmpty() && sourceNames.contains(change.table().name()));
   }
 
   /** The columns of a table in which to look for a key. */

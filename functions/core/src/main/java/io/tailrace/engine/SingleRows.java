@@ -186,7 +186,7 @@ public final class SingleRows {
     List<Keyed> records = new ArrayList<>();
     AtomicLong unread = new AtomicLong();
     for (String source :
-        Stream.concat(address.sourceNames().stream(), Stream.of(Report.NO_TABLE)).toList()) {
+        Stream.concat(address.recordedNames(), Stream.of(Report.NO_TABLE)).toList()) {
       rejected.forEach(
           new RejectedFilter(source, null, null),
           record -> {
@@ -202,9 +202,7 @@ public final class SingleRows {
   }
 
   private boolean isOf(RowAddress address, Change change) {
-    List<String> names = address.sourceNames();
-    return (names.contains(change.table().toString())
-            || (address.tables().isEmpty() && names.contains(change.table().name())))
+    return address.hasSourceOf(change)
         && address.keys().stream().anyMatch(key -> rejected.hasKey(change, key));
   }
 }

@@ -109,6 +109,11 @@ final class MigratingSource {
     return old == null ? this : change(table, id, "d", old, null);
   }
 
+  MigratingSource truncate(String table) {
+    tables.get(table).rows().clear();
+    return send("cdc.shop." + table, 0, null, envelope(table).put("op", "t"));
+  }
+
   /** Reads these tables' rows at one place in the log, as a consistent snapshot does. */
   MigratingSource snapshot(String... names) {
     return read("true", names);
