@@ -2,17 +2,20 @@ package io.tailrace.sql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tailrace.decode.kafka.Message;
 import io.tailrace.decode.kafka.MessageDecoder;
 import io.tailrace.engine.Deadline;
 import io.tailrace.engine.Report;
+import io.tailrace.model.DecodeContext;
 import io.tailrace.model.Outcome;
 import io.tailrace.testing.OnEachServer;
 import io.tailrace.testing.Server;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** Each delivery here meets a new decoder, which knows only what the destination has stored. */
@@ -181,6 +184,54 @@ class RecordKeysTest {
       assertThat(copy.rows("select id, v from t")).containsExactly("1|a", "2|early");
       assertThat(copy.rejected()).hasSize(1);
     }
+  }
+
+  @OnEachServer
+  void anExcludedTableIsKnownOnItsTopicAfterARetry(Server server) {
+    try (Copy copy = new Copy(server).withRules("{source: b, exclude: true}")) {
+      failAndRetry(
+          copy,
+          message("all", "{'id':1}", envelope("a", "c", null, "{'id':1}")),
+          message("all", "{'id':1}", envelope("b", "c", null, "{'id':1}")));
+      deliver(copy, message("all", "{'id':1}", null));
+
+      assertThat(copy.rows("select id from a")).containsExactly("1");
+    }
+  }
+
+  @OnEachServer
+  void aDroppedKeyIsNoticedAfterARetry(Server server) {
+    String topic = "srv.shop.t";
+    try (Copy copy = new Copy(server)) {
+      failAndRetry(copy, message(topic, "{'id':1}", envelope("t", "c", null, "{'id':1,'v':'a'}")));
+      deliver(copy, message(topic, (byte[]) null, envelope("t", "c", null, "{'id':1,'v':'b'}")));
+
+      assertThat(copy.rows("select id, v from t")).containsExactly("1|a");
+    }
+  }
+
+  @OnEachServer
+  void aBinaryKeyIsKnownToNameNoSchemaAfterARetry(Server server) {
+    byte[] key = {0, 0, 0, 0, 1, 2};
+    try (Copy copy = new Copy(server)) {
+      failAndRetry(copy, message("t", key, "{'id':'AAAAAAEC'}"));
+      deliver(copy, message("t", key, null));
+
+      assertThat(copy.rows("select id from t")).isEmpty();
+    }
+  }
+
+  /** One decoder reads the records twice, as a function does whose first commit fails. */
+  private static void failAndRetry(Copy copy, Message... messages) {
+    MessageDecoder decoder = new MessageDecoder(copy.engine().rules());
+    Consumer<DecodeContext> decode = sink -> decoder.decode(List.of(messages), sink);
+    Consumer<DecodeContext> fail =
+        sink -> {
+          throw new IllegalStateException("cut off");
+        };
+    assertThatThrownBy(() -> copy.engine().deliver(Deadline.NONE, decode.andThen(fail)))
+        .hasMessageContaining("cut off");
+    copy.engine().deliver(Deadline.NONE, decode);
   }
 
   private String envelope(String table, String op, String before, String after) {

@@ -8,9 +8,7 @@ import io.tailrace.json.JsonValues;
 import io.tailrace.model.DecodeContext;
 import io.tailrace.model.Position;
 import io.tailrace.model.Rejection.Reason;
-import io.tailrace.model.Schema;
 import io.tailrace.model.SourceTable;
-import java.util.List;
 import java.util.Optional;
 
 /**
@@ -62,7 +60,7 @@ final class DroppedKeys {
     if (hasKey) {
       known.keep(table, Optional.of(here), SchemaInterner.weight(table));
       String note = here.time() + " " + here.stream() + " " + here.offset();
-      notes.write(Kind.KEYED_AT, StreamNotes.subject(table), note, sink);
+      notes.writeOnce(Kind.KEYED_AT, StreamNotes.subject(table), note, sink);
       return;
     } else if (keyed == null) {
       keyed = KeyedAt.parse(notes.read(Kind.KEYED_AT, StreamNotes.subject(table), sink));
@@ -70,7 +68,7 @@ final class DroppedKeys {
     }
     if (keyed.isPresent()
         && !keyed.get().follows(here)
-        && !sink.sourceSchemas().find(table).map(Schema::key).orElse(List.of()).isEmpty()) {
+        && !RecordKeys.stored(table, sink).isEmpty()) {
       throw new Unreadable(
           Reason.BAD_KEY,
           "it has no Kafka key although earlier records of %s had one, so the source has dropped its primary key"

@@ -11,6 +11,7 @@ import io.tailrace.model.DecodeContext;
 import io.tailrace.model.InvalidValue;
 import io.tailrace.model.Rejection.Reason;
 import io.tailrace.model.Row;
+import io.tailrace.model.Schema;
 import io.tailrace.model.Schema.Absent;
 import io.tailrace.model.SourceTable;
 import java.util.ArrayList;
@@ -41,6 +42,11 @@ final class RecordKeys {
     return struct == null ? new Fields() : struct.fields(new Fields());
   }
 
+  /** The key columns that earlier records have shown, if any. */
+  static List<String> stored(SourceTable table, DecodeContext sink) {
+    return sink.sourceSchemas().find(table).map(Schema::key).orElse(List.of());
+  }
+
   /**
    * The key of a record that has a row.
    *
@@ -67,7 +73,6 @@ final class RecordKeys {
       return singleValues.ofRow(table, payload, row, schema, sink);
     }
     Fields texts = struct.fields(row);
-    RecordKey found = ofTexts(texts, merged);
     // The string converter prints dates and binary in ways that no row can be found by.
     boolean readable = true;
     for (int i = 0; i < texts.size(); i++) {
@@ -79,7 +84,7 @@ final class RecordKeys {
       singleValues.remember(
           table, readable ? new Match(columns, KeyEncoding.TEXT) : Match.UNRELATED, sink);
     }
-    return found;
+    return ofTexts(texts, columns);
   }
 
   /** The row that a key alone describes, or null if nothing is known of its table. */
@@ -88,18 +93,21 @@ final class RecordKeys {
     if (payload instanceof Fields values) {
       List<String> names = names(key.schema(), values, merged);
       return names.isEmpty() ? null : row(table, new RecordKey(names, values, key.schema()));
+    } else if (payload == null) {
+      return null;
     }
-    Match match = payload == null ? null : singleValues.recall(table, payload, sink);
-    if (payload == null || match == null) {
+    Match match = singleValues.recall(table, payload, sink);
+    if (match == null) {
       return null;
     }
     StructText struct = StructText.of(payload);
     List<String> columns = match.columns();
     KeyEncoding.Value value = match.encoding().value(payload);
     if (value != null && struct != null) {
-      RecordKey named = ofTexts(struct.fields(columns), columns.contains(ROUTER_FIELD));
-      if (isSame(named.columns(), columns)) {
-        return row(table, named);
+      Fields texts = struct.fields(columns);
+      List<String> names = names(ConnectSchema.NONE, texts, columns.contains(ROUTER_FIELD));
+      if (names.size() == columns.size() && names.containsAll(columns)) {
+        return row(table, ofTexts(texts, names));
       }
     } else if (value != null && columns.size() == 1) {
       return row(table, RecordKey.of(columns.get(0), value));
@@ -111,16 +119,12 @@ final class RecordKeys {
             + " `tailrace verify --repair`");
   }
 
-  private static boolean isSame(@Nullable List<String> names, List<String> others) {
-    return names != null && names.size() == others.size() && names.containsAll(others);
-  }
-
-  private static RecordKey ofTexts(Fields texts, boolean merged) {
+  private static RecordKey ofTexts(Fields texts, List<String> columns) {
     Fields values = new Fields();
     for (int i = 0; i < texts.size(); i++) {
       values.add(texts.name(i), KeyEncoding.Value.untyped(String.valueOf(texts.value(i))));
     }
-    return new RecordKey(names(ConnectSchema.NONE, texts, merged), values, ConnectSchema.NONE);
+    return new RecordKey(columns, values, ConnectSchema.NONE);
   }
 
   private static List<String> names(ConnectSchema schema, Fields values, boolean merged) {

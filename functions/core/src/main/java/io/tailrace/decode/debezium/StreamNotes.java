@@ -1,5 +1,6 @@
 package io.tailrace.decode.debezium;
 
+import io.tailrace.decode.read.LastingNotes;
 import io.tailrace.model.DecodeContext;
 import io.tailrace.model.SourceTable;
 import java.util.HashMap;
@@ -29,8 +30,10 @@ final class StreamNotes {
     }
   }
 
-  // Another process may write a note, and a failed delivery loses it, so this lasts for one.
+  /** Cleared for each delivery, since another process may write a note and a failure loses one. */
   private final Map<Name, String> known = new HashMap<>();
+
+  private final LastingNotes lasting = new LastingNotes();
 
   static String subject(SourceTable table) {
     return String.join(
@@ -52,6 +55,17 @@ final class StreamNotes {
     if (!value.equals(known.put(name, value))) {
       sink.checkpoints().write(name.stored(), value);
     }
+  }
+
+  /** Like {@link #write}, for a caller that will not say it again if this delivery fails. */
+  void writeOnce(Kind kind, String subject, String value, DecodeContext sink) {
+    Name name = new Name(kind, subject);
+    known.put(name, value);
+    lasting.write(name.stored(), value, sink);
+  }
+
+  void repeatLost(DecodeContext sink) {
+    lasting.repeatLost(sink);
   }
 
   /** The note, or an empty string. The first reading in a delivery commits the batch. */

@@ -8,7 +8,6 @@ import io.tailrace.decode.read.Unreadable;
 import io.tailrace.json.Fields;
 import io.tailrace.model.DecodeContext;
 import io.tailrace.model.Rejection.Reason;
-import io.tailrace.model.Schema;
 import io.tailrace.model.SourceTable;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -48,6 +47,8 @@ final class Topics {
   void saw(String name, SourceTable table, boolean namedByRow, DecodeContext sink) {
     if (name.isEmpty() || (table.equals(lastTable) && name.equals(lastTopic))) {
       return;
+    } else if (lastTable == null) {
+      notes.repeatLost(sink);
     }
     lastTopic = name;
     lastTable = table;
@@ -57,7 +58,7 @@ final class Topics {
       topics.keep(name, topic, SchemaInterner.weight(table));
       // The destination keeps nothing of an excluded table, not even its topic.
       if (tables.rule(table).excluded() && !TopicNames.names(name, table)) {
-        notes.write(Kind.EXCLUDED_ROWS, name, StreamNotes.subject(table), sink);
+        notes.writeOnce(Kind.EXCLUDED_ROWS, name, StreamNotes.subject(table), sink);
       }
     }
   }
@@ -150,18 +151,14 @@ final class Topics {
 
   /** Whether the router's field is a key column of the table. */
   static boolean isMerged(SourceTable table, DecodeContext sink) {
-    return storedKey(table, sink).contains(RecordKeys.ROUTER_FIELD);
-  }
-
-  private static List<String> storedKey(SourceTable table, DecodeContext sink) {
-    return sink.sourceSchemas().find(table).map(Schema::key).orElse(List.of());
+    return RecordKeys.stored(table, sink).contains(RecordKeys.ROUTER_FIELD);
   }
 
   private boolean mayHaveKey(SourceTable table, Fields key, DecodeContext sink) {
     if (tables.rule(table).excluded() || sink.sourceSchemas().find(table).isEmpty()) {
       return true;
     }
-    List<String> columns = storedKey(table, sink);
+    List<String> columns = RecordKeys.stored(table, sink);
     int size = key.size() - (key.has(RecordKeys.ROUTER_FIELD) && !isMerged(table, sink) ? 1 : 0);
     return key.size() == 0
         ? columns.size() == 1

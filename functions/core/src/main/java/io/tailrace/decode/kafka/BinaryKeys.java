@@ -2,6 +2,7 @@ package io.tailrace.decode.kafka;
 
 import io.tailrace.cache.BoundedCache;
 import io.tailrace.decode.connect.ConnectValue;
+import io.tailrace.decode.read.LastingNotes;
 import io.tailrace.decode.read.Unreadable;
 import io.tailrace.decode.registry.FramedContents;
 import io.tailrace.decode.registry.Framing;
@@ -33,6 +34,7 @@ final class BinaryKeys {
   private static final String NOTE = "binary-keys ";
 
   private final FramedContents framed;
+  private final LastingNotes notes = new LastingNotes();
   private final BoundedCache<String, Seen> noted = new BoundedCache<>();
 
   /** Another process may write a note, so one that was only read lasts for one delivery. */
@@ -48,6 +50,7 @@ final class BinaryKeys {
 
   /** Notes a key whose framed value was set aside, so that its tombstone waits with it. */
   void sawUnread(String topic, byte[] key, DecodeContext sink) {
+    notes.repeatLost(sink);
     if (Framing.ofPrefix(key) != null && seen(topic, sink) == Seen.NOTHING) {
       note(topic, Seen.UNREAD, sink);
     }
@@ -163,8 +166,10 @@ final class BinaryKeys {
   }
 
   private void note(String topic, Seen seen, DecodeContext sink) {
-    if (noted.find(topic) != seen) {
-      sink.checkpoints().write(NOTE + topic, noted.keep(topic, seen, topic.length()).name());
+    if (noted.find(topic) == seen) {
+      notes.repeatLost(sink);
+    } else {
+      notes.write(NOTE + topic, noted.keep(topic, seen, topic.length()).name(), sink);
     }
   }
 
