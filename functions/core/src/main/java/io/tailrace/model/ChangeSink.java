@@ -4,8 +4,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Takes what a decoder reads, in the order of delivery, from one thread. A decoder passes every
- * record to exactly one of {@link #accept}, {@link #reject} and {@link #skip}, which is what makes
- * the counts add up.
+ * record to exactly one of {@link #accept}, {@link #alter}, {@link #reject} and {@link #skip},
+ * which is what makes the counts add up.
  */
 public interface ChangeSink {
   void accept(Change change);

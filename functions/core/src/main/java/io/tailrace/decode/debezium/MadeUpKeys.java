@@ -25,7 +25,7 @@ final class MadeUpKeys {
     this.notes = notes;
   }
 
-  /** Whether the old row has real values beside a blank key, and nothing shows that it is whole. */
+  /** Whether the old row has real values beside a blank key, and no sign of being a full image. */
   static boolean isMadeUp(
       Fields before, List<String> key, ConnectSchema schema, ConnectValue value) {
     int blankInKey = 0;

@@ -106,7 +106,7 @@ final class SingleValueKeys {
     return Match.UNRELATED;
   }
 
-  /** Text is what a missing note means, so only the other notes must outlast a failed delivery. */
+  /** A missing note means text, so any other encoding is noted again in each delivery. */
   void remember(SourceTable table, Match match, DecodeContext sink) {
     boolean news = !match.equals(matches.find(table));
     if (news) {
