@@ -1,5 +1,6 @@
 package io.tailrace.cli;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -14,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Properties;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -254,6 +256,7 @@ class DoctorCommandTest {
               Files.writeString(
                   folder.resolve("c"),
                   "// all\r\n{\"c\": {\"info\": {\"config\": " + config + "}}}"),
+              Files.writeString(folder.resolve("pasted"), "```json\r\n" + config + "\r\n```"),
               Files.writeString(
                   folder.resolve("d.yaml"),
                   "spec:\n  class: %s\n  config: %s"
@@ -274,6 +277,32 @@ class DoctorCommandTest {
         var run = doctor(source, Files.writeString(folder.resolve("bad"), bad));
         assertThat(run.status()).isEqualTo(ExitStatus.WRONG_USAGE);
         assertThat(run.err()).doesNotContain("hunter2");
+      }
+    }
+  }
+
+  @Test
+  void aMiswrittenSettingIsNamedInsteadOfPassingAsHarmless() throws IOException {
+    String head = "connector.class=PostgresConnector\ndatabase.password='hunter2' # é\n";
+    Map<String, String> causes =
+        Map.of(
+            "decimal.handling.mode=\"double\"", "decimal.handling.mode is in quotes",
+            "decimal.handling.mode=double # for charts", "mode is followed by a comment",
+            "Decimal.Handling.Mode=double", "is not read as decimal.handling.mode",
+            "\\u00a0decimal.handling.mode=double", "is not read as decimal.handling.mode",
+            "heartbeat.interval.ms=0.0", "heartbeat.interval.ms has a decimal point",
+            "table.include.list=public.bücher", "list has a letter that is not in UTF-8",
+            "\0", "UTF-16 without a byte-order mark");
+    Path file = folder.resolve("a.properties");
+    try (TestDatabase source = Server.POSTGRES.newDatabase()) {
+      source.execute("CREATE TABLE t (id int PRIMARY KEY)");
+      assertThat(doctor(source, Files.writeString(file, head, ISO_8859_1)).out())
+          .contains("Checked");
+      for (var cause : causes.entrySet()) {
+        var run = doctor(source, Files.writeString(file, head + cause.getKey(), ISO_8859_1));
+
+        assertThat(run.status()).as(cause.getKey()).isEqualTo(ExitStatus.WRONG_USAGE);
+        assertThat(run.err()).contains(cause.getValue()).doesNotContain("hunter2");
       }
     }
   }

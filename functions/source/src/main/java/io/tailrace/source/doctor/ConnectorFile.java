@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.io.input.BOMInputStream;
@@ -25,6 +26,7 @@ import tools.jackson.dataformat.yaml.YAMLMapper;
 public final class ConnectorFile {
   private static final int MOST_BYTES = 4 << 20;
   private static final String CLASS = "connector.class";
+  private static final Pattern CODE_FENCE = Pattern.compile("(?m)^```.*");
   private static final ObjectMapper JSON =
       JsonMapper.builder()
           .enable(JsonReadFeature.ALLOW_JAVA_COMMENTS, JsonReadFeature.ALLOW_YAML_COMMENTS)
@@ -35,7 +37,11 @@ public final class ConnectorFile {
 
   /** Takes Kafka Connect's JSON at any depth, properties, or YAML such as Strimzi's resource. */
   public static ConnectorSettings read(Path file) throws IOException {
-    String text = text(file);
+    String text = CODE_FENCE.matcher(text(file)).replaceAll("");
+    if (text.indexOf(0) >= 0) {
+      throw new InvalidSetting(
+          file + " is binary, or UTF-16 without a byte-order mark. Save it as UTF-8.");
+    }
     List<Map<String, String>> found;
     if (isYaml(file)) {
       found = connectorsIn(new YAMLMapper(), text, file);
@@ -47,7 +53,7 @@ public final class ConnectorFile {
     if (found.size() != 1) {
       throw new InvalidSetting(
           found.isEmpty()
-              ? "%s has no %s. Give the connector's settings as Kafka Connect's JSON or as properties."
+              ? "%s has no %s. Give the connector's settings as Kafka Connect's JSON or as properties, with names in lower case."
                   .formatted(file, CLASS)
               : "%s holds %d connectors. Give a file with one.".formatted(file, found.size()));
     }
@@ -99,7 +105,7 @@ public final class ConnectorFile {
       }
     } catch (JacksonException e) {
       throw new InvalidSetting(
-          "%s, line %d: this is not valid %s. Look for a missing comma or quote, or a single backslash."
+          "%s, line %d: this is not valid %s. Look for a missing comma or quote, a single backslash, or a curly quote or no-break space from a web page."
               .formatted(
                   file,
                   e.getLocation() == null ? 1 : e.getLocation().getLineNr(),

@@ -2,7 +2,9 @@ package io.tailrace.source.doctor;
 
 import io.tailrace.config.InvalidSetting;
 import io.tailrace.model.SourceTable;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -16,21 +18,64 @@ public final class ConnectorSettings {
   /** A comma inside a pattern is escaped, or is part of a count such as {@code {1,3}}. */
   private static final Pattern BETWEEN_PATTERNS = Pattern.compile("(?<!\\\\),(?!\\d*})");
 
+  /** A way to write a value that Kafka Connect takes otherwise than its writer means. */
+  private record Slip(Pattern value, String problem) {
+    Slip(String value, String problem) {
+      this(Pattern.compile(value), problem);
+    }
+  }
+
+  private static final List<Slip> SLIPS =
+      List.of(
+          new Slip("^[\"'“„‘].*[\"'”“’]$", "is in quotes, which count as part of it. Remove them"),
+          new Slip(
+              "^\\S+\\s+#",
+              "is followed by a comment, which counts as part of it. Give the comment its own line"),
+          new Slip("^\\d+\\.0+$", "has a decimal point. Write a whole number"),
+          new Slip(
+              "\\x{FFFD}",
+              "has a letter that is not in UTF-8. Write it as a \\u escape, or save the file as UTF-8"));
+
   private final Map<String, String> values;
+  private final Map<String, String> namesByPlainForm = new HashMap<>();
   private final Map<String, List<Pattern>> patterns = new ConcurrentHashMap<>();
 
   ConnectorSettings(Map<String, String> values) {
     this.values = values;
+    values.keySet().forEach(name -> namesByPlainForm.put(plainForm(name), name));
+  }
+
+  private static String plainForm(String name) {
+    return name.replaceAll("[\\h\\p{Cf}]", "").toLowerCase(Locale.ROOT);
   }
 
   Set<String> names() {
     return values.keySet();
   }
 
-  /** Empty if it is left out, or a provider supplies it. */
+  /**
+   * Empty if it is left out, or a provider supplies it.
+   *
+   * @throws InvalidSetting if it is miswritten. Only a setting that is asked for is judged, since a
+   *     password may look like anything.
+   */
   Optional<String> get(String name) {
-    return Optional.ofNullable(values.get(name))
-        .filter(value -> !value.isEmpty() && !isProvided(name));
+    String value = values.get(name);
+    if (value == null) {
+      String written = namesByPlainForm.get(name);
+      if (written != null) {
+        throw new InvalidSetting(
+            "The connector's `%s` is not read as %s. Write it in lower case, without spaces or invisible characters."
+                .formatted(written, name));
+      }
+      return Optional.empty();
+    }
+    for (Slip slip : SLIPS) {
+      if (slip.value().matcher(value).find()) {
+        throw new InvalidSetting("The connector's %s %s.".formatted(name, slip.problem()));
+      }
+    }
+    return value.isEmpty() || isProvided(name) ? Optional.empty() : Optional.of(value);
   }
 
   /** Whether it is a reference such as {@code ${env:USER}}, which only the worker can fill in. */
