@@ -31,18 +31,7 @@ final class BatchPreparer {
 
   PreparedBatch prepare(Batch batch) {
     Optional<PreparedBatch> ready = batch.mapper().prepared();
-    return ready.isPresent() ? ready.get() : prepare(translated(batch.changes()));
-  }
-
-  private List<Routed> translated(List<Routed> changes) {
-    List<Routed> current = new ArrayList<>(changes.size());
-    for (Routed routed : changes) {
-      Routed translated = tables.lineage(routed.target()).translate(routed, tables::lineage);
-      if (translated != null) {
-        current.add(translated);
-      }
-    }
-    return current;
+    return ready.isPresent() ? ready.get() : prepare(tables.translated(batch.changes()));
   }
 
   PreparedBatch prepare(List<Routed> changes) {

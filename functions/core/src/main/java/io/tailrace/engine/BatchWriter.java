@@ -1,6 +1,7 @@
 package io.tailrace.engine;
 
 import io.tailrace.engine.Transaction.Sent;
+import io.tailrace.merge.Merger;
 import io.tailrace.model.Cascade;
 import io.tailrace.model.Change;
 import io.tailrace.rules.Routed;
@@ -16,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -157,26 +159,22 @@ final class BatchWriter {
   /** An old delivery must not bring an erased key's values back as a set-aside record either. */
   private Set<Change> erasedAmong(List<DeadLetter> refused, Batch batch, Transaction transaction) {
     Set<Change> erased = Collections.newSetFromMap(new IdentityHashMap<>());
-    if (!refused.isEmpty()) {
-      Set<Change> changes = Collections.newSetFromMap(new IdentityHashMap<>());
-      refused.forEach(record -> changes.add(record.change()));
-      batch.changes().stream()
-          .filter(routed -> changes.contains(routed.original()))
-          .collect(Collectors.groupingBy(Routed::target))
-          .forEach(
-              (target, own) ->
-                  tables
-                      .findIfAllowed(target)
-                      .filter(table -> table.table().isSaved() && table.table().isReady())
-                      .ifPresent(
-                          table ->
-                              transaction.withTable(
-                                  table,
-                                  merger ->
-                                      merger
-                                          .erasures()
-                                          .covered(own)
-                                          .forEach(routed -> erased.add(routed.original())))));
+    if (refused.isEmpty()) {
+      return erased;
+    }
+    Set<Change> changes = Collections.newSetFromMap(new IdentityHashMap<>());
+    refused.forEach(record -> changes.add(record.change()));
+    List<Routed> routed =
+        batch.changes().stream().filter(each -> changes.contains(each.original())).toList();
+    Map<Target, List<Routed>> byTarget =
+        tables.translated(routed).stream().collect(Collectors.groupingBy(Routed::target));
+    for (List<Routed> own : byTarget.values()) {
+      Consumer<Merger> look =
+          merger -> merger.erasures().covered(own).forEach(each -> erased.add(each.original()));
+      tables
+          .findIfAllowed(own.get(0).target())
+          .filter(table -> table.table().isSaved() && table.table().isReady())
+          .ifPresent(table -> transaction.withTable(table, look));
     }
     return erased;
   }

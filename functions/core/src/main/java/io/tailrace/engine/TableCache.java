@@ -10,7 +10,6 @@ import io.tailrace.rules.Target;
 import io.tailrace.schema.Lineage;
 import io.tailrace.schema.RowMapper;
 import io.tailrace.schema.SchemaPlan;
-import io.tailrace.schema.SchemaPlanner;
 import io.tailrace.schema.SchemaRequirement;
 import io.tailrace.schema.SourceHistory;
 import io.tailrace.schema.Table;
@@ -94,6 +93,18 @@ final class TableCache {
         new Lineage(target, history, name -> Migrator.counterpart(router, target, name));
     lineages.put(target, lineage);
     return lineage;
+  }
+
+  /** The changes under the names that their tables and columns have now. */
+  List<Routed> translated(List<Routed> changes) {
+    List<Routed> current = new ArrayList<>(changes.size());
+    for (Routed routed : changes) {
+      Routed translated = lineage(routed.target()).translate(routed, this::lineage);
+      if (translated != null) {
+        current.add(translated);
+      }
+    }
+    return current;
   }
 
   /** Makes the tables of these sources follow their DDL, also where no row is waiting for that. */
@@ -279,7 +290,6 @@ final class TableCache {
   }
 
   SchemaPlan plan(Table table, Collection<SchemaRequirement> requirements) {
-    Catalog catalog = destination.catalog();
-    return SchemaPlanner.plan(table, requirements, catalog.capabilities(), catalog.naming());
+    return destination.catalog().plan(table, requirements);
   }
 }

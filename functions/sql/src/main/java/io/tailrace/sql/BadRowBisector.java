@@ -79,6 +79,10 @@ final class BadRowBisector {
       bisect(again, 0);
       checkTablesOfUnknownErrors();
     }
+    if (!refused.isEmpty()) {
+      // PostgreSQL answers no query until the last rollback has been sent.
+      session.dialect().run(session.statements()::flush);
+    }
     return refused.entrySet().stream().map(e -> setAside(e.getKey(), e.getValue())).toList();
   }
 

@@ -142,4 +142,24 @@ class LateTableRenameTest {
           .satisfies(record -> assertThat(record.rejection().message()).contains("small"));
     }
   }
+
+  @OnEachServer
+  void aRefusedRecordNeitherHoldsUpItsTablesRenameNorOutlivesAnErasure(Server server) {
+    try (Copy copy = new Copy(server)) {
+      copy.engine().replayWith(new JsonLines(copy.engine().rules())::replay);
+      source.create("t", "a").put("t", 1, 10);
+      catchUp(copy);
+      copy.database.execute("ALTER TABLE t ADD CHECK (a > 0)");
+      List<KafkaRecord> refused = source.put("t", 1, -1).take();
+      copy.apply(refused);
+      copy.apply(source.renameTable("t", "u").take());
+      assertThat(copy.rejected()).hasSize(1);
+
+      copy.engine().rows().erase("u", Map.of("id", "1"));
+      copy.apply(refused);
+
+      assertThat(copy.rejected()).isEmpty();
+      assertThat(copy.rows("SELECT id FROM u")).isEmpty();
+    }
+  }
 }
