@@ -164,6 +164,20 @@ class RepairShapeTest {
     }
   }
 
+  @Test
+  void aViewWithTriggersStopsARetypeAndIsNamed() {
+    try (Copying pair = new Copying(folder, Server.mysqlFamily(), ITEMS, ROWS)) {
+      pair.repair();
+      pair.copy.execute(
+          "CREATE VIEW near AS SELECT id, n FROM items",
+          "CREATE TRIGGER quiet INSTEAD OF UPDATE ON near FOR EACH ROW EXECUTE FUNCTION suppress_redundant_updates_trigger()");
+      migrate(pair, "id int PRIMARY KEY, n int", "(1, 9), (2, 10)");
+
+      assertThat(pair.verify("--repair").out()).contains("view near");
+      assertThat(pair.copy.values("SELECT n FROM near ORDER BY n")).containsExactly("10", "9");
+    }
+  }
+
   @OnEachServer
   void anAdoptedTableKeepsItsTypesAndKey(Server server) {
     try (Copying pair =

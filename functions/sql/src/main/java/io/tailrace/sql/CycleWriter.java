@@ -52,11 +52,7 @@ record CycleWriter(RowLinks links, RowCycles cycles, WrittenTables tables) {
       return;
     }
     List<String> inserts = fresh.stream().map(this::insert).toList();
-    any.call(
-        () -> {
-          any.rowSql().insertTogether(inserts);
-          return inserts;
-        });
+    any.run(() -> any.rowSql().insertTogether(inserts));
     if (!links.notStored(fresh).isEmpty()) {
       throw new DestinationException(Fault.CONSTRAINT, "a parent row is missing");
     }

@@ -44,7 +44,7 @@ record JdbcRowSearch(TableSql sql) implements RowSearch {
                 sql.matches(places, values),
                 order.isEmpty() ? "" : " ORDER BY " + String.join(", ", order),
                 MOST_VERSIONS),
-        row -> RowVersion.decode(row.getBytes(1)));
+        row -> StoredVersions.decode(row.getBytes(1)));
   }
 
   @Override

@@ -137,7 +137,8 @@ final class Rebuilds {
   }
 
   /**
-   * Such a type is left out, or until the copy is done the old one would pass for a user's choice.
+   * Whether {@link Table#reconciled} needs no record of the new type. Such a type must not be
+   * recorded ahead: until the copy is done, the old one would pass for a user's choice.
    */
   private boolean showsInTable(SchemaPlan.Widened change) {
     ColumnType type = change.to().type();

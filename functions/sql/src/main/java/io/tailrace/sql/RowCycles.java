@@ -131,13 +131,14 @@ final class RowCycles {
     }
     List<List<TableEdit>> groups = new ArrayList<>();
     for (int first : List.copyOf(left)) {
-      List<Integer> group = new ArrayList<>(left.remove(first) ? List.of(first) : List.of());
+      if (!left.remove(first)) {
+        continue;
+      }
+      List<Integer> group = new ArrayList<>(List.of(first));
       for (int next = 0; next < group.size(); next++) {
         neighbours(group.get(next)).filter(left::remove).forEach(group::add);
       }
-      if (!group.isEmpty()) {
-        groups.add(group.stream().sorted().map(edits::get).toList());
-      }
+      groups.add(group.stream().sorted().map(edits::get).toList());
     }
     return groups;
   }

@@ -6,6 +6,7 @@ import io.tailrace.schema.TableColumn;
 import io.tailrace.schema.TableLayout;
 import io.tailrace.sql.dialect.Field;
 import io.tailrace.sql.dialect.RowSql;
+import io.tailrace.sql.dialect.Sender;
 import io.tailrace.sql.dialect.Sql;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** Composes and runs SQL about one table's rows, in words that every database shares. */
 record TableSql(Session session, TableLayout layout) {
   /** Statements of this many parts are still quick to plan. */
-  static final int MOST_PARTS = 200;
+  private static final int MOST_PARTS = 200;
 
   RowSql rowSql() {
     return session.dialect().rowSql();
@@ -86,13 +87,8 @@ record TableSql(Session session, TableLayout layout) {
 
   /** Like every call here, it comes after the writes that are queued. */
   <T> T call(Sql.Call<T> call) {
-    return session
-        .dialect()
-        .call(
-            () -> {
-              session.statements().flush();
-              return call.run();
-            });
+    session.dialect().run(session.statements()::flush);
+    return session.dialect().call(call);
   }
 
   <T> List<T> query(String query, Sql.Reader<T> reader) {
@@ -120,11 +116,12 @@ record TableSql(Session session, TableLayout layout) {
     return values;
   }
 
+  void run(Sender.Exchange action) {
+    session.dialect().run(session.statements()::flush);
+    session.dialect().run(action);
+  }
+
   void execute(String statement) {
-    call(
-        () -> {
-          session.sql().execute(statement);
-          return statement;
-        });
+    run(() -> session.sql().execute(statement));
   }
 }

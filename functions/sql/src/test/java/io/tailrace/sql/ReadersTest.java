@@ -137,7 +137,7 @@ class ReadersTest {
     int rows = Integer.getInteger("tailrace.rows", 150_000);
     Topic t = Topic.keyed("t", "v:int32");
     try (Copy copy = new Copy(server)) {
-      fill(copy, t, rows);
+      fill(copy, t.insert(1, 1), rows);
       List<String> before = List.of();
       if (server == Server.POSTGRES) {
         copy.database.execute(
@@ -180,7 +180,7 @@ class ReadersTest {
   void aRecordWaitsWhileALargeTablesNumbersBecomeText(Server server) {
     Topic t = Topic.keyed("t", "v:int32");
     try (Copy copy = new Copy(server)) {
-      fill(copy, t, 150_000);
+      fill(copy, t.insert(1, 1), 150_000);
 
       copy.apply(t.columns("id:int32", "v:string").insert(0, "many"));
 
@@ -189,8 +189,22 @@ class ReadersTest {
     }
   }
 
-  private static void fill(Copy copy, Topic t, int rows) {
-    copy.apply(t.insert(1, 1));
+  /** MariaDB describes both types as longtext. */
+  @OnEachServer
+  void aLargeTablesJsonBecomesText(Server server) {
+    Topic t = Topic.keyed("t", "v:string:'name':'io.debezium.data.Json'");
+    try (Copy copy = new Copy(server)) {
+      fill(copy, t.insert(1, "1"), 60_000);
+
+      KafkaRecord text = t.columns("id:int32", "v:string").insert(0, "no JSON");
+      assertThat(invoke(copy, text, Duration.ofSeconds(15))).isTrue();
+
+      assertThat(copy.rows("SELECT v FROM t WHERE id < 2")).containsExactly("1", "no JSON");
+    }
+  }
+
+  private static void fill(Copy copy, KafkaRecord first, int rows) {
+    copy.apply(first);
     for (int have = 1; have < rows; have *= 2) {
       copy.database.execute(
           "INSERT INTO t SELECT id + %d, v, _tailrace_position FROM t WHERE id <= %d"

@@ -3,7 +3,7 @@ package io.tailrace.sql.dialect;
 import io.tailrace.schema.Rebuild;
 import java.sql.SQLException;
 
-/** The steps of a {@link Rebuild} in which databases differ. Each runs its own statements. */
+/** The steps of a {@link Rebuild} in which databases differ. They run under {@link Ddl#lock}. */
 public interface Rebuilder {
 
   /** Runs a statement and logs it among the table's schema changes. */
@@ -16,8 +16,10 @@ public interface Rebuilder {
     void run(Rebuild plan) throws SQLException;
   }
 
-  /** Runs the steps, so that a wait for a reader's lock ends soon and fails as contention. */
-  void around(Rebuild plan, Runner runner, Steps steps) throws SQLException;
+  /** Runs the steps, with whatever the database needs before and after them. */
+  default void around(Rebuild plan, Runner runner, Steps steps) throws SQLException {
+    steps.run(plan);
+  }
 
   /** Converts a column's values. Where some do not convert, it changes nothing and says so. */
   boolean convert(Rebuild plan, Rebuild.Retyped change, Runner runner) throws SQLException;

@@ -23,9 +23,8 @@ import java.util.Optional;
 import java.util.function.Predicate;
 
 /** MySQL's catalog and DDL. */
-record MySqlDdl(Sql sql, MySqlServer server, MySqlTypes types) implements Ddl {
+record MySqlDdl(Sql sql, MySqlTypes types) implements Ddl {
   private static final String LOCK_NAME = "concat('tailrace.', left(database(), 50))";
-  private static final int LOCK_TIMEOUT = 1205;
   private static final int PRIVILEGE_NEEDED = 1227;
   private static final String CLAIM_NAME =
       "concat('tailrace.widening.', left(sha2(concat(database(), '.', ?), 256), 40))";
@@ -76,13 +75,15 @@ record MySqlDdl(Sql sql, MySqlServer server, MySqlTypes types) implements Ddl {
         INDEXES,
         List.of(table),
         row -> {
-          String name = row.getString(1);
-          indexes.putIfAbsent(
-              name,
-              new TableDescription.Index(
-                  name, new ArrayList<>(), row.getBoolean(2), name.equals("PRIMARY")));
-          String column = Objects.requireNonNullElse(row.getString(3), "");
-          return Objects.requireNonNull(indexes.get(name)).columns().add(column);
+          boolean unique = row.getBoolean(2);
+          return indexes
+              .computeIfAbsent(
+                  row.getString(1),
+                  name ->
+                      new TableDescription.Index(
+                          name, new ArrayList<>(), unique, name.equals("PRIMARY")))
+              .columns()
+              .add(Objects.requireNonNullElse(row.getString(3), ""));
         });
     return indexes.values().stream().filter(index -> !index.columns().contains("")).toList();
   }
@@ -90,7 +91,6 @@ record MySqlDdl(Sql sql, MySqlServer server, MySqlTypes types) implements Ddl {
   @Override
   public List<String> statements(SchemaPlan plan) throws SQLException {
     Table table = plan.after();
-    String alter = alter(table);
     String add = plan.before().exists() ? "ADD " : "";
     List<String> statements = new ArrayList<>();
     List<String> parts = new ArrayList<>();
@@ -106,7 +106,6 @@ record MySqlDdl(Sql sql, MySqlServer server, MySqlTypes types) implements Ddl {
           .filter(column -> column.maker() == TableColumn.Maker.TAILRACE)
           .map(column -> "MODIFY " + definition(table, column))
           .filter(Predicate.not(parts::contains))
-          .toList()
           .forEach(parts::add);
     }
     for (TableColumn column : plan.relaxed()) {
@@ -128,7 +127,7 @@ record MySqlDdl(Sql sql, MySqlServer server, MySqlTypes types) implements Ddl {
           add.isEmpty()
               ? "CREATE TABLE %s (%s) ENGINE=InnoDB ROW_FORMAT=DYNAMIC CHARSET=utf8mb4"
                   .formatted(quote(table.name()), String.join(", ", parts))
-              : alter + String.join(", ", parts));
+              : alter(table) + String.join(", ", parts));
     }
     return statements;
   }
@@ -151,7 +150,7 @@ record MySqlDdl(Sql sql, MySqlServer server, MySqlTypes types) implements Ddl {
     for (SchemaPlan.Widened change : plan.widened()) {
       Optional<String> text = asText(change);
       if (text.isPresent()) {
-        statements.addAll(rewrite(alter(table), table, change.to(), text.get()));
+        statements.addAll(rewrite(table, change.to(), text.get()));
       } else if (types.mustAlter(change.from(), change.to().type())) {
         parts.add(modify(table, change.to(), types.ddl(change.to().type())));
       }
@@ -161,6 +160,10 @@ record MySqlDdl(Sql sql, MySqlServer server, MySqlTypes types) implements Ddl {
   /** The server's own copy lets readers go on, and does not notice that its client has left. */
   @Override
   public List<String> rebuild(SchemaPlan plan) throws SQLException {
+    // Only the caller can record such a change, since the table will not show that it is done.
+    if (plan.widened().stream().allMatch(types::dropsOnlyCheck)) {
+      return List.of();
+    }
     Table table = plan.after();
     List<String> statements = new ArrayList<>();
     List<String> parts = new ArrayList<>();
@@ -191,12 +194,11 @@ record MySqlDdl(Sql sql, MySqlServer server, MySqlTypes types) implements Ddl {
 
   private String definition(Table table, TableColumn column) {
     String type = types.ddl(column.type());
-    boolean text = type.contains("char") || type.contains("text");
     StringBuilder definition = new StringBuilder(quote(column.name())).append(' ').append(type);
     if (table.rowKey().contains(column.source())) {
-      definition.append(text ? " COLLATE " + server.keyCollation() : "");
+      definition.append(types.keyCollation(column.type()));
       definition.append(table.adopted() ? "" : " NOT NULL");
-    } else if (text && table.adopted()) {
+    } else if (types.isText(column.type()) && table.adopted()) {
       definition.append(" CHARACTER SET utf8mb4");
     }
     if (column.name().equals(OwnColumn.ROW.columnName())) {
@@ -258,12 +260,12 @@ record MySqlDdl(Sql sql, MySqlServer server, MySqlTypes types) implements Ddl {
   }
 
   /** A generated column keeps up with concurrent writers until it takes the old one's place. */
-  private List<String> rewrite(String alter, Table table, TableColumn column, String value) {
+  private List<String> rewrite(Table table, TableColumn column, String value) {
     return List.of(
-        alter
+        alter(table)
             + "ADD COLUMN %s longtext AS (%s) STORED AFTER %s"
                 .formatted(SPARE_COLUMN, value, quote(column.name())),
-        alter
+        alter(table)
             + "DROP COLUMN %s, CHANGE %s %s"
                 .formatted(quote(column.name()), SPARE_COLUMN, definition(table, column)));
   }
@@ -283,7 +285,8 @@ record MySqlDdl(Sql sql, MySqlServer server, MySqlTypes types) implements Ddl {
   public void lock() throws SQLException {
     String query = "SELECT get_lock(" + LOCK_NAME + ", @@lock_wait_timeout)";
     if (!sql.query(query, row -> row.getBoolean(1)).get(0)) {
-      throw new SQLException("Another function is still changing a table", "HY000", LOCK_TIMEOUT);
+      throw new SQLException(
+          "Another function is still changing a table", "HY000", MySqlDialect.LOCK_TIMEOUT);
     }
     prepareForDdl();
   }

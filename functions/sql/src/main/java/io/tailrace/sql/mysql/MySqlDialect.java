@@ -2,7 +2,6 @@ package io.tailrace.sql.mysql;
 
 import io.tailrace.config.InvalidSetting;
 import io.tailrace.engine.DestinationException.Fault;
-import io.tailrace.schema.Capabilities;
 import io.tailrace.schema.Naming;
 import io.tailrace.sql.dialect.Ddl;
 import io.tailrace.sql.dialect.Dialect;
@@ -21,7 +20,7 @@ import java.util.regex.Pattern;
 
 /** MySQL 8.0.19 and later, and MariaDB. */
 public record MySqlDialect(
-    Sql sql, Capabilities capabilities, Naming naming, Ddl ddl, Statements statements)
+    Sql sql, MySqlTypes capabilities, Naming naming, Ddl ddl, Statements statements)
     implements Dialect {
 
   /** Refusals whose SQLSTATE does not say so, and whose messages may quote a value. */
@@ -50,7 +49,7 @@ public record MySqlDialect(
           1142, 1143, 1180, 1194, 1195, 1197, 1206, 1223, 1226, 1227, 1290, 1317, 1598, 1637, 1792,
           1836, 1874, 1878, 1927, 1969, 3024, 3100, 4031);
 
-  private static final int LOCK_TIMEOUT = 1205;
+  static final int LOCK_TIMEOUT = 1205;
   private static final int DUPLICATE_ENTRY = 1062;
   private static final int SYNTAX_ERROR = 1064;
   private static final Pattern NAMED_PLACE =
@@ -95,7 +94,7 @@ public record MySqlDialect(
             .get(0);
     MySqlTypes types = new MySqlTypes(server);
     return new MySqlDialect(
-        sql, types, server, new MySqlDdl(sql, server, types), new MySqlStatements(sql, server));
+        sql, types, server, new MySqlDdl(sql, types), new MySqlStatements(sql, server));
   }
 
   @Override
@@ -105,7 +104,7 @@ public record MySqlDialect(
 
   @Override
   public Rebuilder rebuilder() {
-    return new MySqlRebuilder(sql, (MySqlTypes) capabilities);
+    return new MySqlRebuilder(capabilities);
   }
 
   @Override

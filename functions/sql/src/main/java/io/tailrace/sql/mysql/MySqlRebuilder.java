@@ -14,21 +14,10 @@ import java.util.List;
 import java.util.Set;
 
 /** Rebuilds a MySQL table. Each statement commits, and readers go on while it copies the rows. */
-record MySqlRebuilder(Sql sql, MySqlTypes types) implements Rebuilder {
+record MySqlRebuilder(MySqlTypes types) implements Rebuilder {
 
   /** A value that is cut or is not of the type, and two keys that become one. */
   private static final Set<Integer> BAD_VALUES = Set.of(1062, 1265, 1300, 1366, 1416, 3144);
-
-  @Override
-  public void around(Rebuild plan, Runner runner, Steps steps) throws SQLException {
-    long usual = sql.query("SELECT @@lock_wait_timeout", row -> row.getLong(1)).get(0);
-    sql.execute("SET SESSION lock_wait_timeout = 1");
-    try {
-      steps.run(plan);
-    } finally {
-      sql.execute("SET SESSION lock_wait_timeout = " + usual);
-    }
-  }
 
   @Override
   public boolean convert(Rebuild plan, Rebuild.Retyped change, Runner runner) throws SQLException {
@@ -58,13 +47,11 @@ record MySqlRebuilder(Sql sql, MySqlTypes types) implements Rebuilder {
   }
 
   private String modify(TableColumn column, boolean isKey, boolean required) {
-    String type = types.ddl(column.type());
-    boolean text = type.contains("char") || type.contains("text");
     return "MODIFY %s %s%s %s"
         .formatted(
             quote(column.name()),
-            type,
-            isKey && text ? " COLLATE " + types.server().keyCollation() : "",
+            types.ddl(column.type()),
+            isKey ? types.keyCollation(column.type()) : "",
             required ? "NOT NULL" : "NULL");
   }
 

@@ -7,6 +7,7 @@ import io.tailrace.model.InvalidValue;
 import io.tailrace.model.TypeNames;
 import io.tailrace.model.ValueText;
 import io.tailrace.schema.Capabilities;
+import io.tailrace.schema.SchemaPlan;
 import io.tailrace.schema.TableColumn;
 import io.tailrace.schema.Widening;
 import java.time.Duration;
@@ -71,19 +72,35 @@ record MySqlTypes(MySqlServer server) implements Capabilities {
     };
   }
 
+  boolean isText(ColumnType type) {
+    String ddl = ddl(type);
+    return ddl.contains("char") || ddl.contains("text");
+  }
+
+  /** What follows the type in a key column's definition. */
+  String keyCollation(ColumnType type) {
+    return isText(type) ? " COLLATE " + server.keyCollation() : "";
+  }
+
   /** Our own reals are doubles already, but an adopted table's are not. */
   boolean mustAlter(TableColumn column, ColumnType wider) {
     boolean isFloat = column.stored() != null && column.stored().sqlType().startsWith("float");
     return isFloat || !ddl(column.type()).equals(ddl(wider));
   }
 
+  /** MariaDB's JSON is longtext with a check. */
+  boolean dropsOnlyCheck(SchemaPlan.Widened change) {
+    return server.mariaDb()
+        && ddl(change.from().type()).equals("json")
+        && ddl(change.to().type()).equals("longtext");
+  }
+
   /** Reads a column type as {@code information_schema} spells it. */
   static ColumnType parse(String sqlType) {
     String name = sqlType.toLowerCase(Locale.ROOT);
     return switch (name) {
-      case "time", "datetime" ->
-          ColumnType.sized(name.equals("time") ? Kind.TIME : Kind.DATETIME, 0);
-      case "timestamp" -> ColumnType.sized(Kind.DATETIME, 0);
+      case "time" -> ColumnType.sized(Kind.TIME, 0);
+      case "datetime", "timestamp" -> ColumnType.sized(Kind.DATETIME, 0);
       default ->
           SHAPES.contains(name)
               ? ColumnType.GEOMETRY

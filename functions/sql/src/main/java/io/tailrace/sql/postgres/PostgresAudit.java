@@ -110,7 +110,7 @@ public record PostgresAudit(Sql sql) implements Audit {
           """;
 
   static String quoted(SourceTable table) {
-    return quote(table.schema()) + "." + quote(table.name());
+    return PostgresNames.qualified(table.schema(), table.name());
   }
 
   @Override

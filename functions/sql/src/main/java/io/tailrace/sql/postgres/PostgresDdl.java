@@ -10,6 +10,7 @@ import io.tailrace.schema.TableColumn;
 import io.tailrace.schema.TableDescription;
 import io.tailrace.sql.dialect.Ddl;
 import io.tailrace.sql.dialect.Sql;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -22,16 +23,20 @@ import java.util.Optional;
 record PostgresDdl(Sql sql, PostgresNames names) implements Ddl {
   static final String GIVE_WAY = "SET LOCAL lock_timeout = '400ms'";
 
-  /** A domain is described by its base type, whose size a cast to the domain would cut to. */
+  /**
+   * A domain is described by its base type, whose size a cast to the domain would cut to. A table
+   * without columns gives one row of NULLs.
+   */
   private static final String COLUMNS =
       """
       SELECT a.attname, format_type(b.type, b.size), format_type(b.type, -1), NOT a.attnotnull,
              a.atthasdef OR a.attidentity <> '', a.attgenerated <> ''
-      FROM pg_attribute a
-      JOIN pg_type t ON t.oid = a.atttypid,
+      FROM pg_class c
+      LEFT JOIN pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped
+      LEFT JOIN pg_type t ON t.oid = a.atttypid,
       LATERAL (SELECT CASE t.typtype WHEN 'd' THEN t.typbasetype ELSE t.oid END AS type,
                       CASE t.typtype WHEN 'd' THEN t.typtypmod ELSE a.atttypmod END AS size) b
-      WHERE a.attrelid = to_regclass(?) AND a.attnum > 0 AND NOT a.attisdropped
+      WHERE c.oid = to_regclass(?)
       ORDER BY a.attnum
       """;
 
@@ -49,23 +54,9 @@ record PostgresDdl(Sql sql, PostgresNames names) implements Ddl {
   @Override
   public Optional<TableDescription> describe(String table) throws SQLException {
     List<String> name = List.of(names.table(table));
-    List<TableDescription.Column> columns =
-        sql.query(
-            COLUMNS,
-            name,
-            row ->
-                new TableDescription.Column(
-                    row.getString(1),
-                    PostgresTypes.parse(row.getString(2)),
-                    row.getString(3),
-                    row.getBoolean(4),
-                    row.getBoolean(5),
-                    row.getBoolean(6)));
-    if (columns.isEmpty()) {
-      // A table may have no columns at all.
-      boolean exists =
-          sql.query("SELECT to_regclass(?) IS NOT NULL", name, r -> r.getBoolean(1)).get(0);
-      return exists ? Optional.of(new TableDescription(List.of(), List.of())) : Optional.empty();
+    List<Optional<TableDescription.Column>> rows = sql.query(COLUMNS, name, PostgresDdl::column);
+    if (rows.isEmpty()) {
+      return Optional.empty();
     }
     List<TableDescription.Index> indexes =
         sql.query(
@@ -77,7 +68,21 @@ record PostgresDdl(Sql sql, PostgresNames names) implements Ddl {
                     List.of((String[]) row.getArray(4).getArray()),
                     row.getBoolean(2),
                     row.getBoolean(3)));
-    return Optional.of(new TableDescription(columns, indexes));
+    return Optional.of(
+        new TableDescription(rows.stream().flatMap(Optional::stream).toList(), indexes));
+  }
+
+  private static Optional<TableDescription.Column> column(ResultSet row) throws SQLException {
+    return row.getString(1) == null
+        ? Optional.empty()
+        : Optional.of(
+            new TableDescription.Column(
+                row.getString(1),
+                PostgresTypes.parse(row.getString(2)),
+                row.getString(3),
+                row.getBoolean(4),
+                row.getBoolean(5),
+                row.getBoolean(6)));
   }
 
   @Override

@@ -4,8 +4,8 @@ import static io.tailrace.sql.postgres.PostgresNames.literal;
 
 import io.tailrace.sql.dialect.Sql;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * What has to be dropped before a column is retyped or a table replaced, and made again afterwards:
@@ -42,6 +42,12 @@ record PostgresDependents(String relations) {
       FROM rel WHERE depth > 0 AND (relkind = 'm' OR NOT pg_has_role(relowner, 'USAGE'))
       """;
 
+  private static final String TRIGGERS =
+      """
+      SELECT format('the view %s depends on it, and has triggers', name)
+      FROM rel WHERE depth > 0 AND EXISTS (SELECT FROM pg_trigger WHERE tgrelid = rel.oid)
+      """;
+
   /** Outermost first, which is the order in which a reader locks them. */
   private static final String REMOVAL =
       "SELECT 'DROP VIEW ' || name FROM rel WHERE depth > 0 ORDER BY depth DESC, name";
@@ -55,7 +61,7 @@ record PostgresDependents(String relations) {
             ' THEN RAISE dependent_objects_still_exist USING MESSAGE = %L; END',
           format('CREATE VIEW %s %s AS %s ALTER VIEW %1$s OWNER TO %4$s', name,
             'WITH (' || array_to_string(reloptions, ', ') || ')', pg_get_viewdef(rel.oid), relowner::regrole),
-          format('the view %s cannot be made again with the wider type', name)))
+          format('the view %s cannot be made again with the new type', name)))
         WHERE depth > 0
         UNION ALL
         SELECT 1, format('ALTER TABLE %s SET (%s)', name, array_to_string(reloptions, ', '))
@@ -113,7 +119,10 @@ record PostgresDependents(String relations) {
 
   /** Fails with the name of a view that cannot be carried along. */
   void check(Sql sql) throws SQLException {
-    List<String> obstacles = obstacles(sql);
+    check(obstacles(sql));
+  }
+
+  private static void check(List<String> obstacles) throws SQLException {
     if (!obstacles.isEmpty()) {
       throw obstacle(String.join(", and ", obstacles));
     }
@@ -131,16 +140,31 @@ record PostgresDependents(String relations) {
     return relations + RESTORATION;
   }
 
+  /** Fails with the name of a view that has triggers. */
+  void checkNoTriggers(Sql sql) throws SQLException {
+    check(texts(sql, relations + TRIGGERS));
+  }
+
+  /** The statements that drop the views, once it is sure that they can be carried along. */
+  List<String> removal(Sql sql) throws SQLException {
+    List<String> removal = texts(sql, removalQuery());
+    if (!removal.isEmpty()) {
+      check(sql);
+    }
+    return removal;
+  }
+
+  /** The statements that make them again, which must be read before they are dropped. */
+  List<String> restoration(Sql sql) throws SQLException {
+    return texts(sql, restorationQuery());
+  }
+
   /** These statements, between those that drop the views and those that make them again. */
   List<String> around(List<String> statements, Sql sql) throws SQLException {
-    List<String> all = new ArrayList<>(texts(sql, removalQuery()));
-    if (all.isEmpty()) {
-      return statements;
-    }
-    check(sql);
-    all.addAll(statements);
-    all.addAll(texts(sql, restorationQuery()));
-    return all;
+    List<String> removal = removal(sql);
+    return removal.isEmpty()
+        ? statements
+        : Stream.of(removal, statements, restoration(sql)).flatMap(List::stream).toList();
   }
 
   private static List<String> texts(Sql sql, String query) throws SQLException {

@@ -3,7 +3,6 @@ package io.tailrace.sql.postgres;
 import io.tailrace.config.InvalidSetting;
 import io.tailrace.engine.DestinationException.Fault;
 import io.tailrace.schema.Capabilities;
-import io.tailrace.schema.Naming;
 import io.tailrace.sql.dialect.Ddl;
 import io.tailrace.sql.dialect.Dialect;
 import io.tailrace.sql.dialect.IndexDdl;
@@ -25,7 +24,7 @@ import org.postgresql.util.ServerErrorMessage;
 
 /** PostgreSQL 14 and later. */
 public record PostgresDialect(
-    Sql sql, Capabilities capabilities, Naming naming, Ddl ddl, Statements statements)
+    Sql sql, Capabilities capabilities, PostgresNames naming, Ddl ddl, Statements statements)
     implements Dialect {
 
   /** Lost connections, a read-only server, lack of resources or rights, shutdowns, broken disks. */
@@ -73,13 +72,14 @@ public record PostgresDialect(
             + " SET enable_seqscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off;"
             + " SET enable_bitmapscan = off; SET plan_cache_mode = force_generic_plan;"
             + " SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3");
-    // Without this, the statement of a killed function runs on and keeps its locks.
-    sql.execute(
-        "SELECT set_config('client_connection_check_interval', '1s', false)"
-            + " WHERE version() LIKE '%linux%'");
+    // Without the check, the statement of a killed function runs on and keeps its locks.
     PostgresNames names =
         sql.query(
-                "SELECT coalesce(current_schema(), ''), current_setting('server_encoding')",
+                """
+                SELECT coalesce(current_schema(), ''), current_setting('server_encoding'),
+                  CASE WHEN version() LIKE '%linux%'
+                    THEN set_config('client_connection_check_interval', '1s', false) END
+                """,
                 row -> new PostgresNames(row.getString(1), PostgresNames.charset(row.getString(2))))
             .get(0);
     if (names.schema().isEmpty()) {
@@ -98,12 +98,12 @@ public record PostgresDialect(
 
   @Override
   public RowSql rowSql() {
-    return new PostgresRowSql(sql, (PostgresNames) naming);
+    return new PostgresRowSql(sql, naming);
   }
 
   @Override
   public Rebuilder rebuilder() {
-    return new PostgresRebuilder(sql, (PostgresNames) naming);
+    return new PostgresRebuilder(sql, naming);
   }
 
   @Override
@@ -152,7 +152,7 @@ public record PostgresDialect(
 
   @Override
   public IndexDdl indexes() {
-    return new PostgresIndexDdl(sql, (PostgresNames) naming);
+    return new PostgresIndexDdl(sql, naming);
   }
 
   @Override

@@ -16,8 +16,13 @@ record PostgresNames(String schema, Charset encoding) implements Naming {
     return '"' + name.replace("\"", "\"\"") + '"';
   }
 
+  /** The session has standard_conforming_strings on, so only a quote needs escaping. */
   static String literal(String text) {
     return "'" + text.replace("'", "''") + "'";
+  }
+
+  static String qualified(String schema, String table) {
+    return quote(schema) + "." + quote(table);
   }
 
   /** Java's name for a {@code server_encoding}. SQL_ASCII stores any bytes, so it is like UTF-8. */
@@ -47,7 +52,7 @@ record PostgresNames(String schema, Charset encoding) implements Naming {
 
   /** Qualified, so that a table further along the search path is never taken for ours. */
   String table(String name) {
-    return quote(schema) + "." + quote(name);
+    return qualified(schema, name);
   }
 
   @Override

@@ -154,8 +154,7 @@ record PostgresRebuild(Sql sql, PostgresNames names, Table table) {
   private static final Pattern PLACEHOLDER = Pattern.compile("\\$\\{([a-z ]+)}");
 
   boolean isLarge() throws SQLException {
-    return sql.query(SIZE, List.of(names.table(table.name())), row -> row.getLong(1)).get(0)
-        > MOST_BYTES_TO_LOCK;
+    return sql.query(SIZE, List.of(name()), row -> row.getLong(1)).get(0) > MOST_BYTES_TO_LOCK;
   }
 
   /**

@@ -21,9 +21,8 @@ record PostgresRebuilder(Sql sql, PostgresNames names) implements Rebuilder {
 
   @Override
   public void around(Rebuild plan, Runner runner, Steps steps) throws SQLException {
-    // Readers queue behind a waiting lock, so the wait must be short. The steps read whole tables.
-    sql.execute(
-        "SET LOCAL lock_timeout = 250; SET LOCAL enable_seqscan = on; SET LOCAL enable_hashjoin = on");
+    // The steps read whole tables.
+    sql.execute("SET LOCAL enable_seqscan = on; SET LOCAL enable_hashjoin = on");
     PostgresRebuild large = new PostgresRebuild(sql, names, plan.before());
     if (large.isLarge() && large.canSwapNow()) {
       String twin = large.makeTwin();
@@ -37,13 +36,20 @@ record PostgresRebuilder(Sql sql, PostgresNames names) implements Rebuilder {
   private void inPlace(Rebuild plan, Runner runner, Steps steps) throws SQLException {
     sql.execute("LOCK TABLE " + table(plan));
     List<String> retyped = plan.retyped().stream().map(change -> change.from().name()).toList();
-    List<DependentView> views = DependentView.on(sql, table(plan), retyped);
-    for (int i = views.size() - 1; i >= 0; i--) {
-      runner.run("DROP VIEW " + views.get(i).name());
+    if (retyped.isEmpty()) {
+      steps.run(plan);
+      return;
+    }
+    PostgresDependents views = PostgresDependents.ofColumns(table(plan), retyped);
+    // A trigger was written for the old type, and the new one need not be like it.
+    views.checkNoTriggers(sql);
+    List<String> restoration = views.restoration(sql);
+    for (String statement : views.removal(sql)) {
+      runner.run(statement);
     }
     steps.run(plan);
-    for (DependentView view : views) {
-      view.restore(sql, runner);
+    for (String statement : restoration) {
+      runner.run(statement);
     }
   }
 

@@ -1,5 +1,7 @@
 package io.tailrace.sql.postgres;
 
+import static io.tailrace.sql.postgres.PostgresNames.qualified;
+
 import io.tailrace.sql.dialect.Field;
 import io.tailrace.sql.dialect.ForeignKey;
 import io.tailrace.sql.dialect.RowSql;
@@ -36,13 +38,12 @@ record PostgresRowSql(Sql sql, PostgresNames names) implements RowSql {
     return names.table(name);
   }
 
-  /** The session has standard_conforming_strings on, so only a quote needs escaping. */
   @Override
   public String literal(@Nullable Object value, Field field) {
     String type = PostgresTypes.sqlType(field);
     return value == null
         ? "NULL"
-        : "'" + PostgresTypes.text(value, type).replace("'", "''") + "'::" + type;
+        : PostgresNames.literal(PostgresTypes.text(value, type)) + "::" + type;
   }
 
   @Override
@@ -64,10 +65,6 @@ record PostgresRowSql(Sql sql, PostgresNames names) implements RowSql {
                 row.getBoolean(7),
                 row.getBoolean(8),
                 row.getBoolean(9)));
-  }
-
-  private static String qualified(String schema, String table) {
-    return PostgresNames.quote(schema) + "." + PostgresNames.quote(table);
   }
 
   @Override
