@@ -56,7 +56,7 @@ final class Topics {
     topic.rowsNameTables |= namedByRow;
     if (topic.tables.add(table)) {
       topics.keep(name, topic, SchemaInterner.weight(table));
-      // The destination keeps nothing of an excluded table, not even its topic.
+      // The destination does not keep an excluded table's topics.
       if (tables.rule(table).excluded() && !TopicNames.names(name, table)) {
         notes.writeOnce(Kind.EXCLUDED_ROWS, name, StreamNotes.subject(table), sink);
       }
