@@ -12,6 +12,12 @@ public final class Fields {
   private static final String[] NO_NAMES = {};
   private static final int FIRST_CAPACITY = 8;
 
+  private static final int BUCKETS = 128;
+  static final int[] FROM_FIRST = new int[BUCKETS];
+
+  /** For each bucket of hashes, the index before which no name falls into it. */
+  private final int[] searchStarts;
+
   private String[] names;
   private @Nullable Object[] values;
   private int size;
@@ -22,6 +28,11 @@ public final class Fields {
 
   /** The arrays may be shared: they are full, so {@link #add} copies them first. */
   Fields(String[] names, @Nullable Object[] values) {
+    this(names, values, FROM_FIRST);
+  }
+
+  Fields(String[] names, @Nullable Object[] values, int[] searchStarts) {
+    this.searchStarts = searchStarts;
     this.names = names;
     this.values = values;
     size = names.length;
@@ -93,10 +104,20 @@ public final class Fields {
     return value(name) instanceof Fields object ? object : new Fields();
   }
 
+  /** Worth making for names that many objects share, since each is asked for dozens of them. */
+  static int[] searchStarts(String[] names) {
+    int[] starts = new int[BUCKETS];
+    Arrays.fill(starts, names.length);
+    for (int i = names.length - 1; i >= 0; i--) {
+      starts[names[i].hashCode() & (BUCKETS - 1)] = i;
+    }
+    return starts;
+  }
+
   private int indexOf(String name) {
     // The parser reuses its names, so their hashes are already known.
     int hash = name.hashCode();
-    for (int i = 0; i < size; i++) {
+    for (int i = searchStarts[hash & (BUCKETS - 1)]; i < size; i++) {
       if (names[i].hashCode() == hash && names[i].equals(name)) {
         return i;
       }

@@ -117,7 +117,7 @@ public final class JsonValues {
     }
     JsonToken next = same == names.length ? parser.nextToken() : parser.currentToken();
     if (same == names.length && next == JsonToken.END_OBJECT) {
-      return new Fields(names, members);
+      return new Fields(names, members, outline.searchStarts);
     }
     Fields object =
         readRest(new Fields(Arrays.copyOf(names, same), Arrays.copyOf(members, same)), next);

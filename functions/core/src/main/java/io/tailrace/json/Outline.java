@@ -21,6 +21,7 @@ public final class Outline {
   private final int levels;
   String[] names = {};
   SerializableString[] spellings = {};
+  int[] searchStarts = Fields.FROM_FIRST;
   @Nullable Outline[] members = {};
 
   public Outline() {
@@ -38,6 +39,7 @@ public final class Outline {
     members = new Outline[size];
     Arrays.setAll(names, object::name);
     Arrays.setAll(spellings, i -> new SerializedString(names[i]));
+    searchStarts = Fields.searchStarts(names);
     if (levels > 1 && size <= WIDEST_ENVELOPE) {
       Arrays.setAll(members, i -> new Outline(levels - 1));
     }

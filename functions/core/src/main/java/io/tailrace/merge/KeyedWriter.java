@@ -120,8 +120,7 @@ final class KeyedWriter implements TableWriter {
     Set<Key> left = new LinkedHashSet<>();
     for (Edit edit : edits) {
       Key key = edit.rowKey();
-      boolean first = !states.has(key);
-      states.of(key);
+      boolean first = states.add(key);
       if (edit.mayCarryValues()) {
         departing.add(KeyChanges.oldKey(edit));
       } else if (edit.hasNewKey()) {

@@ -39,8 +39,11 @@ final class RowStates {
     return states.computeIfAbsent(key, RowState::new);
   }
 
-  boolean has(Key key) {
-    return states.containsKey(key);
+  /** Starts the key's state, and says whether it had none. */
+  boolean add(Key key) {
+    int before = states.size();
+    of(key);
+    return states.size() > before;
   }
 
   /** Reads and locks what is stored under the keys not read so far, with these columns' values. */
