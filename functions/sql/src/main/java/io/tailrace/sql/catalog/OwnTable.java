@@ -28,7 +28,7 @@ record OwnTable(String name, int keyLength, List<Field> fields, List<String> ind
   static final ColumnType NAME = ColumnType.sized(ColumnType.Kind.TEXT, 255);
 
   Relation relation() {
-    return new Relation(name, fields.subList(0, keyLength), Relation.PRIMARY);
+    return new Relation(name, fields.subList(0, keyLength), Relation.PRIMARY, true);
   }
 
   /** Creates the table, or adds the columns that an earlier format lacks. */

@@ -117,7 +117,8 @@ final class MySqlStatements implements Statements {
     StringJoiner sameKey = new StringJoiner(" AND ");
     table.key().forEach(field -> sameKey.add(stored(table, field) + " = " + arriving(field)));
     // Any unique index can trigger the update. If it was not the key's, the row is someone else's,
-    // and a subquery of two rows is the plainest way to make the statement fail.
+    // and a subquery of two rows is the plainest way to make the statement fail. It costs time,
+    // and our own tables have no other unique index.
     StringJoiner updates = new StringJoiner(", ");
     for (Field field : fields) {
       if (!table.key().contains(field)) {
@@ -125,7 +126,7 @@ final class MySqlStatements implements Statements {
         updates.add(
             quote(field.name())
                 + " = "
-                + (updates.length() > 0
+                + (table.own() || updates.length() > 0
                     ? value
                     : "IF(" + sameKey + ", " + value + ", (SELECT NULL UNION ALL SELECT NULL))"));
       }

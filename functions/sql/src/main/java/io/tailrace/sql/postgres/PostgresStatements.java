@@ -33,8 +33,6 @@ final class PostgresStatements implements Statements {
   /** From about here on, COPY saves more than its own round trips cost. */
   private static final int FEWEST_ROWS_TO_COPY = 400;
 
-  private static final String OWN_TABLES = "tailrace_";
-
   /** The protocol counts a statement's parameters in 16 bits. */
   private static final int MOST_PARAMETERS = 30_000;
 
@@ -287,7 +285,7 @@ final class PostgresStatements implements Statements {
 
   /** Our own tables must take any name or message. A user's value is never respelled. */
   private List<@Nullable Object[]> storable(Relation table, List<@Nullable Object[]> rows) {
-    if (names.holdsAllText() || !table.name().startsWith(OWN_TABLES)) {
+    if (names.holdsAllText() || !table.own()) {
       return rows;
     }
     List<@Nullable Object[]> escaped = new ArrayList<>();
