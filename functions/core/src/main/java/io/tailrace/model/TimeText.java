@@ -114,7 +114,7 @@ final class TimeText {
 
   /** Reads a date or timestamp, and moves one that has an offset to UTC. */
   static LocalDateTime parse(String text) {
-    // PostgreSQL ends each time with a zone so, since our sessions are in UTC.
+    // Our sessions are in UTC, so PostgreSQL gives each instant this offset.
     int length = text.length() - (text.length() > 21 && text.endsWith("+00") ? 3 : 0);
     if (length >= 10 && length <= 29 && text.charAt(4) == '-' && text.charAt(7) == '-') {
       int year = digits(text, 0, 4);

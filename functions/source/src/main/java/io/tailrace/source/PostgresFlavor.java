@@ -2,7 +2,6 @@ package io.tailrace.source;
 
 import io.tailrace.model.Column;
 import io.tailrace.model.ColumnType;
-import io.tailrace.model.ColumnType.Kind;
 import io.tailrace.model.SourceTable;
 import io.tailrace.model.ValueParser;
 import io.tailrace.model.ValueText;
@@ -110,11 +109,7 @@ public record PostgresFlavor() implements Flavor {
 
   @Override
   public @Nullable Object raw(ResultSet row, int index, ColumnType type) throws SQLException {
-    String text = row.getString(index);
-    // A time without an offset is taken as UTC, and is parsed much faster.
-    return text != null && type.kind() == Kind.INSTANT && text.endsWith("+00")
-        ? text.substring(0, text.length() - "+00".length())
-        : text;
+    return row.getString(index);
   }
 
   @Override
