@@ -107,19 +107,21 @@ final class KeyChanges {
   /** The key change that this edit is half of. It is added if the other half has not come. */
   KeyChange remember(Edit half) {
     List<KeyChange> known = of(oldKey(half));
+    boolean isDelete = half.after() == null;
     for (KeyChange keyChange : known) {
       if (keyChange.is(half.position(), newKey(half))) {
+        if (isDelete && keyChange.leave()) {
+          changed(oldKey(half));
+        }
         return keyChange;
       }
     }
     changed(oldKey(half));
-    known.add(new KeyChange(half.position(), newKey(half)));
+    known.add(new KeyChange(half.position(), newKey(half), !isDelete));
     return known.get(known.size() - 1);
   }
 
-  /**
-   * Notes that the new row has what it needs of the old one, whose values need be kept no longer.
-   */
+  /** Notes that the new row has what it needs of the old one. */
   void arrived(Edit half) {
     for (KeyChange keyChange : of(oldKey(half))) {
       if (keyChange.is(half.position(), newKey(half)) && keyChange.arrive()) {

@@ -23,15 +23,23 @@ import org.jspecify.annotations.Nullable;
  * like the old key's last updates, can arrive in any order.
  */
 public final class KeyChange {
-  /** A value is {@link Row#UNSENT} once it has been handed to the new row and forgotten here. */
+  /** A value is {@link Row#UNSENT} once both halves have come and it is forgotten here. */
   private record Cell(@Nullable Object value, ColumnVersion columnVersion) {}
 
   private final Position position;
   private final Key target;
   private boolean arrived;
+
+  /**
+   * Until the delete half comes, the old key's partition may be behind. The values here may then be
+   * those of an earlier row, whose own key change has yet to ask for them.
+   */
+  private boolean awaitsDelete;
+
   private final Map<Integer, Cell> cells = new TreeMap<>();
 
-  public KeyChange(Position position, Key target) {
+  public KeyChange(Position position, Key target, boolean awaitsDelete) {
+    this.awaitsDelete = awaitsDelete;
     this.position = position;
     this.target = target;
   }
@@ -53,6 +61,17 @@ public final class KeyChange {
     boolean news = !arrived;
     arrived = true;
     return news;
+  }
+
+  /** Notes that the delete half has come, and says whether that is news. */
+  public boolean leave() {
+    boolean news = awaitsDelete;
+    awaitsDelete = false;
+    return news;
+  }
+
+  private boolean isComplete() {
+    return arrived && !awaitsDelete;
   }
 
   public boolean has(int column) {
@@ -119,6 +138,7 @@ public final class KeyChange {
     BinaryCodec.Out out = new BinaryCodec.Out();
     out.list(keyChanges, keyChange -> keyChange.write(out, types, keyTypes));
     keyChanges.forEach(keyChange -> out.flag(keyChange.arrived));
+    keyChanges.forEach(keyChange -> out.flag(keyChange.awaitsDelete));
     return out.bytes();
   }
 
@@ -126,10 +146,11 @@ public final class KeyChange {
       byte[] stored, List<ColumnType> types, List<ColumnType> keyTypes) {
     BinaryCodec.In in = new BinaryCodec.In(stored);
     List<KeyChange> keyChanges = in.list(() -> read(in, types, keyTypes));
+    // Storage format 1 ends before the flags.
+    keyChanges.forEach(keyChange -> keyChange.arrived = in.hasMore() && in.flag());
+    keyChanges.forEach(keyChange -> keyChange.awaitsDelete = in.hasMore() && in.flag());
     for (KeyChange keyChange : keyChanges) {
-      // Storage format 1 ends before the flags.
-      if (in.hasMore() && in.flag()) {
-        keyChange.arrived = true;
+      if (keyChange.isComplete()) {
         keyChange.cells.replaceAll((column, cell) -> new Cell(Row.UNSENT, cell.columnVersion()));
       }
     }
@@ -145,7 +166,7 @@ public final class KeyChange {
         cells.entrySet(),
         cell -> {
           out.number(cell.getKey());
-          writeValue(out, arrived ? null : cell.getValue().value(), types.get(cell.getKey()));
+          writeValue(out, isComplete() ? null : cell.getValue().value(), types.get(cell.getKey()));
           cell.getValue().columnVersion().write(out);
         });
   }
@@ -154,7 +175,7 @@ public final class KeyChange {
       BinaryCodec.In in, List<ColumnType> types, List<ColumnType> keyTypes) {
     Position position = in.position();
     @Nullable Object[] key = keyTypes.stream().map(type -> readValue(in, type)).toArray();
-    KeyChange keyChange = new KeyChange(position, new Key(key));
+    KeyChange keyChange = new KeyChange(position, new Key(key), false);
     for (int left = in.count(); left > 0; left--) {
       int column = in.count();
       keyChange.cells.put(

@@ -120,6 +120,11 @@ class ErasureTest {
       copy.applyEach(t.leave(1, 2), t.arrive(1, 2, Topic.TOASTED), t.update(2, "changed"));
       assertNowhere(copy, "private");
 
+      copy.apply(t.insert(3, "personal"));
+      KafkaRecord lateLeave = t.leave(3, 4);
+      copy.applyEach(t.arrive(3, 4, Topic.TOASTED), t.update(4, "changed"), lateLeave);
+      assertNowhere(copy, "personal");
+
       KafkaRecord leave = t.leave(5, 6);
       copy.applyEach(t.arrive(5, 6, "secret"), t.update(6, "changed"), leave);
       copy.engine().rows().erase("t", Map.of("id", "6"));

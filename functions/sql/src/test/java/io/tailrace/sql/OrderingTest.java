@@ -236,6 +236,22 @@ class OrderingTest {
   }
 
   @OnEachServer
+  void twoRowsThatLeftOneKeyKeepTheirValuesWhenItsPartitionLags(Server server) {
+    KafkaRecord insert = t.insert(1, "first");
+    KafkaRecord firstLeaves = t.leave(1, 2);
+    KafkaRecord firstArrives = t.onPartition(1).arrive(1, 2, TOASTED);
+    KafkaRecord insertAgain = t.onPartition(0).insert(1, "second");
+    KafkaRecord secondLeaves = t.leave(1, 3);
+    KafkaRecord secondArrives = t.onPartition(2).arrive(1, 3, TOASTED);
+    try (Copy copy = new Copy(server)) {
+      copy.applyEach(insert, secondArrives, secondArrives);
+      copy.applyEach(firstLeaves, insertAgain, secondLeaves, firstArrives);
+      assertThat(copy.rows(ROWS)).containsExactly("2|first", "3|second");
+      assertThat(copy.gaps("t")).isEmpty();
+    }
+  }
+
+  @OnEachServer
   void aDeleteTakesARowThatWasCommittedJustAfterItLooked(Server server) {
     KafkaRecord first = t.insert(9, "z");
     KafkaRecord insert = t.insert(1, "a");
