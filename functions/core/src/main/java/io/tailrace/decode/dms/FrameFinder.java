@@ -172,7 +172,7 @@ final class FrameFinder {
     if (width == 1) {
       return table.needsRule(
           "its lines have one field, so they seem to use another delimiter",
-          "dms: {delimiter: \";\"}");
+          OtherDelimiter.rule(OtherDelimiter.firstIn(sample.get(0).text(0)).orElse("DELIMITER")));
     }
     return table.needsRule(
         ("its lines have %d values after %d leading fields of DMS's own (Op, timestamp), but %s is"

@@ -108,12 +108,11 @@ final class Header {
 
   private List<String> checkedKey() {
     String only = names.size() == 1 && !known.containsAll(names) ? names.get(0) : "";
-    for (String delimiter : List.of(";", "\t", "|")) {
-      if (only.contains(delimiter)) {
-        throw table.needsRule(
-            "its header is one field, so it seems to use another delimiter",
-            "dms: {delimiter: \"%s\"}".formatted(delimiter.replace("\t", "\\t")));
-      }
+    Optional<String> delimiter = OtherDelimiter.firstIn(only);
+    if (delimiter.isPresent()) {
+      throw table.needsRule(
+          "its header is one field, so it seems to use another delimiter",
+          OtherDelimiter.rule(delimiter.get()));
     }
     List<String> key =
         table.key().or(this::documentKey).orElseThrow(() -> table.needsKeyAndColumns("key"));

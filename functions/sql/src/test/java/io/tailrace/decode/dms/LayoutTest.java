@@ -164,6 +164,19 @@ class LayoutTest {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {";", "\t", "|"})
+  void theRuleThatIsShownForAnotherDelimiterReadsTheFile(String delimiter) {
+    String note = ";\t|".replace(delimiter, "a");
+    try (Lake lake = lake(Lake.ITEMS)) {
+      lake.apply(CHANGES, String.join(delimiter, "I", "1", note));
+      String reason = lake.reasons().get(0);
+
+      lake.replayWith(Lake.items(reason.substring(reason.indexOf("dms: {"))));
+      assertThat(lake.items()).containsExactly("1|" + note);
+    }
+  }
+
   @Test
   void aNullMarkerThatNobodyStatedIsNoticedInTheFieldsOfDms() {
     try (Lake lake = lake(Lake.ITEMS)) {
