@@ -161,6 +161,11 @@ record ConnectorChecks(ConnectorSettings connector, CopyScope scope) {
     checks.forEach(check -> check.run(connector, scope).ifPresent(findings::add));
     checkLists(findings);
     findings.addAll(new ConverterChecks(connector, scope).run());
+    // What a value would lose is beside the point while the connector does not take it.
+    for (Finding refused : AllowedValues.check(connector)) {
+      findings.removeIf(finding -> finding.subject().equals(refused.subject()));
+      findings.add(refused);
+    }
     return findings.stream().distinct().toList();
   }
 
