@@ -120,7 +120,8 @@ final class Ledger {
   /** Each day of the month without a record, and today if it is lower, counts as an average day. */
   private Projection projection(LocalDate today, @Nullable BigDecimal budget) {
     YearMonth month = YearMonth.from(days.lastKey());
-    NavigableMap<LocalDate, Sum> recorded = days.tailMap(month.atDay(1), true);
+    // A copy, since a view cannot be split at a today that lies before the month.
+    NavigableMap<LocalDate, Sum> recorded = new TreeMap<>(days.tailMap(month.atDay(1)));
     Collection<Sum> finished = recorded.headMap(today).values();
     Collection<Sum> averaged = finished.isEmpty() ? recorded.values() : finished;
     BigDecimal average =

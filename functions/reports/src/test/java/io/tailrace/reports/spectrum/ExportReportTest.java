@@ -170,6 +170,14 @@ class ExportReportTest {
   }
 
   @Test
+  void aMonthThatBeginsAfterTodayIsProjectedToo() throws IOException {
+    CostReport report = report(HEADER + "1,2026-05-01 00:00:01," + TB);
+
+    assertThat(report.projection()).isNotNull();
+    assertThat(report.projection().projectedUsd()).isEqualByComparingTo("155");
+  }
+
+  @Test
   void namesStayTextInPagesAndSpreadsheets() throws IOException {
     CostReport report =
         report(
