@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tailrace.aws.registry.SchemaRegistries;
+import io.tailrace.config.InvalidSetting;
 import io.tailrace.config.Settings;
 import io.tailrace.decode.registry.FramedContents;
 import io.tailrace.decode.registry.Framing;
@@ -187,6 +188,14 @@ class SchemaRegistriesTest {
       assertThat(secure.requests()).isEmpty();
       assertThat(at(certified, "TAILRACE_CA_BUNDLE", bundle).find(id)).isPresent();
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"file://events/registry", "file:///registry?use-id=globalId"})
+  void aFileUrlThatIsNoPathIsAWrongSetting(String url) {
+    assertThatThrownBy(() -> at(url).find(id))
+        .isInstanceOf(InvalidSetting.class)
+        .hasMessageContaining(SchemaRegistries.URL);
   }
 
   private static SchemaId glueId(int number) {

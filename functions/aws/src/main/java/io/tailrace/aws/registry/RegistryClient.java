@@ -51,15 +51,16 @@ final class RegistryClient {
 
   private static URI parse(String text) {
     try {
-      URI url =
-          text.startsWith(FOLDER) && !text.startsWith(FOLDER + "//")
-              ? Path.of(text.substring(FOLDER.length())).toAbsolutePath().toUri()
-              : new URI(text);
-      if (text.startsWith(FOLDER)
-          || (text.matches("(?i)https?://[^,]+") && url.getRawAuthority() != null)) {
+      if (text.startsWith(FOLDER + "//")) {
+        return Path.of(new URI(text)).toUri();
+      } else if (text.startsWith(FOLDER)) {
+        return Path.of(text.substring(FOLDER.length())).toAbsolutePath().toUri();
+      }
+      URI url = new URI(text);
+      if (text.matches("(?i)https?://[^,]+") && url.getRawAuthority() != null) {
         return url;
       }
-    } catch (URISyntaxException ignored) {
+    } catch (URISyntaxException | IllegalArgumentException ignored) {
       // Its message quotes the URL, which may hold a password.
     }
     throw new InvalidSetting(
@@ -79,7 +80,7 @@ final class RegistryClient {
   /** The document at a URL on the registry's server, or nothing if it has none there. */
   Optional<Document> get(String address) throws IOException {
     if (address.startsWith(FOLDER)) {
-      return read(Path.of(URI.create(address.replaceFirst("\\?.*", ""))));
+      return read(Path.of(URI.create(address)));
     }
     HttpURLConnection connection = open(address);
     int status = connection.getResponseCode();
