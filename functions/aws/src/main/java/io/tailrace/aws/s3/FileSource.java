@@ -12,7 +12,6 @@ import io.tailrace.decode.file.DataFile;
 import io.tailrace.decode.file.FileDecoder;
 import io.tailrace.decode.file.FileStore;
 import io.tailrace.model.DecodeContext;
-import io.tailrace.model.RawRecord;
 import io.tailrace.rules.DmsOptions;
 import io.tailrace.rules.Rules;
 import java.io.IOException;
@@ -108,10 +107,6 @@ public final class FileSource implements AutoCloseable {
 
   public void read(DataFile file, DecodeContext sink) {
     decoder().read(file, sink);
-  }
-
-  public void replay(RawRecord kept, DecodeContext sink) {
-    decoder().replay(kept, sink);
   }
 
   public static boolean isData(S3ObjectEvent notice) {

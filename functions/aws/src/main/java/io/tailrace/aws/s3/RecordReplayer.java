@@ -38,7 +38,7 @@ public final class RecordReplayer implements Replayer {
   public void replay(RawRecord kept, DecodeContext sink) {
     if (FileDecoder.replays(kept)) {
       files = files != null ? files : new FileSource(settings, rules);
-      files.replay(kept, sink);
+      files.decoder().replay(kept, sink);
       return;
     }
     records = records != null ? records : new JsonLines(rules, new SchemaRegistries(settings));
