@@ -6,6 +6,11 @@ import io.tailrace.config.InvalidSetting;
 public record S3Location(String bucket, String key) {
   private static final String SCHEME = "s3://";
 
+  /** Whether a place is meant to be in S3, and not on disk. */
+  public static boolean isUri(String place) {
+    return place.startsWith(SCHEME);
+  }
+
   public static S3Location parse(String uri) {
     if (!uri.matches("(?s)s3://[^/]+.*")) {
       throw new InvalidSetting(uri + " is not of the form s3://bucket/key.");

@@ -28,7 +28,7 @@ public final class SecrecySettings {
   }
 
   private static Vault vault(String place, Settings settings) {
-    return place.startsWith("s3://")
+    return S3Location.isUri(place)
         ? new S3Vault(new AwsClients(settings), S3Location.parse(place))
         : new FolderVault(Path.of(place));
   }

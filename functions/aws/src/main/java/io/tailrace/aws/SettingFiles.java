@@ -46,7 +46,7 @@ public final class SettingFiles {
 
   private byte[] read(String source, String what) {
     try {
-      byte[] content = source.startsWith("s3://") ? readObject(source) : readFile(source);
+      byte[] content = S3Location.isUri(source) ? readObject(source) : readFile(source);
       if (content.length > MOST_BYTES) {
         throw new InvalidSetting(
             "%s is over %d MB, too large for a %s.".formatted(source, MOST_BYTES >> 20, what));

@@ -30,8 +30,6 @@ import tools.jackson.databind.JsonNode;
 
 /** Finds data files on disk and in S3, and reads them. AWS clients are made only when needed. */
 public final class FileSource implements AutoCloseable {
-  private static final String S3 = "s3://";
-
   /** Folder markers, hidden files, the notes of other tools, and what is kept beside data. */
   private static final Pattern NOT_DATA =
       Pattern.compile(
@@ -53,7 +51,7 @@ public final class FileSource implements AutoCloseable {
   public List<DataFile> list(String input) {
     record Named(DataFile file, FileName name) {}
     List<DataFile> files =
-        (input.startsWith(S3) ? listObjects(S3Location.parse(input)) : listFiles(Path.of(input)))
+        (S3Location.isUri(input) ? listObjects(S3Location.parse(input)) : listFiles(Path.of(input)))
             .map(file -> new Named(file, FileName.parse(file.location(), rules, DmsOptions.NONE)))
             .sorted(
                 comparing((Named it) -> it.name().kind())
@@ -141,7 +139,7 @@ public final class FileSource implements AutoCloseable {
   }
 
   private Optional<DataFile> locate(String location) {
-    return location.startsWith(S3)
+    return S3Location.isUri(location)
         ? S3File.find(s3(), S3Location.parse(location), null)
         : FileStore.DISK.find(location);
   }

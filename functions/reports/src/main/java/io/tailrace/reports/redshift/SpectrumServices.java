@@ -32,7 +32,7 @@ public final class SpectrumServices implements AutoCloseable {
   /** The archive at an {@code s3://} prefix or in a folder. */
   public Archive archive(String location) {
     return new Archive(
-        location.startsWith("s3://")
+        S3Location.isUri(location)
             ? new S3Store(closedLater(aws.s3()), S3Location.parse(location))
             : new FolderStore(Path.of(location)));
   }
