@@ -5,9 +5,10 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.Writer;
 import java.util.Collection;
-import java.util.HashMap;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -18,8 +19,11 @@ final class SafeOutput {
   private static final Pattern PASSWORD =
       Pattern.compile("(?is)((?:password|pwd)=).+|(/[^\\s:/]+:).+(@)");
 
-  /** The parts of the settings that hold a password, each with what to print in its place. */
-  private final Map<String, String> replacements = new HashMap<>();
+  /**
+   * The parts of the settings that hold a password, each with what to print in its place. One that
+   * starts with another comes first, or its end would be left showing.
+   */
+  private final Map<String, String> replacements = new TreeMap<>(Comparator.reverseOrder());
 
   /** Takes the arguments and settings, any of which may be quoted back. */
   SafeOutput(Collection<String> given) {

@@ -41,6 +41,16 @@ class SafeOutputTest {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"app", "shop", "admin", "secret"})
+  void aPasswordThatStartsWithAnotherIsHiddenWhole(String shorter) {
+    String url = "jdbc:postgresql://127.0.0.1:1/shop?user=u&password=" + shorter;
+
+    Cli.Result result = new Cli(folder).with("TAILRACE_SOURCE_URL", url).run(url + "hunter2");
+
+    assertThat(result.err()).contains("password=***").doesNotContain("hunter2");
+  }
+
   @Test
   void valuesStayAsTheyAreAndJsonMeansTheSame() {
     try (TestDatabase database = Server.POSTGRES.newDatabase()) {
