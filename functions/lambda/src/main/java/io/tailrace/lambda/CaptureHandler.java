@@ -32,7 +32,7 @@ public final class CaptureHandler implements RequestStreamHandler, AutoCloseable
 
   public CaptureHandler(Settings settings) {
     this.settings = settings;
-    runtime = new FunctionRuntime(settings, HandlerOutput::log);
+    runtime = new FunctionRuntime(settings);
     runtime.replayWith(rules -> Replayer.of("captured-row", CapturedRow::replay));
   }
 

@@ -30,7 +30,7 @@ public final class DmsWatchHandler implements RequestStreamHandler {
     var aws = new AwsClients(settings);
     this.watch = new DmsWatch(aws.dms(), aws.cloudWatch());
     this.tasks = DmsWatch.tasksNamedIn(settings);
-    this.function = settings.optional("AWS_LAMBDA_FUNCTION_NAME").orElse("local");
+    this.function = HandlerOutput.functionName(settings);
     this.log = log;
   }
 

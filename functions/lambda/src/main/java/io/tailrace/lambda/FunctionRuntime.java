@@ -90,13 +90,9 @@ public final class FunctionRuntime implements Resource, AutoCloseable {
   /** Commits all that the decoder emits, or throws. Threads that share a handler take turns. */
   public synchronized Report deliver(@Nullable Context context, Consumer<DecodeContext> decoder) {
     Report report = engine().deliver(deadline(context), decoder);
-    log(report);
-    return report;
-  }
-
-  public void log(Report report) {
-    String function = settings.optional("AWS_LAMBDA_FUNCTION_NAME").orElse("local");
+    String function = HandlerOutput.functionName(settings);
     log.accept(ReportLine.of(report, function, Instant.now()).toString());
+    return report;
   }
 
   @Override

@@ -1,6 +1,7 @@
 package io.tailrace.lambda;
 
 import io.tailrace.config.SafeText;
+import io.tailrace.config.Settings;
 import io.tailrace.json.JsonValues;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -31,6 +32,11 @@ public final class HandlerOutput {
   }
 
   private HandlerOutput() {}
+
+  /** The dimension by which the alarms find a function's metrics. */
+  static String functionName(Settings settings) {
+    return settings.optional("AWS_LAMBDA_FUNCTION_NAME").orElse("local");
+  }
 
   /** Prints a line. A line of metrics stays valid JSON. */
   public static void log(String line) {

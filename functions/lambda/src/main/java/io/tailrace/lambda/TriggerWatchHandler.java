@@ -51,7 +51,7 @@ public final class TriggerWatchHandler implements RequestStreamHandler {
                         aws.s3(),
                         S3Location.parse(files),
                         settings.required(QUEUE_ARN, "Set it to the ARN of the file queue.")));
-    this.function = settings.optional("AWS_LAMBDA_FUNCTION_NAME").orElse("local");
+    this.function = HandlerOutput.functionName(settings);
     this.log = log;
   }
 

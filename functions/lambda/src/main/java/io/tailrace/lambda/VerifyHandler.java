@@ -30,11 +30,7 @@ public final class VerifyHandler implements RequestStreamHandler, AutoCloseable 
   private final FunctionRuntime runtime;
 
   public VerifyHandler() {
-    this(Settings.fromEnvironment());
-  }
-
-  public VerifyHandler(Settings settings) {
-    this(settings, HandlerOutput::log);
+    this(Settings.fromEnvironment(), HandlerOutput::log);
   }
 
   VerifyHandler(Settings settings, Consumer<String> log) {
@@ -81,7 +77,7 @@ public final class VerifyHandler implements RequestStreamHandler, AutoCloseable 
 
   private MetricLine metrics(ScheduledRepair.Summary summary) {
     return new MetricLine(Instant.now())
-        .dimension("Function", settings.optional("AWS_LAMBDA_FUNCTION_NAME").orElse("local"))
+        .dimension("Function", HandlerOutput.functionName(settings))
         .metric("TablesVerified", summary.tablesVerified(), Unit.COUNT)
         .metric("TablesRepaired", summary.tablesRepaired(), Unit.COUNT)
         .metric("RowsRepaired", summary.rowsRepaired(), Unit.COUNT)
