@@ -8,6 +8,7 @@ import io.tailrace.source.SourceIndexes;
 import io.tailrace.source.SourceRules;
 import io.tailrace.sql.Audits;
 import io.tailrace.sql.audit.Audit;
+import io.tailrace.sql.connect.Connector;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
@@ -50,9 +51,9 @@ final class InitCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, SQLException {
-    List<Table> tables = chosenTables();
-    SourceIndexes indexes =
-        new SourceIndexes(Audits.run(source.source().connector(), Audit::indexes));
+    Connector database = source.source().connector();
+    List<Table> tables = chosenTables(database);
+    SourceIndexes indexes = new SourceIndexes(Audits.run(database, Audit::indexes));
     String rules =
         indexesOnly ? SourceRules.ofIndexes(tables, indexes) : SourceRules.of(tables, indexes);
     if (output == null) {
@@ -78,9 +79,9 @@ final class InitCommand implements Callable<Integer> {
     return ExitStatus.OK;
   }
 
-  private List<Table> chosenTables() throws SQLException {
+  private List<Table> chosenTables(Connector database) throws SQLException {
     List<Table> tables;
-    try (Connection catalog = source.source().connector().open(new Properties())) {
+    try (Connection catalog = database.open(new Properties())) {
       tables = SourceCatalog.read(catalog);
     }
     for (String pattern : patterns) {
