@@ -6,7 +6,6 @@ import io.tailrace.model.Position;
 import java.io.PrintWriter;
 import java.time.Instant;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -54,7 +53,7 @@ record RowView(
     static InTable of(KeyTrace trace) {
       return new InTable(
           trace.table(),
-          trace.mode().name().toLowerCase(Locale.ROOT),
+          trace.mode().label(),
           trace.rows(),
           At.of(trace.written()),
           trace.missing(),

@@ -13,6 +13,7 @@ import java.time.LocalDateTime;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -57,13 +58,12 @@ record CsvOutput(FakeTable table, Function<RowEvent, Path> fileOf) implements Ou
   private List<@Nullable String> fields(RowEvent event) {
     List<@Nullable String> fields = start(event, DmsFolder.operation(event));
     for (Object value : table.row(event.id(), event.version())) {
-      fields.add(value instanceof LocalDateTime time ? TIMESTAMP.format(time) : text(value));
+      fields.add(
+          value instanceof LocalDateTime time
+              ? TIMESTAMP.format(time)
+              : Objects.toString(value, null));
     }
     return fields;
-  }
-
-  private static @Nullable String text(@Nullable Object value) {
-    return value == null ? null : value.toString();
   }
 
   private static List<@Nullable String> start(RowEvent event, String operation) {

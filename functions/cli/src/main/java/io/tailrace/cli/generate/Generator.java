@@ -66,11 +66,7 @@ public record Generator(FakeTable table, Workload workload, DebeziumSource sourc
   }
 
   private String rules(Format format) {
-    return switch (format) {
-      case CSV -> table.rules(table.name());
-      case DMS_CSV, DMS_PARQUET, DEBEZIUM, DEBEZIUM_AVRO, AVRO ->
-          table.rules(table.schema() + "." + table.name());
-    };
+    return table.rules(format == Format.CSV ? table.name() : table.schema() + "." + table.name());
   }
 
   private void writeParts(
