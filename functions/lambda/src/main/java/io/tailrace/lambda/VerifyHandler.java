@@ -30,7 +30,11 @@ public final class VerifyHandler implements RequestStreamHandler, AutoCloseable 
   private final FunctionRuntime runtime;
 
   public VerifyHandler() {
-    this(Settings.fromEnvironment(), HandlerOutput::log);
+    this(Settings.fromEnvironment());
+  }
+
+  public VerifyHandler(Settings settings) {
+    this(settings, HandlerOutput::log);
   }
 
   VerifyHandler(Settings settings, Consumer<String> log) {
