@@ -94,6 +94,7 @@ public interface TableStore {
   /** Adds data to the end of each marker's, and makes the markers that are not there. */
   void appendToMarkers(MarkerKind kind, Map<String, byte[]> markers);
 
+  /** Removes all markers but those of erasures. */
   void removeMarkers();
 
   void removeMarkers(MarkerKind kind, Collection<String> names);

@@ -272,7 +272,7 @@ final class JdbcTableStore implements TableStore {
 
   @Override
   public void removeMarkers() {
-    dialect.run(() -> markers.removeAll(table().id()));
+    dialect.run(() -> markers.removeExpiring(table().id()));
   }
 
   @Override

@@ -86,6 +86,22 @@ class ErasureTest {
   }
 
   @OnEachServer
+  void anErasureOutlastsTheEmptyingOfAKeylessLog(Server server) {
+    Topic t = new Topic("shop.t", List.of(), "id:int32", "v:string");
+    try (Copy copy = copy(server, "{source: '*', mode: change_log}")) {
+      List<KafkaRecord> old = List.of(t.insert(1, "private"), t.insert(2, "stays"));
+      copy.apply(old);
+      copy.engine().rows().erase("t", Map.of("id", "1"));
+      copy.database.execute("TRUNCATE t");
+
+      copy.apply(old);
+      copy.apply(old);
+
+      assertThat(copy.rows("SELECT after_v FROM t")).containsExactly("stays");
+    }
+  }
+
+  @OnEachServer
   void aHashedKeyIsErasedFromTheVaultToo(Server server) {
     Topic t = Topic.keyed("t", "v:int32");
     try (Copy copy = copy(server, "{source: '*', mask: {id: hash}}")) {
