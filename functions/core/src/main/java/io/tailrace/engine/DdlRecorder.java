@@ -54,6 +54,9 @@ final class DdlRecorder {
     if (!links.equals(storedLinks)) {
       editor.checkpoint(DdlCodec.LINKS, DdlCodec.of(links));
     }
+    if (!changed.isEmpty() && !change.cascades().isEmpty()) {
+      editor.checkpoint(DdlCodec.newCascades(change), "unchecked");
+    }
     return !changed.isEmpty();
   }
 

@@ -14,6 +14,7 @@ import io.tailrace.model.SchemaChange;
 import io.tailrace.model.SourceSchemas;
 import io.tailrace.model.SourceTable;
 import io.tailrace.rules.Router;
+import io.tailrace.storage.DdlCodec;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -112,10 +113,14 @@ final class Delivery implements DecodeContext {
   @Override
   public void alter(SchemaChange change) {
     if (!change.tables().isEmpty()) {
-      boolean fresh = inquiry.ask(catalog -> ddl.record(change));
+      inquiry.ask(catalog -> ddl.record(change));
       List<Cascade> missed = inquiry.ask(catalog -> ddl.follow(change));
       sources.forgetAnswers();
-      missed.stream().filter(cascade -> fresh).forEach(pipeline.batch()::add);
+      String unchecked = DdlCodec.newCascades(change);
+      if (!change.cascades().isEmpty() && checkpoints.read(unchecked).isPresent()) {
+        missed.forEach(pipeline.batch()::add);
+        checkpoints.write(unchecked, null);
+      }
     }
     skip(Outcome.HOUSEKEEPING);
   }

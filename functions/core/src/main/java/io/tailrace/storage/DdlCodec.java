@@ -5,6 +5,7 @@ import io.tailrace.model.Cascade;
 import io.tailrace.model.Column;
 import io.tailrace.model.ColumnChange;
 import io.tailrace.model.ColumnType;
+import io.tailrace.model.SchemaChange;
 import io.tailrace.model.SourceLinks;
 import io.tailrace.model.SourceTable;
 import io.tailrace.model.SourceType;
@@ -26,6 +27,14 @@ public final class DdlCodec {
   private static final int DROPPED = 2;
 
   private DdlCodec() {}
+
+  /**
+   * The name of the checkpoint that stands from when a statement's cascades are stored until the
+   * tables that they may already have changed are marked.
+   */
+  public static String newCascades(SchemaChange statement) {
+    return "new-cascades " + statement.tables().get(0).id();
+  }
 
   /** The name of the checkpoint that holds a source's history. */
   public static String checkpoint(SourceTable source) {
