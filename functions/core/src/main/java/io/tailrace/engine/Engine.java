@@ -62,7 +62,7 @@ public final class Engine implements AutoCloseable {
             limits);
     retrier = deliverer.retrier();
     indexes = new IndexKeeper(destination.indexBuilder(), rules);
-    pages = new RejectedPages(destination, retrier);
+    pages = new RejectedPages(destination, retrier, Deadline.NONE);
     repairs = new Repairs(router, destination, deliverer.tables(), retrier);
   }
 
@@ -128,13 +128,27 @@ public final class Engine implements AutoCloseable {
   /** A record that has a key's or a hidden column's new name cannot apply before the DDL does. */
   private void replayRenamed(Report delivered, Deadline deadline) {
     Replayer decoder = replayer;
-    for (SourceTable source : deliverer.takeRenamed()) {
-      if (decoder != null) {
-        Report again =
-            replay(new RejectedFilter(source.toString(), null, null), decoder::replay, deadline);
-        delivered.addRetries(again, again.records() - again.records(Outcome.SET_ASIDE));
+    RejectedPages inTime = new RejectedPages(destination, retrier, deadline);
+    Report again = new Report();
+    try {
+      for (SourceTable source : deliverer.takeRenamed()) {
+        if (decoder != null) {
+          inTime.forEach(
+              new RejectedFilter(source.toString(), null, null),
+              page -> {
+                List<Stored> ours =
+                    page.stream().filter(entry -> decoder.reads(entry.record().format())).toList();
+                return inTime.remove(replay(ours, decoder::replay, again, inTime));
+              });
+        }
+      }
+    } catch (DeliveryFailed e) {
+      // With more records than one delivery has time for, each repeat would fail alike.
+      if (!deadline.remaining().isNegative()) {
+        throw e;
       }
     }
+    delivered.addRetries(again, again.records() - again.records(Outcome.SET_ASIDE));
   }
 
   private void retryWaiting(Report report, Deadline deadline) {
@@ -198,15 +212,9 @@ public final class Engine implements AutoCloseable {
   /** Decodes set-aside records again under today's rules, and removes those that now apply. */
   public synchronized Report replay(
       RejectedFilter filter, BiConsumer<RawRecord, DecodeContext> decoder) {
-    Report report = replay(filter, decoder, Deadline.NONE);
-    retryWaiting(report, Deadline.NONE);
-    return report;
-  }
-
-  private Report replay(
-      RejectedFilter filter, BiConsumer<RawRecord, DecodeContext> decoder, Deadline deadline) {
     Report report = new Report();
-    pages.forEach(filter, page -> pages.remove(replay(page, decoder, report, deadline)));
+    pages.forEach(filter, page -> pages.remove(replay(page, decoder, report, pages)));
+    retryWaiting(report, Deadline.NONE);
     return report;
   }
 
@@ -215,12 +223,12 @@ public final class Engine implements AutoCloseable {
       List<Stored> page,
       BiConsumer<RawRecord, DecodeContext> decoder,
       Report report,
-      Deadline deadline) {
-    Map<String, byte[]> stored = pages.contents(page.stream().map(Stored::record).toList());
+      RejectedPages from) {
+    Map<String, byte[]> stored = from.contents(page.stream().map(Stored::record).toList());
     List<Stored> replayed = new ArrayList<>();
     report.add(
         deliverer.deliver(
-            deadline,
+            from.deadline(),
             withMaskKey(
                 sink -> {
                   for (Stored entry : page) {

@@ -7,21 +7,20 @@ import java.util.Map;
 import java.util.function.ToLongFunction;
 
 /** Works through the set-aside records, as many at a time as fit in memory with their contents. */
-record RejectedPages(Destination destination, Retrier retrier) {
+record RejectedPages(Destination destination, Retrier retrier, Deadline deadline) {
   private static final int MOST_RECORDS = 2000;
   static final long MOST_BYTES = 8 << 20;
 
   /** Stops at what was there at the start, or a replay would chase the records that it adds. */
   long forEach(RejectedFilter filter, ToLongFunction<List<Stored>> action) {
-    long last = retrier.call(Deadline.NONE, () -> destination.deadLetters().lastSequence());
+    long last = retrier.call(deadline, () -> destination.deadLetters().lastSequence());
     long total = 0;
     RejectedRecord after = null;
     while (last > 0) {
       RejectedRecord from = after;
       List<Stored> found =
           retrier.call(
-              Deadline.NONE,
-              () -> destination.deadLetters().page(filter, from, last, MOST_RECORDS));
+              deadline, () -> destination.deadLetters().page(filter, from, last, MOST_RECORDS));
       if (found.isEmpty()) {
         break;
       }
@@ -45,12 +44,12 @@ record RejectedPages(Destination destination, Retrier retrier) {
   /** The contents that the database has, by id. */
   Map<String, byte[]> contents(List<RejectedRecord> records) {
     List<String> ids = records.stream().map(RejectedRecord::id).toList();
-    return retrier.call(Deadline.NONE, () -> destination.deadLetters().contents(ids));
+    return retrier.call(deadline, () -> destination.deadLetters().contents(ids));
   }
 
   long remove(List<Stored> entries) {
     retrier.run(
-        Deadline.NONE,
+        deadline,
         () -> {
           for (Stored entry : entries) {
             destination.deadLetters().remove(entry);

@@ -154,7 +154,7 @@ public final class RepairLog {
 
   /** Removes a source's set-aside records up to a sequence number, and says how many. */
   public long settle(SourceTable source, long last) {
-    RejectedPages pages = new RejectedPages(destination, retrier);
+    RejectedPages pages = new RejectedPages(destination, retrier, Deadline.NONE);
     String name = source.toString();
     return pages.forEach(
         new RejectedFilter(name, null, null),

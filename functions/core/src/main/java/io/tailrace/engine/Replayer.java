@@ -9,7 +9,7 @@ public interface Replayer extends AutoCloseable {
   void replay(RawRecord kept, DecodeContext sink);
 
   /** Whether a record is of this function's kind. Another function tries the rest again. */
-  default boolean reads(RawRecord kept) {
+  default boolean reads(String format) {
     return true;
   }
 
@@ -31,8 +31,8 @@ public interface Replayer extends AutoCloseable {
       }
 
       @Override
-      public boolean reads(RawRecord kept) {
-        return kept.format().equals(format);
+      public boolean reads(String kept) {
+        return kept.equals(format);
       }
     };
   }

@@ -138,7 +138,9 @@ final class WaitingRecords {
             sink -> {
               for (Stored entry : due.keySet()) {
                 Optional<RawRecord> content =
-                    deadLetters.content(entry.record(), stored).filter(replayer::reads);
+                    deadLetters
+                        .content(entry.record(), stored)
+                        .filter(kept -> replayer.reads(kept.format()));
                 content.ifPresent(kept -> replayer.replay(kept, sink));
                 (content.isPresent() ? replayed : unread).add(entry);
               }

@@ -4,14 +4,22 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tailrace.decode.json.JsonLines;
+import io.tailrace.decode.kafka.KafkaEvents;
+import io.tailrace.decode.read.KeptOrigin;
 import io.tailrace.engine.Deadline;
 import io.tailrace.engine.DeliveryFailed;
 import io.tailrace.engine.Destination;
 import io.tailrace.engine.DestinationException;
 import io.tailrace.engine.Engine;
+import io.tailrace.engine.Replayer;
 import io.tailrace.engine.Report;
 import io.tailrace.engine.Secrecy;
+import io.tailrace.model.DecodeContext;
 import io.tailrace.model.Gap;
+import io.tailrace.model.Origin;
+import io.tailrace.model.RawRecord;
+import io.tailrace.model.Rejection;
+import io.tailrace.model.SourceTable;
 import io.tailrace.rules.Rules;
 import io.tailrace.sql.connect.Connector;
 import io.tailrace.testing.KafkaRecord;
@@ -19,10 +27,14 @@ import io.tailrace.testing.OnEachServer;
 import io.tailrace.testing.Server;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 
 class SourceDdlTest {
   private final MigratingSource source = new MigratingSource();
@@ -166,6 +178,48 @@ class SourceDdlTest {
       assertThat(copy.rejected()).isEmpty();
       assertThat(copy.rows("SELECT id, code FROM t")).containsExactly("1|***", "2|***");
     }
+  }
+
+  @OnEachServer
+  void aRenameLeavesTheSetAsideRecordsOfAnotherFunction(Server server) {
+    try (Copy copy = new Copy(server)) {
+      copy.engine().replayWith(Replayer.of("kafka", new JsonLines(Rules.NONE)::replay));
+      deliver(copy, source.create("t", "a").put("t", 1, 20).take());
+      setAside(copy, "dms-row");
+
+      deliver(copy, source.rename("t", Map.of("a", "b")).take());
+
+      assertThat(copy.rejected()).hasSize(1);
+      assertEqual(copy, "t");
+    }
+  }
+
+  @Test
+  void aRenameSucceedsWhenItsSetAsideRecordsTakeTooLong() {
+    try (Copy copy = new Copy(Server.POSTGRES)) {
+      deliver(copy, source.create("t", "a").put("t", 1, 20).take());
+      setAside(copy, "kafka");
+      Deadline deadline = Deadline.after(Duration.ofSeconds(5));
+      copy.engine()
+          .replayWith(
+              (kept, sink) -> {
+                while (!deadline.remaining().isNegative()) {
+                  LockSupport.parkNanos(deadline.remaining().toNanos());
+                }
+              });
+
+      Copy.apply(copy.engine(), deadline, source.rename("t", Map.of("a", "b")).take());
+
+      assertThat(copy.rejected()).hasSize(1);
+      assertEqual(copy, "t");
+    }
+  }
+
+  private static void setAside(Copy copy, String format) {
+    Origin origin = new KeptOrigin("a line", new RawRecord(format, new byte[] {1}));
+    Rejection why = new Rejection(Rejection.Reason.UNSTORABLE_VALUE, "it is too large");
+    copy.engine()
+        .deliver(Deadline.NONE, sink -> sink.reject(origin, SourceTable.of("shop", "t"), why));
   }
 
   @OnEachServer
@@ -340,6 +394,33 @@ class SourceDdlTest {
 
       assertThat(copy.gaps("child")).containsExactly(Gap.Kind.SCHEMA_CHANGE);
       assertEqual(copy, "parent");
+    }
+  }
+
+  @OnEachServer
+  void aLateForeignKeyMarksTheChildOnceAlthoughItsFirstDeliveryFails(Server server) {
+    try (Copy copy = new Copy(server)) {
+      source.create("parent", "a").create("child", "p");
+      deliver(copy, source.put("parent", 1, 1).put("child", 1, 1).take());
+      List<KafkaRecord> ddl =
+          source
+              .alter("child", "ADD FOREIGN KEY (p) REFERENCES parent (id) ON DELETE CASCADE")
+              .take();
+      deliver(copy, source.delete("parent", 1).take());
+      Consumer<DecodeContext> cutOff =
+          sink -> {
+            new KafkaEvents(Rules.NONE).decode(KafkaRecord.event(ddl), sink);
+            throw new DeliveryFailed("time has run out");
+          };
+      assertThatThrownBy(() -> copy.engine().deliver(Deadline.NONE, cutOff))
+          .hasMessage("time has run out");
+
+      deliver(copy, ddl);
+      assertThat(copy.gaps("child")).containsExactly(Gap.Kind.SCHEMA_CHANGE);
+
+      copy.engine().clearHealth("child");
+      deliver(copy, ddl);
+      assertThat(copy.gaps("child")).isEmpty();
     }
   }
 
