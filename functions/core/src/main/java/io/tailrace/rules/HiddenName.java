@@ -1,5 +1,7 @@
 package io.tailrace.rules;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.regex.Pattern;
 import org.apache.commons.io.FilenameUtils;
 import org.apache.commons.io.IOCase;
@@ -33,19 +35,22 @@ record HiddenName(String text) {
 
   /** Whether it names something inside the column. */
   boolean leadsInto(String column) {
+    return !stepsInto(column).isEmpty();
+  }
+
+  /** The rest of the name, from its dot or bracket on, after each start that fits the column. */
+  List<String> stepsInto(String column) {
     String inSource = EscapedNames.restore(column);
-    if (!inSource.equals(column) && leadsInto(inSource)) {
-      return true;
-    }
+    List<String> steps = inSource.equals(column) ? new ArrayList<>() : stepsInto(inSource);
     for (int end = 1; end < text.length(); end++) {
       String start = text.substring(0, end);
       if ((text.charAt(end) == '.' || text.charAt(end) == '[')
           && !start.equals("*")
           && FilenameUtils.wildcardMatch(column, start, IOCase.INSENSITIVE)) {
-        return true;
+        steps.add(text.substring(end));
       }
     }
-    return false;
+    return steps;
   }
 
   /** Whether it may be a slip for this column or path, or for the last steps of it. */

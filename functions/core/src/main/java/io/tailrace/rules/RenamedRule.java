@@ -77,11 +77,8 @@ record RenamedRule(Map<String, String> renames) {
               if (HiddenName.covers(hidden, rename.getKey())) {
                 return Stream.of(rename.getValue());
               }
-              return new HiddenName(hidden).leadsInto(rename.getKey())
-                  ? Stream.of(
-                      rename.getValue()
-                          + hidden.substring(Math.min(hidden.length(), rename.getKey().length())))
-                  : Stream.empty();
+              return new HiddenName(hidden)
+                  .stepsInto(rename.getKey()).stream().map(steps -> rename.getValue() + steps);
             });
   }
 

@@ -8,14 +8,17 @@ import io.tailrace.decode.read.SchemaInterner;
 import io.tailrace.json.Fields;
 import io.tailrace.json.JsonValues;
 import io.tailrace.model.Change;
+import io.tailrace.model.ColumnChange;
 import io.tailrace.model.Origin;
 import io.tailrace.model.Position;
 import io.tailrace.model.RawRecord;
 import io.tailrace.model.Refusal;
 import io.tailrace.model.Row;
 import io.tailrace.model.Schema.Absent;
+import io.tailrace.model.SourceLinks;
 import io.tailrace.model.SourceSchemas;
 import io.tailrace.model.SourceTable;
+import io.tailrace.model.TableChange;
 import io.tailrace.model.ValueText;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,8 +49,13 @@ class RouterTest {
 
   /** The last row's last value, or why the row is set aside. Rows are separated by semicolons. */
   private static String route(String tables, String rows) {
+    return route(tables, rows, SourceLinks.NONE);
+  }
+
+  private static String route(String tables, String rows, SourceLinks links) {
     Rules rules = rules(tables);
     Router router = new Router(rules, "key".getBytes(UTF_8));
+    router.follow(links);
     String outcome = "";
     for (String json : rows.split(";", -1)) {
       Fields fields = (Fields) JsonValues.parse(json);
@@ -131,6 +139,25 @@ class RouterTest {
           """)
   void setsAside(String rules, String rows, String why) {
     assertThat(route(rules, rows)).startsWith("set aside: ").contains(why);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "profile.passport_number, profile",
+    "p*.passport_number, profile",
+    "*file*.passport_number, file",
+    "a-b.passport_number, a_u002db"
+  })
+  void aFieldStaysHiddenWhenItsColumnIsRenamed(String hidden, String former) {
+    List<ColumnChange> renamed = List.of(new ColumnChange.Altered(former, "details", null));
+    TableChange alter =
+        new TableChange(1, PEOPLE, Position.NONE, TableChange.Kind.ALTERED, null, renamed, "");
+    assertThat(
+            route(
+                "{source: shop.people, mask: {\"%s\": redact}}".formatted(hidden),
+                "{\"details\":{\"passport_number\":\"X1\",\"n\":2}}",
+                SourceLinks.NONE.after(alter)))
+        .isEqualTo("{\"passport_number\":\"***\",\"n\":2}");
   }
 
   @Test
