@@ -292,6 +292,7 @@ class DoctorCommandTest {
             "\\u00a0decimal.handling.mode=double", "is not read as decimal.handling.mode",
             "heartbeat.interval.ms=0.0", "heartbeat.interval.ms has a decimal point",
             "table.include.list=public.bücher", "list has a letter that is not in UTF-8",
+            "replica.identity.autoset.values=*:FULL", "takes regular expressions",
             "\0", "UTF-16 without a byte-order mark");
     Path file = folder.resolve("a.properties");
     try (TestDatabase source = Server.POSTGRES.newDatabase()) {

@@ -3,6 +3,7 @@ package io.tailrace.sql.postgres;
 import static io.tailrace.sql.postgres.PostgresAudit.quoted;
 import static io.tailrace.sql.postgres.PostgresNames.quote;
 
+import io.tailrace.config.InvalidSetting;
 import io.tailrace.model.SourceTable;
 import io.tailrace.sql.audit.AuditScope;
 import io.tailrace.sql.audit.AuditedTable;
@@ -14,6 +15,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.regex.PatternSyntaxException;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +34,8 @@ record PostgresTableAudit(
     boolean identityHoldsKey,
     boolean unlogged,
     boolean inherited) {
+
+  private static final String SETS_IDENTITY = "replica.identity.autoset.values";
 
   private static final String FACTS =
       """
@@ -88,10 +93,20 @@ record PostgresTableAudit(
 
   /** The connector can set the identity itself as it starts. */
   private static boolean isMadeFull(SourceTable table, AuditScope scope) {
-    return Stream.of(scope.setting("replica.identity.autoset.values").orElse("").split(","))
+    return Stream.of(scope.setting(SETS_IDENTITY).orElse("").split(","))
         .map(entry -> entry.strip().split("\\s*:\\s*(?=\\w+$)"))
         .filter(entry -> entry.length == 2 && entry[1].equalsIgnoreCase("FULL"))
-        .anyMatch(entry -> table.toString().matches("(?i)" + entry[0]));
+        .anyMatch(entry -> tablePattern(entry[0]).matcher(table.toString()).matches());
+  }
+
+  private static Pattern tablePattern(String text) {
+    try {
+      return Pattern.compile(text, Pattern.CASE_INSENSITIVE);
+    } catch (PatternSyntaxException e) {
+      throw new InvalidSetting(
+          "The connector's %s takes regular expressions, and `%s` is none: %s."
+              .formatted(SETS_IDENTITY, text, e.getDescription()));
+    }
   }
 
   private static String makeFull(SourceTable table) {
