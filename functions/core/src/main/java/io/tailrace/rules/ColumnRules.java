@@ -70,7 +70,7 @@ public record ColumnRules(
   /** The names of exclusions and masks that fit none of these columns. */
   public List<String> hiddenNamesNotIn(List<String> columns) {
     return hiddenNames().stream()
-        .filter(name -> columns.stream().noneMatch(c -> hides(name.text(), c) || name.leadsInto(c)))
+        .filter(name -> columns.stream().noneMatch(c -> reaches(name, c)))
         .map(HiddenName::text)
         .toList();
   }
@@ -90,9 +90,12 @@ public record ColumnRules(
 
   /** Whether some or all of the column's value stays out of the destination. */
   boolean conceals(String column) {
-    return !includes(column)
-        || hiddenNames().stream()
-            .anyMatch(name -> hides(name.text(), column) || name.leadsInto(column));
+    return !includes(column) || hiddenNames().stream().anyMatch(name -> reaches(name, column));
+  }
+
+  /** Whether the name hides the column, or something inside it. */
+  boolean reaches(HiddenName name, String column) {
+    return hides(name.text(), column) || name.leadsInto(column);
   }
 
   boolean isUnmasked(String column) {

@@ -129,7 +129,7 @@ final class MaskGuard {
   private List<String> suspects(
       HiddenName name, List<String> exposed, Schema schema, boolean full) {
     List<String> fresh = exposed.stream().filter(column -> !seen.contains(column)).toList();
-    if (seen.stream().anyMatch(c -> columns.hides(name.text(), c) || name.leadsInto(c))) {
+    if (seen.stream().anyMatch(c -> columns.reaches(name, c))) {
       return full || !leavesFieldsOut(name, schema)
           ? fresh
           : fresh.stream()
