@@ -123,7 +123,7 @@ public record DmsOptions(
 
   private static List<String> columnList(YamlNode node) {
     List<String> names = node.texts();
-    if (node.items().contains(node) || names.stream().distinct().count() < names.size()) {
+    if (!node.isList() || names.stream().distinct().count() < names.size()) {
       throw node.error("expected lists of distinct names here, such as [[id, note]].");
     }
     return names;

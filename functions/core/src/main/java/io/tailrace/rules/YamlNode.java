@@ -31,6 +31,10 @@ record YamlNode(Node node, String file) {
     return node instanceof MappingNode;
   }
 
+  boolean isList() {
+    return node instanceof SequenceNode;
+  }
+
   /** The scalar as written, so that {@code 007} and {@code no} stay text. */
   String text() {
     if (node instanceof ScalarNode scalar) {
