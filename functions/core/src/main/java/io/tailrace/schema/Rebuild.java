@@ -63,14 +63,14 @@ public record Rebuild(
   }
 
   public List<TableColumn> newKey() {
-    return after.rowKey().stream().map(name -> after.columns().get(after.indexOf(name))).toList();
+    return after.rowKey().stream().map(after::column).toList();
   }
 
   /** The source's columns that leave the key, and may be NULL from now on. */
   public List<TableColumn> leavingKey() {
     return Objects.requireNonNull(before.key()).stream()
         .filter(name -> !after.rowKey().contains(name) && after.indexOf(name) >= 0)
-        .map(name -> after.columns().get(after.indexOf(name)))
+        .map(after::column)
         .toList();
   }
 

@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -92,6 +91,11 @@ public record Table(
     return indexOf(column.columnName());
   }
 
+  /** The column with this source name, which must exist. */
+  public TableColumn column(String source) {
+    return columns.get(indexOf(source));
+  }
+
   /** The place of a source among those that write here, or -1. */
   public int indexOf(SourceTable source) {
     for (int i = 0; i < sources.size(); i++) {
@@ -128,10 +132,8 @@ public record Table(
     if (key == null) {
       return true;
     }
-    int[] places = rowKey().stream().mapToInt(this::indexOf).toArray();
-    return IntStream.of(places).allMatch(place -> place >= 0)
-        && uniqueIndexOn(IntStream.of(places).mapToObj(place -> columns.get(place).name()).toList())
-            .isPresent();
+    return rowKey().stream().allMatch(part -> indexOf(part) >= 0)
+        && uniqueIndexOn(rowKey().stream().map(part -> column(part).name()).toList()).isPresent();
   }
 
   /** This table under the name, and for the owner, of one that it has replaced. */
