@@ -88,9 +88,9 @@ public final class SchemaPlanner {
   }
 
   private void meetKey(Schema schema) {
-    List<String> given = schema.key();
+    List<String> given = Objects.requireNonNullElse(schema.key(), List.of());
     if (key == null) {
-      key = given == null || given.isEmpty() ? keyOfAdoptedTable(schema) : given;
+      key = given.isEmpty() ? keyOfAdoptedTable(schema) : given;
       if (key.isEmpty() && (table.mode() == Mode.HISTORY || table.mode() == Mode.SOFT_DELETE)) {
         throw new Refusal(
             Reason.NEEDS_RULE,
@@ -99,17 +99,13 @@ public final class SchemaPlanner {
       }
     }
     if (key.isEmpty()
-        && given != null
         && !given.isEmpty()
         && table.mode() == Mode.MIRROR
         && given.stream().allMatch(name -> table.indexOf(name) >= 0)) {
       key = given;
       gainKey(given);
     }
-    boolean otherKey =
-        given != null
-            && !given.isEmpty()
-            && !(given.size() == key.size() && key.containsAll(given));
+    boolean otherKey = !given.isEmpty() && !(given.size() == key.size() && key.containsAll(given));
     if (otherKey && table.mode() != Mode.CHANGE_LOG) {
       throw new Refusal(
           Reason.BAD_KEY,
@@ -146,8 +142,7 @@ public final class SchemaPlanner {
   private List<String> keyOfAdoptedTable(Schema schema) {
     List<String> primary = table.primaryKey();
     List<String> names =
-        schema.columns().stream()
-            .map(Column::name)
+        schema.names().stream()
             .filter(name -> primary.stream().anyMatch(name::equalsIgnoreCase))
             .toList();
     if (!primary.isEmpty() && names.size() == primary.size()) {
