@@ -91,8 +91,7 @@ public record DeclaredType(Column column, ColumnType type, Encodings encodings, 
     if (from.kind() == Kind.JSON && JsonValues.parse((String) value) instanceof Fields struct) {
       return Conversion.convert(ScaledDecimal.read(struct), ColumnType.DECIMAL, to);
     } else if (from.kind() == Kind.TEXT && isBase64Number((String) value, to)) {
-      boolean whole = to.kind() == Kind.INT16 || to.kind() == Kind.INT32 || to.kind() == Kind.INT64;
-      if (!whole && to.precision() == 0) {
+      if (!to.kind().isInteger() && to.precision() == 0) {
         throw needsRule(
             "is a decimal in base64, which does not hold its scale",
             "Declare it with the source's scale, as in `columns: {%s: \"decimal(12,2)\"}`");

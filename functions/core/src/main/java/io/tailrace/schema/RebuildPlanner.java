@@ -47,7 +47,7 @@ public final class RebuildPlanner {
   }
 
   /** Whether both hold the same sort of value, whatever their sizes. */
-  public static boolean areAlike(ColumnType one, ColumnType other) {
+  private static boolean areAlike(ColumnType one, ColumnType other) {
     if (one.kind() == Kind.ARRAY && other.kind() == Kind.ARRAY) {
       return areAlike(one.items(), other.items());
     } else if (one.kind() == Kind.DECIMAL && other.kind() == Kind.DECIMAL) {

@@ -92,7 +92,7 @@ public final class Widening {
     return INTEGERS.contains(type.kind()) || type.kind() == Kind.DECIMAL || isFloat(type);
   }
 
-  private static boolean isBinary(ColumnType type) {
+  public static boolean isBinary(ColumnType type) {
     return type.kind() == Kind.BYTES || type.kind() == Kind.GEOMETRY;
   }
 

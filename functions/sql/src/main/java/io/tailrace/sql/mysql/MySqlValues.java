@@ -5,6 +5,7 @@ import io.tailrace.model.ColumnType.Kind;
 import io.tailrace.model.Ewkb;
 import io.tailrace.model.ValueParser;
 import io.tailrace.model.ValueText;
+import io.tailrace.schema.Widening;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -72,10 +73,10 @@ final class MySqlValues {
   }
 
   static @Nullable Object read(ResultSet row, int index, ColumnType type) throws SQLException {
-    if (type.kind() == Kind.BYTES || type.kind() == Kind.GEOMETRY) {
+    if (Widening.isBinary(type)) {
       byte[] bytes = row.getBytes(index);
       return bytes == null || type.kind() == Kind.BYTES ? bytes : fromInternalGeometry(bytes);
-    } else if (type.kind() == Kind.FLOAT32 || type.kind() == Kind.FLOAT64) {
+    } else if (Widening.isFloat(type)) {
       double number = row.getDouble(index);
       return row.wasNull() ? null : ValueParser.nearestFloat(ValueText.of(number), type);
     }
