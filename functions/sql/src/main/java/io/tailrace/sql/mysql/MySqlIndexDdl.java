@@ -17,12 +17,8 @@ import java.util.UUID;
 
 /** MySQL's and MariaDB's online index builds. */
 record MySqlIndexDdl(Sql sql) implements IndexDdl {
-  private static final int KEY_BYTES = 3072;
   private static final int FIXED_BYTES = 32;
   private static final int LONGEST_PREFIX = 255;
-  private static final int INTERVAL_CHARACTERS = 128;
-  private static final int ZONED_TIME_CHARACTERS = 32;
-  private static final int UUID_CHARACTERS = 36;
   private static final String LOCK =
       "concat('tailrace.indexes.', left(sha2(concat(database(), '.', ?), 256), 40))";
 
@@ -59,7 +55,8 @@ record MySqlIndexDdl(Sql sql) implements IndexDdl {
   /** Text shares the bytes of a key equally, at four to a character. */
   private static String prefix(Field column, List<Field> all) {
     long texts = all.stream().filter(other -> characters(other) > 0).count();
-    long share = (KEY_BYTES - FIXED_BYTES * (all.size() - texts)) / 4 / Math.max(1, texts);
+    long share =
+        (MySqlTypes.KEY_BYTES - FIXED_BYTES * (all.size() - texts)) / 4 / Math.max(1, texts);
     return characters(column) > share ? "(" + Math.min(LONGEST_PREFIX, share) + ")" : "";
   }
 
@@ -73,9 +70,9 @@ record MySqlIndexDdl(Sql sql) implements IndexDdl {
     return switch (kind) {
       case TEXT, UNTYPED, UNKNOWN, BYTES -> size == 0 ? Integer.MAX_VALUE : size;
       case BITS -> size == 0 ? Integer.MAX_VALUE : 0;
-      case INTERVAL -> INTERVAL_CHARACTERS;
-      case ZONED_TIME -> ZONED_TIME_CHARACTERS;
-      case UUID -> UUID_CHARACTERS;
+      case INTERVAL -> MySqlTypes.INTERVAL_CHARACTERS;
+      case ZONED_TIME -> MySqlTypes.ZONED_TIME_CHARACTERS;
+      case UUID -> MySqlTypes.UUID_CHARACTERS;
       default -> 0;
     };
   }

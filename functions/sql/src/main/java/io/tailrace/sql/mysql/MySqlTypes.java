@@ -24,7 +24,10 @@ import org.jspecify.annotations.Nullable;
 /** How MySQL declares each type, and what it cannot hold. */
 record MySqlTypes(MySqlServer server) implements Capabilities {
   private static final ColumnType WIDEST_DECIMAL = ColumnType.decimal(65, 30);
-  private static final int KEY_BYTES = 3072;
+  static final int KEY_BYTES = 3072;
+  static final int INTERVAL_CHARACTERS = 128;
+  static final int ZONED_TIME_CHARACTERS = 32;
+  static final int UUID_CHARACTERS = 36;
   private static final int LONGEST_VARCHAR = 1024;
 
   /** Half of the 65,535 bytes that a row may declare, leaving room for the columns to come. */
@@ -58,15 +61,15 @@ record MySqlTypes(MySqlServer server) implements Capabilities {
       // MySQL shows a FLOAT rounded to six digits.
       case FLOAT32, FLOAT64 -> "double";
       case UNKNOWN, TEXT, UNTYPED -> size == 0 ? "longtext" : "varchar(" + size + ")";
-      case UUID -> "char(36)";
+      case UUID -> "char(" + UUID_CHARACTERS + ")";
       case JSON, ARRAY -> "json";
       case BITS -> size == 0 ? "longtext" : "bit(" + size + ")";
       case BYTES -> size == 0 ? "longblob" : "varbinary(" + size + ")";
       case GEOMETRY -> "geometry";
       case DATE -> "date";
       case TIME -> "time(" + size + ")";
-      case ZONED_TIME -> "varchar(32)";
-      case INTERVAL -> "varchar(128)";
+      case ZONED_TIME -> "varchar(" + ZONED_TIME_CHARACTERS + ")";
+      case INTERVAL -> "varchar(" + INTERVAL_CHARACTERS + ")";
       // TIMESTAMP ends in 2038, so an instant is a DATETIME in UTC.
       case DATETIME, INSTANT -> "datetime(" + size + ")";
     };
@@ -137,7 +140,7 @@ record MySqlTypes(MySqlServer server) implements Capabilities {
   @Override
   public ColumnType keyType(ColumnType wanted, int keyColumns) {
     ColumnType type = columnType(wanted, List.of());
-    boolean binary = type.kind() == Kind.BYTES || type.kind() == Kind.GEOMETRY;
+    boolean binary = Widening.isBinary(type);
     boolean bounded = type.precision() > 0 && (binary || type.kind() == Kind.TEXT);
     if (!bounded && !binary && !ddl(type).equals("longtext") && !ddl(type).equals("json")) {
       return type;
