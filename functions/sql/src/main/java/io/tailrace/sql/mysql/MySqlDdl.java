@@ -91,18 +91,18 @@ record MySqlDdl(Sql sql, MySqlTypes types) implements Ddl {
   @Override
   public List<String> statements(SchemaPlan plan) throws SQLException {
     Table table = plan.after();
-    String add = plan.before().exists() ? "ADD " : "";
+    boolean creates = !plan.before().exists();
     List<String> statements = new ArrayList<>();
     List<String> parts = new ArrayList<>();
     dropSpareColumn(table, statements);
     for (TableColumn column : plan.added()) {
-      parts.add((add.isEmpty() ? "" : "ADD COLUMN ") + definition(table, column));
+      parts.add((creates ? "" : "ADD COLUMN ") + definition(table, column));
     }
     widen(plan, statements, parts);
     if (plan.before().isKeyless() && !table.isKeyless()) {
       // A column that joins the key needs the key's collation, even if its type stays.
       table.rowKey().stream()
-          .map(name -> table.columns().get(table.indexOf(name)))
+          .map(table::column)
           .filter(column -> column.maker() == TableColumn.Maker.TAILRACE)
           .map(column -> "MODIFY " + definition(table, column))
           .filter(Predicate.not(parts::contains))
@@ -116,7 +116,7 @@ record MySqlDdl(Sql sql, MySqlTypes types) implements Ddl {
     for (TableDescription.Index index : plan.addedIndexes()) {
       String kind = (index.unique() ? "UNIQUE " : "") + "KEY " + quote(index.name());
       parts.add(
-          add
+          (creates ? "" : "ADD ")
               + (index.primary() ? "PRIMARY KEY" : kind)
               + " ("
               + Sql.list(index.columns(), MySqlServer::quote)
@@ -124,22 +124,22 @@ record MySqlDdl(Sql sql, MySqlTypes types) implements Ddl {
     }
     if (!parts.isEmpty()) {
       statements.add(
-          add.isEmpty()
+          creates
               ? "CREATE TABLE %s (%s) ENGINE=InnoDB ROW_FORMAT=DYNAMIC CHARSET=utf8mb4"
                   .formatted(quote(table.name()), String.join(", ", parts))
-              : alter(table) + String.join(", ", parts));
+              : alter(table.name(), parts));
     }
     return statements;
   }
 
-  private static String alter(Table table) {
-    return "ALTER TABLE " + quote(table.name()) + " ";
+  static String alter(String table, List<String> parts) {
+    return "ALTER TABLE " + quote(table) + " " + String.join(", ", parts);
   }
 
   private static void dropSpareColumn(Table table, List<String> statements) {
     if (table.columns().stream()
         .anyMatch(c -> c.name().equals(SPARE_COLUMN) && c.stored() != null)) {
-      statements.add(alter(table) + "DROP COLUMN " + SPARE_COLUMN);
+      statements.add(alter(table.name(), List.of("DROP COLUMN " + SPARE_COLUMN)));
     }
   }
 
@@ -170,7 +170,7 @@ record MySqlDdl(Sql sql, MySqlTypes types) implements Ddl {
     dropSpareColumn(table, statements);
     widen(plan, statements, parts);
     if (!parts.isEmpty()) {
-      statements.add(alter(table) + String.join(", ", parts));
+      statements.add(alter(table.name(), parts));
     }
     String beyond =
         "SELECT 1 FROM %s LIMIT 1 OFFSET %d".formatted(quote(table.name()), MOST_ROWS_TO_AWAIT);
@@ -261,13 +261,13 @@ record MySqlDdl(Sql sql, MySqlTypes types) implements Ddl {
 
   /** A generated column keeps up with concurrent writers until it takes the old one's place. */
   private List<String> rewrite(Table table, TableColumn column, String value) {
+    String name = quote(column.name());
+    String add =
+        "ADD COLUMN %s longtext AS (%s) STORED AFTER %s".formatted(SPARE_COLUMN, value, name);
+    String change = "CHANGE " + SPARE_COLUMN + " " + definition(table, column);
     return List.of(
-        alter(table)
-            + "ADD COLUMN %s longtext AS (%s) STORED AFTER %s"
-                .formatted(SPARE_COLUMN, value, quote(column.name())),
-        alter(table)
-            + "DROP COLUMN %s, CHANGE %s %s"
-                .formatted(quote(column.name()), SPARE_COLUMN, definition(table, column)));
+        alter(table.name(), List.of(add)),
+        alter(table.name(), List.of("DROP COLUMN " + name, change)));
   }
 
   /** One statement, since each commits by itself. */
@@ -276,9 +276,7 @@ record MySqlDdl(Sql sql, MySqlTypes types) implements Ddl {
     List<String> clauses = new ArrayList<>();
     names.forEach(
         (former, name) -> clauses.add("RENAME COLUMN " + quote(former) + " TO " + quote(name)));
-    return clauses.isEmpty()
-        ? clauses
-        : List.of("ALTER TABLE " + quote(table) + " " + String.join(", ", clauses));
+    return clauses.isEmpty() ? clauses : List.of(alter(table, clauses));
   }
 
   @Override

@@ -79,6 +79,6 @@ record MySqlRebuilder(MySqlTypes types) implements Rebuilder {
   }
 
   private static void alter(Rebuild plan, List<String> parts, Runner runner) throws SQLException {
-    runner.run("ALTER TABLE " + quote(plan.after().name()) + " " + String.join(", ", parts));
+    runner.run(MySqlDdl.alter(plan.after().name(), parts));
   }
 }
