@@ -20,16 +20,14 @@ record ContentParts(Sql sql, Statements statements) {
   /** No start is shorter, whatever the server allows, so shorter contents need no look-up. */
   private static final int SHORTEST_START = 64 << 10;
 
-  private static final Field CONTENT = new Field("content", ColumnType.BYTES);
-
   static final OwnTable TABLE =
       new OwnTable(
           "tailrace_rejected_parts",
           2,
           List.of(
-              new Field("id", ColumnType.sized(ColumnType.Kind.TEXT, 32)),
+              RejectedStore.ID,
               new Field("part", ColumnType.INT64),
-              CONTENT),
+              new Field("content", ColumnType.BYTES)),
           List.of());
 
   /** Queues what does not fit into the record's own row, and returns what does. */

@@ -17,8 +17,6 @@ import java.util.Optional;
 
 /** What is remembered of each destination table: its sources, names, types and past DDL. */
 public record DefinitionStore(Sql sql, Statements statements) {
-  private static final int LONGEST_NAME = OwnTable.NAME.precision();
-
   static final OwnTable TABLE =
       new OwnTable(
           "tailrace_tables",
@@ -45,8 +43,7 @@ public record DefinitionStore(Sql sql, Statements statements) {
 
   /** The table that a source gets without a rule. */
   public Optional<Table> ownedBy(SourceTable source) throws SQLException {
-    return read(" WHERE owner = ?", List.of(OwnTable.storable(source.toString(), LONGEST_NAME)))
-        .stream()
+    return read(" WHERE owner = ?", List.of(OwnTable.storableName(source.toString()))).stream()
         .filter(table -> table.owner() != null && table.owner().mayBe(source))
         .findFirst();
   }
@@ -64,8 +61,7 @@ public record DefinitionStore(Sql sql, Statements statements) {
 
   /** Saves the table as its next version. */
   public void save(Table table) throws SQLException {
-    String owner =
-        table.owner() == null ? "" : OwnTable.storable(table.owner().toString(), LONGEST_NAME);
+    String owner = table.owner() == null ? "" : OwnTable.storableName(table.owner().toString());
     statements.upsert(
         TABLE.relation(), TABLE.fields(), OwnTable.row(table.name(), owner, CatalogJson.of(table)));
   }

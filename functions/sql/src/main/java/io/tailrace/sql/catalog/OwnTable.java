@@ -14,6 +14,7 @@ import java.sql.SQLException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -76,11 +77,23 @@ record OwnTable(String name, int keyLength, List<Field> fields, List<String> ind
     return rows;
   }
 
+  /** The keys of a table whose key is one column. */
+  static List<@Nullable Object[]> keys(Collection<?> values) {
+    List<@Nullable Object[]> keys = new ArrayList<>();
+    values.forEach(value -> keys.add(new Object[] {value}));
+    return keys;
+  }
+
   static Instant now() {
     return Instant.now().truncatedTo(ChronoUnit.MICROS);
   }
 
-  /** A name from a record, as any database can store it. */
+  /** A source table's name, as a column of the type {@link #NAME} holds it. */
+  static String storableName(String name) {
+    return storable(name, NAME.precision());
+  }
+
+  /** Text from a record, as any database can store it. */
   static String storable(String text, int longest) {
     StringBuilder kept = new StringBuilder();
     text.codePoints()

@@ -30,8 +30,7 @@ import org.jspecify.annotations.Nullable;
 /** The records that are set aside. */
 public record RejectedStore(Sql sql, Dialect dialect, BooleanSupplier isInstalled)
     implements DeadLetterStore {
-  private static final int LONGEST_NAME = OwnTable.NAME.precision();
-  private static final Field ID = new Field("id", ColumnType.sized(ColumnType.Kind.TEXT, 32));
+  static final Field ID = new Field("id", ColumnType.sized(ColumnType.Kind.TEXT, 32));
   private static final Field CONTENT = new Field("content", ColumnType.BYTES);
 
   /** When it was first set aside, in epoch microseconds, which is what pages and pruning go by. */
@@ -68,7 +67,7 @@ public record RejectedStore(Sql sql, Dialect dialect, BooleanSupplier isInstalle
       rows.add(
           new Object[] {
             record.id(),
-            OwnTable.storable(record.table(), LONGEST_NAME),
+            OwnTable.storableName(record.table()),
             OwnTable.storable(record.origin(), 4096),
             record.rejection().reason().name(),
             OwnTable.storable(record.rejection().message(), 1 << 16),
@@ -220,22 +219,24 @@ public record RejectedStore(Sql sql, Dialect dialect, BooleanSupplier isInstalle
   }
 
   private List<@Nullable Object[]> read(List<String> ids, Field field) throws SQLException {
-    List<@Nullable Object[]> keys = new ArrayList<>();
-    ids.forEach(id -> keys.add(new Object[] {id}));
-    return dialect.statements().select(TABLE.relation(), List.of(ID, field), keys, Locking.NONE);
+    return dialect
+        .statements()
+        .select(TABLE.relation(), List.of(ID, field), OwnTable.keys(ids), Locking.NONE);
   }
 
   @Override
   public void remove(Stored entry) {
     dialect.run(
-        () ->
-            dialect
-                .statements()
-                .queue(
-                    "DELETE FROM tailrace_rejected WHERE id = ? AND attempt = ?",
-                    entry.record().id(),
-                    entry.attempt()));
-    dialect.run(() -> parts().removeOrphans(entry.record().id()));
+        () -> {
+          String id = entry.record().id();
+          dialect
+              .statements()
+              .queue(
+                  "DELETE FROM tailrace_rejected WHERE id = ? AND attempt = ?",
+                  id,
+                  entry.attempt());
+          parts().removeOrphans(id);
+        });
   }
 
   /** How many records of one source table are set aside, and since when. */

@@ -21,7 +21,6 @@ record RetrySchedule(Sql sql, Statements statements) {
   private static final int EAGER_TRIES = 16;
 
   private static final Duration LONGEST_PAUSE = Duration.ofMinutes(5);
-  private static final Field ID = new Field("id", ColumnType.sized(ColumnType.Kind.TEXT, 32));
   private static final Field TRIES = new Field("tries", ColumnType.INT64);
 
   static final OwnTable TABLE =
@@ -29,7 +28,7 @@ record RetrySchedule(Sql sql, Statements statements) {
           "tailrace_retries",
           1,
           List.of(
-              ID,
+              RejectedStore.ID,
               new Field("table_name", OwnTable.NAME),
               TRIES,
               new Field("tried_at", ColumnType.INT64),
@@ -38,11 +37,11 @@ record RetrySchedule(Sql sql, Statements statements) {
 
   /** Notes a try of each of these records. */
   void tried(List<DeadLetterStore.Addition> records) throws SQLException {
-    List<@Nullable Object[]> keys = new ArrayList<>();
-    records.forEach(each -> keys.add(new Object[] {each.record().id()}));
+    List<String> ids = records.stream().map(each -> each.record().id()).toList();
     Map<Object, Long> tries = new HashMap<>();
     for (@Nullable Object[] row :
-        statements.select(TABLE.relation(), List.of(ID, TRIES), keys, Locking.NONE)) {
+        statements.select(
+            TABLE.relation(), List.of(RejectedStore.ID, TRIES), OwnTable.keys(ids), Locking.NONE)) {
       tries.put(row[0], (Long) row[1]);
     }
     long now = System.currentTimeMillis();
@@ -70,9 +69,7 @@ record RetrySchedule(Sql sql, Statements statements) {
   }
 
   void remove(Collection<String> ids) throws SQLException {
-    List<@Nullable Object[]> keys = new ArrayList<>();
-    ids.forEach(id -> keys.add(new Object[] {id}));
-    statements.delete(TABLE.relation(), keys);
+    statements.delete(TABLE.relation(), OwnTable.keys(ids));
     statements.flush();
   }
 

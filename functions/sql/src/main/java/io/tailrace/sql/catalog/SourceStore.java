@@ -82,6 +82,6 @@ public record SourceStore(Sql sql, Statements statements) {
   }
 
   private static String name(SourceTable table) {
-    return OwnTable.storable(table.toString(), OwnTable.NAME.precision());
+    return OwnTable.storableName(table.toString());
   }
 }

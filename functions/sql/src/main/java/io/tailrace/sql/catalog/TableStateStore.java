@@ -6,7 +6,6 @@ import io.tailrace.sql.dialect.Statements;
 import io.tailrace.storage.Locking;
 import io.tailrace.storage.TableState;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -39,13 +38,12 @@ public record TableStateStore(Statements statements, BooleanSupplier isCurrentFo
   }
 
   public Map<Long, TableState> read(Collection<Long> tables, Locking locking) throws SQLException {
-    List<@Nullable Object[]> keys = new ArrayList<>();
-    tables.forEach(table -> keys.add(new Object[] {table}));
     Map<Long, TableState> found = new HashMap<>();
     // A destination in format 1 is read as it is, since reading must need no right to write.
     List<Field> fields =
         isCurrentFormat.getAsBoolean() ? TABLE.fields() : TABLE.fields().subList(0, 4);
-    for (@Nullable Object[] row : statements.select(TABLE.relation(), fields, keys, locking)) {
+    for (@Nullable Object[] row :
+        statements.select(TABLE.relation(), fields, OwnTable.keys(tables), locking)) {
       found.put(
           number(row[0]),
           TableState.decode(
