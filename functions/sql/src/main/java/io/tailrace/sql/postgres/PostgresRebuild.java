@@ -59,8 +59,8 @@ record PostgresRebuild(Sql sql, PostgresNames names, Table table) {
             WHERE attrelid = original AND attnum > 0 AND NOT attisdropped AND attgenerated = '') THEN
           RAISE serialization_failure USING MESSAGE = 'the table was changed meanwhile';
         END IF;
-        CREATE TABLE ${copy} (LIKE ${table} INCLUDING ALL);
-        twin := ${copy literal};
+        CREATE TABLE ${twin} (LIKE ${table} INCLUDING ALL);
+        twin := ${twin literal};
         FOR item IN SELECT * FROM pg_class WHERE oid = original LOOP
           EXECUTE format('ALTER TABLE %s OWNER TO %s %s %s', twin, item.relowner::regrole,
             CASE item.relpersistence WHEN 'u' THEN ', SET UNLOGGED' END,
@@ -76,6 +76,7 @@ record PostgresRebuild(Sql sql, PostgresNames names, Table table) {
                 = substring(pg_get_indexdef(item.indexrelid) FROM ' USING .*')
             LIMIT 1), item.name);
         END LOOP;
+        ${work}
       """;
 
   /**
@@ -85,8 +86,8 @@ record PostgresRebuild(Sql sql, PostgresNames names, Table table) {
    */
   private static final String SWAP =
       """
-        twin := ${copy literal};
-        ANALYZE ${copy};
+        twin := ${twin literal};
+        ANALYZE ${twin};
         LOOP
           BEGIN
             ${give way};
@@ -125,7 +126,7 @@ record PostgresRebuild(Sql sql, PostgresNames names, Table table) {
               AND pg_backend_pid() = ANY (pg_blocking_pids(pid));
             FOREACH command IN ARRAY removal LOOP EXECUTE command; END LOOP;
             DROP TABLE ${table};
-            ALTER TABLE ${copy} RENAME TO ${name};
+            ALTER TABLE ${twin} RENAME TO ${name};
             FOREACH command IN ARRAY restoration LOOP EXECUTE command; END LOOP;
             EXIT;
           EXCEPTION
@@ -173,9 +174,9 @@ record PostgresRebuild(Sql sql, PostgresNames names, Table table) {
     dependents().check(sql);
     String retype = "ALTER TABLE %s %s".formatted(names.table(twin()), String.join(", ", retyping));
     String fill = fill(values);
-    String rehearsal = block(1, MAKE_TWIN + "${work}" + SWAP, List.of(retype, fill + " LIMIT 0"));
+    String rehearsal = block(1, MAKE_TWIN + SWAP, List.of(retype, fill + " LIMIT 0"));
     sql.execute("SAVEPOINT rehearsal; %s; ROLLBACK TO SAVEPOINT rehearsal".formatted(rehearsal));
-    return block(Integer.MAX_VALUE, MAKE_TWIN + "${work}" + SWAP + VALIDATE, List.of(retype, fill));
+    return block(Integer.MAX_VALUE, MAKE_TWIN + SWAP + VALIDATE, List.of(retype, fill));
   }
 
   /** Whether a twin can take the table's place within the caller's own transaction. */
@@ -187,7 +188,7 @@ record PostgresRebuild(Sql sql, PostgresNames names, Table table) {
 
   /** Copies the table and its rows, and returns the twin's name. Only writers wait from now on. */
   String makeTwin() throws SQLException {
-    sql.execute(block(1, MAKE_TWIN + "${work}", List.of(fill(Map.of()))));
+    sql.execute(block(1, MAKE_TWIN, List.of(fill(Map.of()))));
     return twin();
   }
 
@@ -230,14 +231,14 @@ record PostgresRebuild(Sql sql, PostgresNames names, Table table) {
 
   /** A DO statement of these steps, in which the placeholder for work runs these statements. */
   private String block(int mostTries, String steps, List<String> work) {
-    String copy = names.table(twin());
+    String twin = names.table(twin());
     Map<String, String> parts =
         Map.ofEntries(
             Map.entry("table", name()),
             Map.entry("table literal", literal(name())),
             Map.entry("name", quote(table.name())),
-            Map.entry("copy", copy),
-            Map.entry("copy literal", literal(copy)),
+            Map.entry("twin", twin),
+            Map.entry("twin literal", literal(twin)),
             Map.entry("twin index", TWIN_INDEX),
             Map.entry("count", String.valueOf(columns().size())),
             Map.entry(
