@@ -181,8 +181,8 @@ public record PostgresAudit(Sql sql) implements Audit {
               "slot",
               slot,
               "The server has removed log that this slot had not yet delivered.",
-              "SELECT pg_drop_replication_slot('%s'); then start the connector with a new snapshot and run `tailrace verify --repair`."
-                  .formatted(slot.replace("'", "''"))));
+              "SELECT pg_drop_replication_slot(%s); then start the connector with a new snapshot and run `tailrace verify --repair`."
+                  .formatted(PostgresNames.literal(slot))));
     } else if (!holds(named.formatted(""), slot)
         && holds(
             "(SELECT count(*) FROM pg_replication_slots) >= current_setting('max_replication_slots')::int")) {

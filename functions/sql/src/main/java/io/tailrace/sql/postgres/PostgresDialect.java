@@ -136,11 +136,11 @@ public record PostgresDialect(
   public String explain(SQLException error) {
     String state = Objects.requireNonNullElse(error.getSQLState(), "");
     ServerErrorMessage server = serverMessage(error);
-    boolean mayQuoteValues = state.startsWith("22") || state.startsWith("P0");
     String text;
-    if (mayQuoteValues) {
-      text =
-          state.startsWith("22") ? "a value is not valid for its column" : "a trigger refused it";
+    if (state.startsWith("22")) {
+      text = "a value is not valid for its column";
+    } else if (state.startsWith("P0")) {
+      text = "a trigger refused it";
     } else if (classify(error) == Fault.UNKNOWN && !state.matches("42(?!601).*")) {
       // Any message may quote a value, but for those about the names in a statement.
       text = "the server reported an error, which its own log has in full";
