@@ -196,7 +196,7 @@ public final class RowFile {
               : TableLines.framed(table, frame, width);
       lines.read(origin, sink);
     } catch (UnreadableFile e) {
-      sink.reject(origin, source.table(), e.rejection(origin.describe()));
+      e.setAside(origin, source.table(), sink);
     }
   }
 
@@ -338,10 +338,7 @@ public final class RowFile {
       SourceTable table, FileOrder order, UnreadableFile fault, DecodeContext sink) {
     LineOrigin.Source source =
         new LineOrigin.Source(file.location(), name.kind(), table, order, List.of(), null);
-    return line -> {
-      LineOrigin origin = new LineOrigin(source, line);
-      sink.reject(
-          origin, table.name().isEmpty() ? null : table, fault.rejection(origin.describe()));
-    };
+    return line ->
+        fault.setAside(new LineOrigin(source, line), table.name().isEmpty() ? null : table, sink);
   }
 }

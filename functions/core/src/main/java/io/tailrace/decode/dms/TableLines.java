@@ -58,7 +58,7 @@ final class TableLines {
       }
       sink.accept(decoder.decode(line, origin, origin.source().order()));
     } catch (UnreadableFile e) {
-      sink.reject(origin, table.name(), e.rejection(origin.describe()));
+      e.setAside(origin, table.name(), sink);
     }
   }
 

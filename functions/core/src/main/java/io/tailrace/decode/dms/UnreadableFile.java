@@ -1,7 +1,11 @@
 package io.tailrace.decode.dms;
 
+import io.tailrace.model.ChangeSink;
+import io.tailrace.model.Origin;
 import io.tailrace.model.Rejection;
 import io.tailrace.model.Rejection.Reason;
+import io.tailrace.model.SourceTable;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A file cannot be read, or not yet. The message says why and what to do, and holds no row value.
@@ -14,7 +18,8 @@ public final class UnreadableFile extends RuntimeException {
     this.reason = reason;
   }
 
-  public Rejection rejection(String origin) {
-    return new Rejection(reason, "Cannot read %s: %s".formatted(origin, getMessage()));
+  public void setAside(Origin origin, @Nullable SourceTable table, ChangeSink sink) {
+    String message = "Cannot read %s: %s".formatted(origin.describe(), getMessage());
+    sink.reject(origin, table, new Rejection(reason, message));
   }
 }

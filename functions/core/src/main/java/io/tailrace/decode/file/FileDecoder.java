@@ -145,14 +145,11 @@ public final class FileDecoder {
   }
 
   private void keepMissing(RawRecord kept, FileStamp stamp, DecodeContext sink) {
-    RowFile rows = rowFile(stamp);
-    UnreadableFile gone =
-        new UnreadableFile(
+    new UnreadableFile(
             Reason.UNREADABLE,
             "only its location was kept, and it is no longer there. Put it back and run `tailrace"
-                + " replay`, or discard this record.");
-    sink.reject(
-        new KeptOrigin(stamp.location(), kept), rows.table(), gone.rejection(stamp.location()));
+                + " replay`, or discard this record.")
+        .setAside(new KeptOrigin(stamp.location(), kept), rowFile(stamp).table(), sink);
   }
 
   private RowFile rowFile(FileStamp stamp) {
@@ -312,7 +309,7 @@ public final class FileDecoder {
     if (!(fault instanceof UnreadableFile unreadable)) {
       throw fault;
     }
-    sink.reject(origin, table, unreadable.rejection(origin.describe()));
+    unreadable.setAside(origin, table, sink);
   }
 
   private static void readParquet(
