@@ -79,6 +79,12 @@ public final class Schema {
     return indexes.getOrDefault(name, -1);
   }
 
+  /** Null if there is no such column. */
+  public @Nullable ColumnType typeOf(String name) {
+    int index = indexOf(name);
+    return index < 0 ? null : columns.get(index).type();
+  }
+
   /** Roughly the bytes that it takes, which is what it weighs in a cache. */
   public long weight() {
     return weight;

@@ -39,7 +39,7 @@ public final class CatalogJson {
         new Fields()
             .add("table", json(source.table()))
             .add("topics", List.copyOf(new TreeSet<>(source.topics())))
-            .add("names", columns.stream().map(Column::name).toList())
+            .add("names", source.schema().names())
             .add("types", columns.stream().map(column -> typeName(column.type())).toList())
             .add("firstSeen", source.first().time())
             .add("firstLoad", Integer.toUnsignedLong(source.first().load()))

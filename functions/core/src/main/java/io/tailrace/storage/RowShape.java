@@ -13,6 +13,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The columns that a source's rows had at some position.
@@ -54,7 +55,7 @@ record RowShape(Position position, boolean snapshot, boolean stated, Schema sche
   }
 
   List<String> names() {
-    return schema.columns().stream().map(Column::name).toList();
+    return schema.names();
   }
 
   /** Whether a later shape adds nothing to this one. */
@@ -69,17 +70,12 @@ record RowShape(Position position, boolean snapshot, boolean stated, Schema sche
   private boolean isFinerIn(RowShape later) {
     return stated
         && later.schema.columns().stream()
-            .anyMatch(
-                column ->
-                    schema.indexOf(column.name()) >= 0
-                        && isWider(
-                            column.type(),
-                            schema.columns().get(schema.indexOf(column.name())).type()));
+            .anyMatch(column -> isWider(column.type(), schema.typeOf(column.name())));
   }
 
   /** A wider type is no doubt, but a later return to the narrower one is. */
-  private static boolean isWider(ColumnType type, ColumnType old) {
-    return type.kind() == old.kind() && !type.equals(old);
+  private static boolean isWider(ColumnType type, @Nullable ColumnType old) {
+    return old != null && type.kind() == old.kind() && !type.equals(old);
   }
 
   /** What rows of this shape may lack once the source's rows have a later one. */

@@ -85,16 +85,14 @@ public final class ShapeHistory {
 
   /** Takes the table's own columns for the shape of the rows that it has. */
   public void assume(int source, Schema columns) {
-    of(source)
-        .shapes
-        .add(0, RowShape.named(Position.NONE, columns.columns().stream().map(Column::name)));
+    of(source).shapes.add(0, RowShape.named(Position.NONE, columns.names().stream()));
   }
 
   /** A repair brings the rows up to these columns, so no earlier shape leaves them in doubt. */
   public void repaired(int source, Schema columns, boolean retyped) {
     loadedBesideLog();
     List<RowShape> shapes = of(source).shapes;
-    RowShape named = RowShape.named(Position.NONE, columns.columns().stream().map(Column::name));
+    RowShape named = RowShape.named(Position.NONE, columns.names().stream());
     RowShape last = shapes.isEmpty() ? named : shapes.get(shapes.size() - 1);
     shapes.clear();
     shapes.add(!retyped && last.names().equals(named.names()) ? last : named);

@@ -1,6 +1,5 @@
 package io.tailrace.decode.dms;
 
-import io.tailrace.model.Column;
 import io.tailrace.model.ColumnType;
 import io.tailrace.model.DecodeContext;
 import io.tailrace.model.Rejection.Reason;
@@ -45,7 +44,7 @@ record KnownTable(SourceTable name, TableRule rule, DmsOptions options, @Nullabl
     lists.add(List.copyOf(rule.columns().keySet()));
     lists.addAll(options.otherColumns());
     if (stored != null) {
-      lists.add(stored.columns().stream().map(Column::name).toList());
+      lists.add(stored.names());
     }
     List<String> key = key().orElse(List.of());
     return lists.stream().filter(list -> !list.isEmpty() && list.containsAll(key)).toList();
@@ -63,10 +62,9 @@ record KnownTable(SourceTable name, TableRule rule, DmsOptions options, @Nullabl
   }
 
   ColumnType type(String column) {
-    int index = stored == null ? -1 : stored.indexOf(column);
-    ColumnType storedType =
-        stored == null || index < 0 ? ColumnType.UNTYPED : stored.columns().get(index).type();
-    return rule.columns().getOrDefault(column, storedType);
+    ColumnType storedType = stored == null ? null : stored.typeOf(column);
+    return rule.columns()
+        .getOrDefault(column, storedType == null ? ColumnType.UNTYPED : storedType);
   }
 
   boolean mayBeText(String column) {

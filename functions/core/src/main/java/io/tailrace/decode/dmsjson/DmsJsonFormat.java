@@ -164,8 +164,7 @@ public final class DmsJsonFormat {
   }
 
   private static @Nullable ColumnType type(String column, @Nullable Schema known) {
-    int index = known == null ? -1 : known.indexOf(column);
-    return known == null || index < 0 ? null : known.columns().get(index).type();
+    return known == null ? null : known.typeOf(column);
   }
 
   private Optional<Schema> remember(SourceTable table, Optional<Schema> schema) {
