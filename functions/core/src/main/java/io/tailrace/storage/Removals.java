@@ -51,13 +51,13 @@ public final class Removals {
   }
 
   void write(BinaryCodec.Out out) {
-    out.list(unfinished, t -> out.number(t.source()).position(t.position()));
+    out.list(unfinished, truncation -> truncation.write(out));
     out.text(keyTypes).list(lastKey, out::text).list(erasedBy, out::text);
   }
 
   static Removals read(BinaryCodec.In in) {
     Removals removals = new Removals();
-    removals.unfinished = in.list(() -> new Truncation(in.count(), in.position()));
+    removals.unfinished = in.list(() -> Truncation.read(in));
     removals.keyTypes = in.text();
     removals.lastKey = in.list(in::text);
     removals.erasedBy = in.list(in::text);

@@ -177,7 +177,7 @@ public final class TableState {
             .flag(hasKeyChanges)
             .number(hashShape);
     watermark.write(out);
-    return out.list(truncations, t -> out.number(t.source()).position(t.position())).bytes();
+    return out.list(truncations, truncation -> truncation.write(out)).bytes();
   }
 
   public static TableState decode(
@@ -191,7 +191,7 @@ public final class TableState {
     decoded.hasKeyChanges = in.flag();
     decoded.hashShape = in.number();
     decoded.watermark = HighWatermark.read(in);
-    decoded.truncations = in.list(() -> new Truncation(in.count(), in.position()));
+    decoded.truncations = in.list(() -> Truncation.read(in));
     if (findings != null) {
       BinaryCodec.In rest = new BinaryCodec.In(findings);
       decoded.health = Health.read(rest);

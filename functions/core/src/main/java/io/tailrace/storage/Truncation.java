@@ -66,4 +66,12 @@ public record Truncation(int source, Position position) {
   private static long next(long nanos) {
     return nanos == Position.UNKNOWN ? nanos : nanos + 1;
   }
+
+  void write(BinaryCodec.Out out) {
+    out.number(source).position(position);
+  }
+
+  static Truncation read(BinaryCodec.In in) {
+    return new Truncation(in.count(), in.position());
+  }
 }
