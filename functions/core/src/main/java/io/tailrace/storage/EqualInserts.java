@@ -28,7 +28,7 @@ public final class EqualInserts {
   }
 
   private record Sighting(
-      long content, int run, boolean runIsNamed, int stream, long offset, long emitted) {}
+      long content, int run, boolean runIsNamed, int stream, long offset, long sent) {}
 
   private final List<Sighting> seen;
 
@@ -81,7 +81,7 @@ public final class EqualInserts {
     List<Sighting> equal = equalTo(content);
     return equal.stream().noneMatch(other -> isSameRecord(position, other))
         && equal.stream()
-            .anyMatch(other -> Math.abs(position.sent() - other.emitted()) < SAME_RUN_NANOS);
+            .anyMatch(other -> Math.abs(position.sent() - other.sent()) < SAME_RUN_NANOS);
   }
 
   private List<Sighting> equalTo(long content) {
@@ -101,7 +101,7 @@ public final class EqualInserts {
   }
 
   private static boolean isSameRecord(Position position, Sighting other) {
-    boolean sameSending = position.sent() == other.emitted();
+    boolean sameSending = position.sent() == other.sent();
     return isSameOffset(position, other)
         ? sameSending || position.emitted() == Position.UNKNOWN
         : sameSending && position.hasPreciseEmission();
@@ -114,7 +114,7 @@ public final class EqualInserts {
   /** The rows of one log record are sent within moments, and in a partition one after another. */
   private int guessRun(Position position) {
     for (Sighting other : seen) {
-      long gap = Math.abs(position.sent() - other.emitted());
+      long gap = Math.abs(position.sent() - other.sent());
       boolean adjoins =
           position.stream() != other.stream() || Math.abs(position.offset() - other.offset()) == 1;
       if (!other.runIsNamed()
@@ -136,7 +136,7 @@ public final class EqualInserts {
                     .flag(s.runIsNamed())
                     .id(s.stream())
                     .number(s.offset())
-                    .number(s.emitted()))
+                    .number(s.sent()))
         .bytes();
   }
 }

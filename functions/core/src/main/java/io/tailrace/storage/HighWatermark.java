@@ -14,7 +14,7 @@ public final class HighWatermark {
   private boolean empty = true;
   private @Nullable Log log;
   private long time;
-  private long emitted;
+  private long sent;
 
   // Among the changes at the furthest place in the log: their stream, unless there were several.
   private int stream;
@@ -23,7 +23,7 @@ public final class HighWatermark {
   // Bounds on the changes that this log's order does not cover: those with no place in it, and
   // those from before it was reset.
   private long asideTime;
-  private long asideEmitted;
+  private long asideSent;
 
   public boolean isEmpty() {
     return empty;
@@ -54,7 +54,7 @@ public final class HighWatermark {
     }
     int order = Precedence.compareLogs(place, log);
     if (position.clock() == time && (position.isRead() || log.isSnapshot())) {
-      timeIsPast = position.sent() >= emitted;
+      timeIsPast = position.sent() >= sent;
     }
     return order > 0
         ? timeIsPast || place.grade() == Grade.ABSOLUTE
@@ -84,14 +84,14 @@ public final class HighWatermark {
 
   private boolean isPastAside(Position position) {
     // The bound may be on either clock, so both must be past it.
-    long sent =
+    long earliest =
         position.carried() == Position.UNKNOWN
             ? position.sent()
             : Math.min(position.sent(), position.carried());
-    boolean byEmission = sent != Position.UNKNOWN && asideEmitted > 1;
+    boolean bySending = earliest != Position.UNKNOWN && asideSent > 1;
     return asideTime == 0
-        || (byEmission
-            ? sent > asideEmitted && position.clock() >= asideTime - 1
+        || (bySending
+            ? earliest > asideSent && position.clock() >= asideTime - 1
             : position.clock() > asideTime);
   }
 
@@ -107,7 +107,7 @@ public final class HighWatermark {
       int order = log == null ? 1 : isOrdered(place) ? Precedence.compareLogs(place, log) : -1;
       boolean neverReset = place.grade() == Grade.ABSOLUTE && isOrdered(place);
       if (order < 0 && !neverReset && position.clock() > time) {
-        setAside(time + Precedence.SKEW_MICROS, emitted + 1000 * Precedence.SKEW_MICROS);
+        setAside(time + Precedence.SKEW_MICROS, sent + 1000 * Precedence.SKEW_MICROS);
         order = 1;
       } else if (!isOrdered(place)) {
         setAside(position.clock(), position.sent());
@@ -121,7 +121,7 @@ public final class HighWatermark {
       }
     }
     time = Math.max(time, position.clock());
-    emitted = Math.max(emitted, position.sent());
+    sent = Math.max(sent, position.sent());
     empty = false;
   }
 
@@ -130,14 +130,14 @@ public final class HighWatermark {
     offset = Math.max(offset, position.offset());
   }
 
-  private void setAside(long upToTime, long upToEmitted) {
+  private void setAside(long upToTime, long upToSent) {
     asideTime = Math.max(Math.max(asideTime, upToTime), 1);
-    asideEmitted = Math.max(asideEmitted, upToEmitted);
+    asideSent = Math.max(asideSent, upToSent);
   }
 
   public void write(BinaryCodec.Out out) {
-    out.flag(empty).log(log).number(time).number(emitted).id(stream).number(offset);
-    out.number(asideTime).number(asideEmitted);
+    out.flag(empty).log(log).number(time).number(sent).id(stream).number(offset);
+    out.number(asideTime).number(asideSent);
   }
 
   public static HighWatermark read(BinaryCodec.In in) {
@@ -145,11 +145,11 @@ public final class HighWatermark {
     mark.empty = in.flag();
     mark.log = in.log();
     mark.time = in.number();
-    mark.emitted = in.number();
+    mark.sent = in.number();
     mark.stream = in.count();
     mark.offset = in.number();
     mark.asideTime = in.number();
-    mark.asideEmitted = in.number();
+    mark.asideSent = in.number();
     return mark;
   }
 
