@@ -13,7 +13,6 @@ import io.tailrace.schema.Key;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -197,7 +196,6 @@ public final class KeyChange {
       return null;
     }
     ColumnType written = TypeNames.parse(in.text()).orElseThrow();
-    return Objects.requireNonNull(
-        Conversion.convert(ValueParser.parse(in.text(), written), written, type));
+    return Conversion.convert(ValueParser.parse(in.text(), written), written, type);
   }
 }

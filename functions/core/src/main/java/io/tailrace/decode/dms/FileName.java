@@ -20,7 +20,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the path of a CSV or Parquet file says about it.
+ * What the path of a data file says about it.
  *
  * @param table has no name for {@link Kind#TRANSACTIONS}, whose rows name their tables
  * @param part the partition or segment of a parallel load, else empty

@@ -24,7 +24,7 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Gives meaning to the lines of one CSV or Parquet file, whether or not DMS wrote it. */
+/** Gives meaning to a file's name, and to its lines if it is CSV or Parquet, whoever wrote it. */
 public final class RowFile {
   /** The format of a line that was set aside. */
   public static final String KEPT_LINE = "dms-row";

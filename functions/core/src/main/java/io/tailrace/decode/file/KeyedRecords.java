@@ -33,8 +33,8 @@ final class KeyedRecords implements Iterator<Message> {
     this.keys = keys;
     this.values = values;
     this.progress = progress;
-    while (done < progress.resumeAt() && this.values.hasNext()) {
-      take();
+    while (done < progress.resumeAt() && values.hasNext()) {
+      next();
     }
   }
 
@@ -45,10 +45,6 @@ final class KeyedRecords implements Iterator<Message> {
 
   @Override
   public Message next() {
-    return take();
-  }
-
-  private Message take() {
     return new Message(
         file.topic(),
         file.partition(),

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * one. A value may span lines or share one, and the items of an array of objects count as values. A
  * long wal2json transaction comes out as several short ones.
  */
-public final class JsonFrames {
+final class JsonFrames {
 
   private static final int PIECE_BYTES = 1 << 16;
   private static final int MAX_HEAD_BYTES = 512;
