@@ -3,6 +3,8 @@ package io.tailrace.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tailrace.decode.file.DataFile;
+import io.tailrace.decode.file.FileDecoder;
 import io.tailrace.decode.json.JsonLines;
 import io.tailrace.decode.kafka.KafkaEvents;
 import io.tailrace.decode.read.KeptOrigin;
@@ -25,9 +27,12 @@ import io.tailrace.sql.connect.Connector;
 import io.tailrace.testing.KafkaRecord;
 import io.tailrace.testing.OnEachServer;
 import io.tailrace.testing.Server;
+import java.io.IOException;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -35,6 +40,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class SourceDdlTest {
   private final MigratingSource source = new MigratingSource();
@@ -65,6 +71,22 @@ class SourceDdlTest {
       assertThat(copy.gaps("t")).containsExactly(Gap.Kind.SCHEMA_CHANGE);
 
       deliver(copy, ddl);
+
+      assertEqual(copy, "t");
+    }
+  }
+
+  @OnEachServer
+  void ddlIsFollowedInTheFilesOfAnS3Sink(Server server, @TempDir Path folder) throws IOException {
+    source.create("t", "a").put("t", 1, 10).add("t", "b", 7).rename("t", Map.of("a", "c"));
+    try (Copy copy = new Copy(server).withRules("{source: '*.t', key: [id]}")) {
+      FileDecoder decoder = new FileDecoder(copy.engine().rules());
+      for (KafkaRecord record : source.put("t", 2, 20).take()) {
+        String name =
+            "%s+%d+%010d.json".formatted(record.topic(), record.partition(), record.offset());
+        Path file = Files.writeString(folder.resolve(name), record.value());
+        copy.engine().deliver(Deadline.NONE, sink -> decoder.read(DataFile.of(file), sink));
+      }
 
       assertEqual(copy, "t");
     }

@@ -9,6 +9,7 @@ import io.tailrace.model.Outcome;
 import io.tailrace.model.Position;
 import io.tailrace.model.Rejection;
 import io.tailrace.model.Schema;
+import io.tailrace.model.SchemaChange;
 import io.tailrace.model.SourceSchemas;
 import io.tailrace.model.SourceTable;
 import io.tailrace.rules.Rules;
@@ -99,6 +100,11 @@ public final class OffsetWatch implements DecodeContext {
   }
 
   @Override
+  public void alter(SchemaChange change) {
+    sink.alter(change);
+  }
+
+  @Override
   public void reject(Origin origin, @Nullable SourceTable table, Rejection rejection) {
     sink.reject(origin, table, rejection);
   }
@@ -126,6 +132,11 @@ public final class OffsetWatch implements DecodeContext {
   @Override
   public Checkpoints checkpoints() {
     return sink.checkpoints();
+  }
+
+  @Override
+  public void whenCommitted(Runnable action) {
+    sink.whenCommitted(action);
   }
 
   @Override
