@@ -24,6 +24,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.util.List;
+import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -187,6 +188,26 @@ class JsonFormatsAppliedTest {
           .map(BigDecimal::new)
           .usingElementComparator(BigDecimal::compareTo)
           .containsExactly(new BigDecimal("19.5"), new BigDecimal(exact));
+    }
+  }
+
+  @Test
+  void aDmsFloatInItsFewestDigitsLeavesItsColumnAsItIs() {
+    String table =
+        "'control':{'table-def':{'primary-key':['id'],'columns':{'id':{'type':'INT64'},"
+            + "'weight':{'type':'REAL4'}}}}";
+    // The float is 1048576.25, which lies halfway between two numbers of this length.
+    List<KafkaRecord> records =
+        List.of(
+            dms(0, "create-table", table),
+            dms(1, "insert", "'data':{'id':1,'weight':0.1}"),
+            dms(2, "insert", "'data':{'id':2,'weight':1048576.2}"));
+    try (TestDatabase database = Server.POSTGRES.newDatabase();
+        Engine engine = engine(database, Rules.NONE)) {
+      records.forEach(record -> deliver(engine, List.of(KafkaRecord.event(List.of(record)))));
+
+      assertThat(database.values("select distinct pg_typeof(weight) from items"))
+          .containsExactly("real");
     }
   }
 

@@ -10,9 +10,7 @@ import io.tailrace.model.Conversion;
 import io.tailrace.model.InvalidValue;
 import io.tailrace.model.Json;
 import io.tailrace.model.ValueParser;
-import io.tailrace.model.ValueText;
 import java.math.BigDecimal;
-import java.math.MathContext;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -78,23 +76,11 @@ final class DmsTypes {
     if (kind == Kind.TEXT || kind == Kind.UNTYPED || kind == Kind.UNKNOWN) {
       return null;
     }
-    String text = JsonValues.text(json);
     try {
-      Object value = ValueParser.parse(text, type);
-      return Conversion.fits(value, type) && keepsDigits(value, text) ? value : null;
+      Object value = ValueParser.parse(JsonValues.text(json), type);
+      return Conversion.fits(value, type) ? value : null;
     } catch (InvalidValue e) {
       return null;
     }
-  }
-
-  /** A column may be a float only because its first values fitted one. */
-  private static boolean keepsDigits(Object value, String text) {
-    if (!(value instanceof Float || value instanceof Double) || !ValueText.isFinite(value)) {
-      return true;
-    }
-    BigDecimal sent =
-        ((BigDecimal) ValueParser.parse(text, ColumnType.DECIMAL)).stripTrailingZeros();
-    BigDecimal held = new BigDecimal(((Number) value).doubleValue());
-    return held.round(new MathContext(sent.precision())).compareTo(sent) == 0;
   }
 }
