@@ -206,7 +206,7 @@ final class ColumnMigration {
   }
 
   private boolean readsAlready(Column added) {
-    TableColumn column = table.columns().get(table.indexOf(added.name()));
+    TableColumn column = table.column(added.name());
     if (migration.pass().renamed()) {
       return (added.fill() == null) == (column.fill() == null);
     }
@@ -246,7 +246,7 @@ final class ColumnMigration {
   }
 
   private ColumnType typeOf(String column) {
-    return table.columns().get(table.indexOf(column)).type();
+    return table.column(column).type();
   }
 
   /** Whether another source, or a later column of this one, may have values under the name. */

@@ -159,7 +159,7 @@ public final class RejectedKeys {
       return false;
     }
     try {
-      ColumnType type = row.schema().columns().get(row.schema().indexOf(name)).type();
+      ColumnType type = Objects.requireNonNull(row.schema().typeOf(name));
       return ValueText.of(value, type).equals(text)
           || ValueText.canonical(value).equals(ValueText.canonical(ValueParser.parse(text, type)));
     } catch (InvalidValue ofAnotherType) {

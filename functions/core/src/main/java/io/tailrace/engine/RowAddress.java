@@ -26,6 +26,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -63,9 +64,9 @@ record RowAddress(
       Router router,
       RejectedKeys records) {
     List<Table> all = catalog.definitions();
+    Optional<Table> named = catalog.definition(name);
     List<SourceTable> sources =
-        catalog
-            .definition(name)
+        named
             .map(Table::sources)
             .orElseGet(
                 () ->
@@ -79,8 +80,7 @@ record RowAddress(
         all.stream()
             .filter(table -> sources.stream().anyMatch(source -> table.indexOf(source) >= 0))
             .toList();
-    if (catalog.definition(name).isEmpty()
-        && sources.stream().map(SourceTable::toString).distinct().count() > 1) {
+    if (named.isEmpty() && sources.stream().map(SourceTable::toString).distinct().count() > 1) {
       throw new InvalidSetting(
           "Several source tables are named %s. Add the schema, as in %s."
               .formatted(name, sources.get(0)));

@@ -165,7 +165,7 @@ final class HistoryWriter implements TableWriter {
       if (edit.mayCarryValues()) {
         checkSpans(KeyChanges.oldKey(edit), edit.position());
       }
-      Version version = version(edit, identity(edit));
+      Version version = version(edit);
       Departure departure = Departure.of(edit, store.table());
       if (!(departure == null ? history.add(version) : history.add(version, departure))) {
         repeats.add(edit);
@@ -199,7 +199,8 @@ final class HistoryWriter implements TableWriter {
     }
   }
 
-  private Version version(Edit edit, String identity) {
+  private Version version(Edit edit) {
+    String identity = identity(edit);
     RowImage image =
         edit.after() == null
             ? new RowImage(

@@ -6,7 +6,6 @@ import io.tailrace.model.Precedence;
 import io.tailrace.rules.TableRule.Mode;
 import io.tailrace.schema.Key;
 import io.tailrace.schema.Table;
-import io.tailrace.storage.BinaryCodec;
 import io.tailrace.storage.KeyChange;
 import io.tailrace.storage.Locking;
 import io.tailrace.storage.MarkerKind;
@@ -58,9 +57,7 @@ public record KeyTrace(
         version.map(found -> missing(table, found)).orElse(List.of()),
         newest(
             Stream.concat(
-                softDeletes(store, keys),
-                store.readMarkers(MarkerKind.DELETE, markers, Locking.NONE).values().stream()
-                    .map(stored -> new BinaryCodec.In(stored).position()))),
+                softDeletes(store, keys), store.readDeletes(keys, Locking.NONE).values().stream())),
         newest(
             store.readMarkers(MarkerKind.KEY_CHANGE, markers, Locking.NONE).values().stream()
                 .flatMap(

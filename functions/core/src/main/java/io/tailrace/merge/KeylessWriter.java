@@ -167,7 +167,7 @@ final class KeylessWriter implements TableWriter {
         @Nullable Object[] before = edit.before();
         @Nullable Object[] after = edit.after();
         @Nullable Object[] cells = before != null ? before : Objects.requireNonNull(after);
-        hash = hash != null && hash.suits(cells) ? hash : new RowHash(store.layout(), cells);
+        hash = hash != null && hash.suits(cells) ? hash : new RowHash(layout, cells);
         hashed.add(
             new HashedEdit(
                 edit,
@@ -344,8 +344,8 @@ final class KeylessWriter implements TableWriter {
     RowHash hash = null;
     for (Edit edit : edits) {
       @Nullable Object[] cells = Objects.requireNonNull(edit.after());
-      hash = hash == null ? new RowHash(store.layout(), cells) : hash;
-      cells[store.layout().place(OwnColumn.HASH)] = HexFormat.of().parseHex(hash.of(cells));
+      hash = hash == null ? new RowHash(layout, cells) : hash;
+      cells[hashPlace] = HexFormat.of().parseHex(hash.of(cells));
       rows.add(
           new RowImage(
               cells, new RowVersion(edit.source(), tableState.afterTruncations(edit.source()))));

@@ -55,9 +55,9 @@ public record Merger(TableStore store, TableState tableState, ReadSet reads) {
     if (table.isReady()) {
       if (table.mode() != Mode.CHANGE_LOG) {
         shapes.observe(edits, tableState.health());
-      }
-      if (!table.isKeyless() && table.mode() != Mode.CHANGE_LOG) {
-        new GapFinder(store, tableState).observe(edits);
+        if (!table.isKeyless()) {
+          new GapFinder(store, tableState).observe(edits);
+        }
       }
       if (table.mode() == Mode.CHANGE_LOG && !table.isKeyless()) {
         new RepeatFilter(store, tableState, counts, DedupLog::identityOfEntry)

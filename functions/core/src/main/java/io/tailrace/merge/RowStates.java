@@ -1,6 +1,7 @@
 package io.tailrace.merge;
 
 import io.tailrace.merge.RowState.Found;
+import io.tailrace.model.Position;
 import io.tailrace.rules.TableRule.Mode;
 import io.tailrace.schema.Cells;
 import io.tailrace.schema.Key;
@@ -60,14 +61,13 @@ final class RowStates {
         of(key).foundRow(row);
       }
     }
-    List<String> names = unread.stream().map(Key::text).toList();
-    Map<String, byte[]> markers = store.readMarkers(MarkerKind.DELETE, names, Locking.FOR_UPDATE);
+    Map<Key, Position> deletes = store.readDeletes(unread, Locking.FOR_UPDATE);
     for (Key key : unread) {
-      byte[] marker = markers.get(key.text());
-      if (marker == null) {
+      Position deleted = deletes.get(key);
+      if (deleted == null) {
         of(key).foundNothing();
       } else {
-        of(key).foundMarker(new BinaryCodec.In(marker).position());
+        of(key).foundMarker(deleted);
       }
     }
   }

@@ -10,9 +10,7 @@ import io.tailrace.schema.Cells;
 import io.tailrace.schema.Key;
 import io.tailrace.schema.Table;
 import io.tailrace.schema.TableColumn;
-import io.tailrace.storage.BinaryCodec;
 import io.tailrace.storage.Locking;
-import io.tailrace.storage.MarkerKind;
 import io.tailrace.storage.RowImage;
 import io.tailrace.storage.RowVersion;
 import io.tailrace.storage.TableState;
@@ -142,15 +140,8 @@ public record RowTransfer(
       }
     }
     to.upsert(filled);
-    Map<String, byte[]> deletes =
-        to.readMarkers(
-            MarkerKind.DELETE, byKey.keySet().stream().map(Key::text).toList(), Locking.NONE);
-    byKey
-        .keySet()
-        .removeIf(
-            key ->
-                deletes.containsKey(key.text())
-                    && !rename.follows(new BinaryCodec.In(deletes.get(key.text())).position()));
+    Map<Key, Position> deletes = to.readDeletes(byKey.keySet(), Locking.NONE);
+    byKey.keySet().removeIf(key -> deletes.containsKey(key) && !rename.follows(deletes.get(key)));
     return List.copyOf(byKey.values());
   }
 }

@@ -1,12 +1,16 @@
 package io.tailrace.merge;
 
+import io.tailrace.model.Position;
 import io.tailrace.schema.Key;
 import io.tailrace.schema.Table;
 import io.tailrace.schema.TableLayout;
+import io.tailrace.storage.BinaryCodec;
 import io.tailrace.storage.Locking;
 import io.tailrace.storage.MarkerKind;
 import io.tailrace.storage.RowImage;
 import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -85,6 +89,17 @@ public interface TableStore {
 
   /** Reads the markers that exist under these names. */
   Map<String, byte[]> readMarkers(MarkerKind kind, Collection<String> names, Locking locking);
+
+  /** Where each of these keys that has a delete marker was deleted. */
+  default Map<Key, Position> readDeletes(Collection<Key> keys, Locking locking) {
+    Map<String, Key> named = new LinkedHashMap<>();
+    keys.forEach(key -> named.put(key.text(), key));
+    Map<Key, Position> deletes = new HashMap<>();
+    readMarkers(MarkerKind.DELETE, named.keySet(), locking)
+        .forEach(
+            (name, marker) -> deletes.put(named.get(name), new BinaryCodec.In(marker).position()));
+    return deletes;
+  }
 
   /** Fails if another writer has added one of them, which is how that race comes to light. */
   void addMarkers(MarkerKind kind, Map<String, byte[]> markers);

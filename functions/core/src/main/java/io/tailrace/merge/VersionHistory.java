@@ -52,9 +52,12 @@ final class VersionHistory {
       changed = !stored;
     }
 
-    /** The version that an edit makes. Its unsent values are missing until they are carried in. */
+    /**
+     * The version that an edit makes, which takes over the image's cells. Its unsent values are
+     * missing until they are carried in.
+     */
     static Version of(String identity, Edit edit, RowImage image) {
-      @Nullable Object[] cells = image.cells().clone();
+      @Nullable Object[] cells = image.cells();
       Map<Integer, ColumnVersion> carried = new HashMap<>();
       for (int column = 0; column < cells.length; column++) {
         if (!Row.isSent(cells[column])) {

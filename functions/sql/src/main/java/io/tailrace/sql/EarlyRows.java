@@ -9,16 +9,13 @@ import io.tailrace.model.Precedence;
 import io.tailrace.schema.Edit;
 import io.tailrace.schema.Key;
 import io.tailrace.sql.RowLinks.Parent;
-import io.tailrace.storage.BinaryCodec;
 import io.tailrace.storage.Locking;
-import io.tailrace.storage.MarkerKind;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -85,12 +82,7 @@ record EarlyRows(RowLinks links) {
     TableStore store = new JdbcTableStore(links.sql(table).session(), table.layout());
     Map<Key, Position> positions =
         new HashMap<>(new Erasures(store, table.state()).erasedUpTo(keys));
-    Map<String, byte[]> deletes =
-        store.readMarkers(MarkerKind.DELETE, keys.stream().map(Key::text).toList(), Locking.NONE);
-    for (Key key : keys) {
-      Optional.ofNullable(deletes.get(key.text()))
-          .ifPresent(marker -> positions.put(key, new BinaryCodec.In(marker).position()));
-    }
+    positions.putAll(store.readDeletes(keys, Locking.NONE));
     store
         .read(keys, new int[0], Locking.NONE)
         .forEach(row -> positions.put(table.layout().keyOf(row.cells()), row.version().position()));

@@ -47,7 +47,7 @@ public final class JdbcDestination implements Destination {
         close();
       }
       if (session == null) {
-        session = Session.open(connector, () -> deadline);
+        session = new Session(connector, () -> deadline);
       }
       return session;
     } catch (SQLException e) {
@@ -105,9 +105,7 @@ public final class JdbcDestination implements Destination {
   @Override
   public List<String> evolve(Supplier<SchemaPlan> plan) {
     Session open = session();
-    return open.dialect()
-        .call(
-            () -> open.withDdlLock(() -> open.catalog().evolve(open.rebuilds().quick(plan.get()))));
+    return open.dialect().call(() -> open.withDdlLock(() -> open.evolve(plan.get())));
   }
 
   @Override

@@ -33,7 +33,7 @@ public record JdbcIndexBuilder(Connector connector) implements IndexBuilder {
   @Override
   public List<IndexStatus> build(Rules rules) {
     try {
-      Session session = Session.open(connector, () -> Deadline.after(LONGEST_SILENCE));
+      Session session = new Session(connector, () -> Deadline.after(LONGEST_SILENCE));
       try {
         return session.dialect().call(() -> buildAll(session, rules));
       } finally {

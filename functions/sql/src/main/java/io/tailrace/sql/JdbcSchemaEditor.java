@@ -15,7 +15,7 @@ import java.util.function.Consumer;
 record JdbcSchemaEditor(Session session) implements SchemaEditor {
   @Override
   public List<String> evolve(SchemaPlan plan) {
-    return session.dialect().call(() -> session.catalog().evolve(session.rebuilds().quick(plan)));
+    return session.dialect().call(() -> session.evolve(plan));
   }
 
   @Override

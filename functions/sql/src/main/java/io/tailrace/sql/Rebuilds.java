@@ -148,7 +148,7 @@ final class Rebuilds {
 
   private void start(SchemaPlan plan, List<String> statements) throws SQLException {
     AtomicBoolean started = new AtomicBoolean();
-    Session own = Session.open(connector, () -> started.get() ? Deadline.NONE : deadline.get());
+    Session own = new Session(connector, () -> started.get() ? Deadline.NONE : deadline.get());
     try {
       own.sql().connection().setAutoCommit(true);
       own.dialect().ddl().claim(plan.before().name());

@@ -77,8 +77,8 @@ record RowGroup(int[] places, int[] keptIfNull, List<@Nullable Object[]> values)
   /** The columns that only some rows touch, and that a new row would have NULL in if left out. */
   private static BitSet sparseColumns(TableLayout layout, List<RowImage> rows) {
     BitSet sparse = new BitSet();
+    @Nullable Object[] first = rows.get(0).cells();
     for (RowImage row : rows) {
-      @Nullable Object[] first = rows.get(0).cells();
       for (int place : layout.data()) {
         if (Cells.isUntouched(first[place]) != Cells.isUntouched(row.cells()[place])) {
           sparse.set(place);

@@ -3,6 +3,7 @@ package io.tailrace.sql;
 import io.tailrace.engine.Deadline;
 import io.tailrace.engine.DestinationException;
 import io.tailrace.engine.DestinationException.Fault;
+import io.tailrace.schema.SchemaPlan;
 import io.tailrace.sql.catalog.JdbcCatalog;
 import io.tailrace.sql.connect.Connector;
 import io.tailrace.sql.dialect.Dialect;
@@ -12,6 +13,7 @@ import io.tailrace.sql.dialect.Statements;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.List;
 import java.util.function.Supplier;
 
 /** One open connection to the destination, with everything that is tied to it. */
@@ -38,7 +40,7 @@ final class Session {
   private long lockWaitSeconds;
   private long lastUsedMillis = System.currentTimeMillis();
 
-  private Session(Connector connector, Supplier<Deadline> deadline) throws SQLException {
+  Session(Connector connector, Supplier<Deadline> deadline) throws SQLException {
     Dialects database = Dialects.of(connector.url());
     watch = new SocketWatch(deadline);
     connection = watch.watching(() -> connector.open(database.tuning()));
@@ -55,10 +57,6 @@ final class Session {
     }
     catalog = new JdbcCatalog(sql, dialect);
     rebuilds = new Rebuilds(this, connector, deadline);
-  }
-
-  static Session open(Connector connector, Supplier<Deadline> deadline) throws SQLException {
-    return new Session(connector, deadline);
   }
 
   boolean isUsable() throws SQLException {
@@ -130,6 +128,11 @@ final class Session {
     }
   }
 
+  /** Carries out a plan under the DDL lock, and returns its statements. */
+  List<String> evolve(SchemaPlan plan) throws SQLException {
+    return catalog.evolve(rebuilds.quick(plan));
+  }
+
   void commit() throws SQLException {
     statements().flush();
     sql.commit();
@@ -160,10 +163,6 @@ final class Session {
 
   Statements statements() {
     return dialect.statements();
-  }
-
-  Rebuilds rebuilds() {
-    return rebuilds;
   }
 
   JdbcCatalog catalog() {

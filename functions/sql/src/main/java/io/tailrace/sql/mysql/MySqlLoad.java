@@ -6,7 +6,7 @@ import com.mysql.cj.conf.PropertyKey;
 import com.mysql.cj.conf.RuntimeProperty;
 import com.mysql.cj.jdbc.JdbcConnection;
 import com.mysql.cj.jdbc.JdbcStatement;
-import io.tailrace.model.ColumnType.Kind;
+import io.tailrace.schema.Widening;
 import io.tailrace.sql.dialect.Field;
 import io.tailrace.sql.dialect.Relation;
 import io.tailrace.sql.dialect.Sql;
@@ -86,7 +86,7 @@ final class MySqlLoad {
     for (int i = 0; i < fields.size(); i++) {
       Field field = fields.get(i);
       String column = MySqlServer.quote(field.name());
-      if (field.type().kind() == Kind.BYTES || field.type().kind() == Kind.GEOMETRY) {
+      if (Widening.isBinary(field.type())) {
         targets.add("@hex" + i);
         conversions.add(column + " = UNHEX(@hex" + i + ")");
       } else {
