@@ -33,6 +33,9 @@ public final class ConnectSchema {
           "00:00:00Z",
           "00000000-0000-0000-0000-000000000000");
 
+  private static final Set<Object> BLANK_JSON =
+      Set.of("", "{}", "0", "AA==", "P0Y0M0DT0H0M0S", false, 0L, List.of());
+
   private static final Set<String> IN_MILLIS =
       Set.of("io.debezium.time.Timestamp", "io.debezium.time.Time");
 
@@ -127,6 +130,6 @@ public final class ConnectSchema {
         || json instanceof Fields
         || STAND_INS.contains(value)
         || (value instanceof Number number && number.doubleValue() == 0)
-        || Set.of("", "{}", "0", "AA==", "P0Y0M0DT0H0M0S", false, 0L, List.of()).contains(json);
+        || BLANK_JSON.contains(json);
   }
 }

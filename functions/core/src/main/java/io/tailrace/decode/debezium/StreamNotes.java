@@ -4,7 +4,6 @@ import io.tailrace.decode.read.LastingNotes;
 import io.tailrace.model.DecodeContext;
 import io.tailrace.model.SourceTable;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -36,8 +35,7 @@ final class StreamNotes {
   private final LastingNotes lasting = new LastingNotes();
 
   static String subject(SourceTable table) {
-    return String.join(
-        "/", List.of(table.server(), table.database(), table.schema(), table.name()));
+    return String.join("/", table.server(), table.database(), table.schema(), table.name());
   }
 
   /** The table that {@link #subject} has spelled, or null for any other text. */

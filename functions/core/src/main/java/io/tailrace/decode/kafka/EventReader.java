@@ -53,7 +53,6 @@ final class EventReader {
   private Seen<List<Message.Header>> headers = new Seen<>(List.of(), new byte[0]);
 
   EventReader(InputStream event, ContentReader keys, ContentReader values) {
-
     this.keys = keys;
     this.values = values;
     scanner = new EventScanner(event);
