@@ -221,6 +221,18 @@ class RecordKeysTest {
     }
   }
 
+  @OnEachServer
+  void aChangeOfKeyConverterIsKnownAfterARetry(Server server) {
+    try (Copy copy = new Copy(server)) {
+      // The short 12594 has the bytes of the text 12.
+      deliver(copy, message("t", "12", "{'id':12594}"));
+      failAndRetry(copy, message("t", "12", "{'id':12}"));
+      deliver(copy, message("t", "12", null));
+
+      assertThat(copy.rows("select id from t")).containsExactly("12594");
+    }
+  }
+
   /** One decoder reads the records twice, as a function does whose first commit fails. */
   private static void failAndRetry(Copy copy, Message... messages) {
     MessageDecoder decoder = new MessageDecoder(copy.engine().rules());

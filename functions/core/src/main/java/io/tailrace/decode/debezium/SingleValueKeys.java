@@ -108,17 +108,16 @@ final class SingleValueKeys {
 
   /** A missing note means text, so any other encoding is noted again in each delivery. */
   void remember(SourceTable table, Match match, DecodeContext sink) {
-    boolean news = !match.equals(matches.find(table));
-    if (news) {
+    if (!match.equals(matches.find(table))) {
       matches.keep(
           table, match, SchemaInterner.weight(table) + match.columns().toString().length());
-    }
-    if (news || match.encoding() != KeyEncoding.TEXT) {
+      notes.writeOnce(Kind.KEY_ENCODING, StreamNotes.subject(table), match.encoding().name(), sink);
+    } else if (match.encoding() != KeyEncoding.TEXT) {
       notes.write(Kind.KEY_ENCODING, StreamNotes.subject(table), match.encoding().name(), sink);
     }
   }
 
-  /** What a key that comes without its row stands for. Null if the table has never had a row. */
+  /** What a key that comes without its row stands for. Null if nothing names its column. */
   @Nullable Match recall(SourceTable table, Object key, DecodeContext sink) {
     Match known = matches.find(table);
     if (known != null) {
