@@ -233,6 +233,42 @@ class RecordKeysTest {
     }
   }
 
+  @OnEachServer
+  void aTombstoneWaitsForTheRuleThatItsRowWaitsFor(Server server) {
+    for (String row : List.of("{'v':'a'}", "{'sku':'k','twin':'k'}")) {
+      try (Copy copy = new Copy(server)) {
+        deliver(copy, message("t", "k", row), message("t", "l", row.replace("'k'", "'l'")));
+        deliver(copy, message("t", "k", null));
+        copy.withRules("{source: t, key: [sku]}").replay();
+
+        assertThat(copy.rows("select sku from t")).as(row).containsExactly("l");
+        assertThat(copy.rejected()).isEmpty();
+      }
+    }
+  }
+
+  @OnEachServer
+  void aTombstoneWaitsWithARowThatCouldNotBeRead(Server server) {
+    byte[] avro = {0, 0, 0, 0, 1, 2, 'k'};
+    try (Copy copy = new Copy(server)) {
+      deliver(
+          copy, new Message("t", 0, 0, 2000, bytes("k"), avro, List.of()), message("t", "k", null));
+
+      assertThat(copy.rejected()).hasSize(2);
+    }
+  }
+
+  @OnEachServer
+  void aTombstoneFromBeforeTheFirstRowLeavesThatRowWhenReplayed(Server server) {
+    try (Copy copy = new Copy(server)) {
+      deliver(copy, message("t", "k", null), message("t", "k", "{'id':'k'}"));
+      copy.replay();
+
+      assertThat(copy.rows("select id from t")).containsExactly("k");
+      assertThat(copy.rejected()).isEmpty();
+    }
+  }
+
   /** One decoder reads the records twice, as a function does whose first commit fails. */
   private static void failAndRetry(Copy copy, Message... messages) {
     MessageDecoder decoder = new MessageDecoder(copy.engine().rules());

@@ -286,7 +286,16 @@ public final class DebeziumFormat {
             ? documents.key(table, content)
             : keys.row(table, content, merged, sink);
     if (key == null) {
-      sink.skip(tables.rule(table).excluded() ? Outcome.LEFT_OUT : Outcome.STALE);
+      boolean excluded = tables.rule(table).excluded();
+      if (!excluded && !(content.payload() instanceof Fields)) {
+        // Its row may have been set aside, and a replay would bring that back.
+        throw new Unreadable(
+            Reason.NEEDS_RULE,
+            "it is a tombstone, and no row of %s has shown which column its key stands for"
+                .formatted(table),
+            "Wait for a row, or name the column as `key` in the rules. Then run `tailrace replay`");
+      }
+      sink.skip(excluded ? Outcome.LEFT_OUT : Outcome.STALE);
       return;
     }
     Place place = record.place();
