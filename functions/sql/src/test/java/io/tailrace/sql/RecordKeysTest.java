@@ -248,6 +248,20 @@ class RecordKeysTest {
   }
 
   @OnEachServer
+  void anExcludedTablesTombstoneDoesNotReachATableThatIsRoutedToItsTopic(Server server) {
+    String topic = "srv.shop.b";
+    try (Copy copy = new Copy(server).withRules("{source: b, exclude: true}")) {
+      deliver(
+          copy,
+          message(topic, "{'id':1}", envelope("a", "c", null, "{'id':1}")),
+          message(topic, "{'id':1}", envelope("b", "d", "{'id':1}", null)));
+      deliver(copy, message(topic, "{'id':1}", null));
+
+      assertThat(copy.rows("select id from a")).containsExactly("1");
+    }
+  }
+
+  @OnEachServer
   void aTombstoneWaitsWithARowThatCouldNotBeRead(Server server) {
     byte[] avro = {0, 0, 0, 0, 1, 2, 'k'};
     try (Copy copy = new Copy(server)) {

@@ -56,10 +56,20 @@ final class Topics {
     topic.rowsNameTables |= namedByRow;
     if (topic.tables.add(table)) {
       topics.keep(name, topic, SchemaInterner.weight(table));
-      // The destination does not keep an excluded table's topics.
-      if (tables.rule(table).excluded() && !TopicNames.names(name, table)) {
-        notes.writeOnce(Kind.EXCLUDED_ROWS, name, StreamNotes.subject(table), sink);
+      // A table that is alone on its own topic needs no note, until a second one comes.
+      if (topic.tables.size() == 2) {
+        noteIfExcluded(name, topic.tables.iterator().next(), sink);
       }
+      if (topic.tables.size() > 1 || !TopicNames.names(name, table)) {
+        noteIfExcluded(name, table, sink);
+      }
+    }
+  }
+
+  /** The destination does not keep an excluded table's topics. */
+  private void noteIfExcluded(String name, SourceTable table, DecodeContext sink) {
+    if (tables.rule(table).excluded()) {
+      notes.writeOnce(Kind.EXCLUDED_ROWS, name, StreamNotes.subject(table), sink);
     }
   }
 
