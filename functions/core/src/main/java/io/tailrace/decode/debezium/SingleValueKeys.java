@@ -69,7 +69,17 @@ final class SingleValueKeys {
       remember(table, new Match(List.of(column), encoding), sink);
       return RecordKey.of(column, value);
     }
+    // A row with an id of its own is only partitioned by any other field.
+    column = column == null && row.has("id") ? "id" : column;
     Match match = match(key, row, column, schema.names().isEmpty() ? WITHOUT_SCHEMA : WITH_SCHEMA);
+    if (column != null && Match.UNRELATED.equals(match)) {
+      notes.writeOnce(Kind.UNMATCHED_COLUMN, StreamNotes.subject(table), column, sink);
+    } else if (column != null
+        && known == null
+        && notes.read(Kind.UNMATCHED_COLUMN, StreamNotes.subject(table), sink).equals(column)) {
+      // Keys that only choose a partition equal some row's by chance, which proves nothing.
+      match = Match.UNRELATED;
+    }
     if (match != null) {
       remember(table, match, sink);
     }
@@ -80,9 +90,7 @@ final class SingleValueKeys {
 
   /** Null when the key equals a field that cannot be trusted to identify the row. */
   private static @Nullable Match match(
-      Object key, Fields row, @Nullable String expected, List<KeyEncoding> encodings) {
-    // A row with an id of its own is only partitioned by any other field.
-    String column = expected == null && row.has("id") ? "id" : expected;
+      Object key, Fields row, @Nullable String column, List<KeyEncoding> encodings) {
     for (KeyEncoding encoding : encodings) {
       String text = encoding.text(key);
       if (text == null) {

@@ -13,6 +13,8 @@ final class StreamNotes {
   enum Kind {
     /** Of a table: the {@link KeyEncoding} of its single-value record keys. */
     KEY_ENCODING,
+    /** Of a table: a column that its single-value record keys have failed to match. */
+    UNMATCHED_COLUMN,
     /** Of a table: the time, stream and offset of an envelope that had a record key. */
     KEYED_AT,
     /** Of a topic: its deletes have come with made-up keys. */
