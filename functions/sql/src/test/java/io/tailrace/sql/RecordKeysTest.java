@@ -296,6 +296,32 @@ class RecordKeysTest {
     copy.engine().deliver(Deadline.NONE, decode);
   }
 
+  @OnEachServer
+  void theTombstoneOfASetAsideDeleteDoesNotReachAnotherTableOfItsTopic(Server server) {
+    try (Copy copy = new Copy(server)) {
+      deliver(
+          copy,
+          message("all", "{'id':1}", envelope("a", "c", null, "{'id':1}")),
+          message("all", "{'id':1}", envelope("b", "d", "{'id':1e999999999}", null)));
+      deliver(copy, message("all", "{'id':1}", null));
+
+      assertThat(copy.rejected()).hasSize(1);
+      assertThat(copy.rows("select id from a")).containsExactly("1");
+    }
+  }
+
+  @OnEachServer
+  void aNewInstanceKnowsThatKeysOnlyChooseThePartition(Server server) {
+    try (Copy copy = new Copy(server).withRules("{source: t, key: [id]}")) {
+      deliver(copy, message("t", "7", "{'id':1,'owner':7}"));
+      deliver(copy, message("t", "7", "{'id':7,'owner':7}"));
+      deliver(copy, message("t", "7", null));
+
+      assertThat(copy.rejected()).hasSize(1);
+      assertThat(copy.rows("select id from t")).containsExactly("1", "7");
+    }
+  }
+
   private String envelope(String table, String op, String before, String after) {
     return ("{'op':'%s','before':%s,'after':%s,'source':{'connector':'postgresql','name':'srv',"
             + "'schema':'shop','table':'%s','lsn':%5$d,'ts_ms':%5$d}}")

@@ -13,6 +13,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.code_intelligence.jazzer.junit.FuzzTest;
 import io.tailrace.decode.avro.AvroContainer;
 import io.tailrace.decode.avro.AvroFiles;
+import io.tailrace.decode.format.Formats;
 import io.tailrace.decode.format.RecordFile;
 import io.tailrace.decode.kafka.Message;
 import io.tailrace.decode.kafka.MessageDecoder;
@@ -133,7 +134,7 @@ class AvroFuzzTest {
       return;
     }
     CountingSink sink = new CountingSink();
-    new AvroFiles(Rules.NONE)
+    new AvroFiles(new Formats(Rules.NONE))
         .decode(
             records,
             new RecordFile("f", "f", SourceTable.of("", "f"), null),

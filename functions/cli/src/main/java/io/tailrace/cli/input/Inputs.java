@@ -9,6 +9,7 @@ import io.tailrace.decode.Trigger;
 import io.tailrace.decode.avro.AvroContainer;
 import io.tailrace.decode.avro.AvroFiles;
 import io.tailrace.decode.file.DataFile;
+import io.tailrace.decode.format.Formats;
 import io.tailrace.decode.format.RecordFile;
 import io.tailrace.decode.json.JsonLines;
 import io.tailrace.decode.kafka.KafkaEvents;
@@ -53,7 +54,7 @@ public final class Inputs implements AutoCloseable {
     files = new FileSource(settings, rules);
     kafka = new KafkaEvents(rules, registry);
     lines = new JsonLines(rules, registry);
-    avro = new AvroFiles(rules);
+    avro = new AvroFiles(new Formats(rules));
     this.standardInput = standardInput;
   }
 

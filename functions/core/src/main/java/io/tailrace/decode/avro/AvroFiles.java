@@ -9,7 +9,6 @@ import io.tailrace.decode.read.Place;
 import io.tailrace.decode.wal2json.LogCursor;
 import io.tailrace.model.DecodeContext;
 import io.tailrace.model.InvalidValue;
-import io.tailrace.rules.Rules;
 import java.io.IOException;
 import java.util.function.Consumer;
 import java.util.function.LongPredicate;
@@ -18,8 +17,8 @@ import java.util.function.LongPredicate;
 public final class AvroFiles {
   private final Formats formats;
 
-  public AvroFiles(Rules rules) {
-    formats = new Formats(rules);
+  public AvroFiles(Formats formats) {
+    this.formats = formats;
   }
 
   /**

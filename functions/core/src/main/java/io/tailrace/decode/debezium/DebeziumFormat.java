@@ -119,6 +119,10 @@ public final class DebeziumFormat {
     documents.forgetDoubts();
   }
 
+  public boolean holdsRecords() {
+    return documents.hasDoubts();
+  }
+
   /** Settles what was waiting for a later record of the delivery to explain it. */
   public void finish(DecodeContext sink) {
     documents.settleDoubts(sink);
@@ -149,7 +153,12 @@ public final class DebeziumFormat {
           lastFlatTable,
           new Gap(Gap.Kind.UNKNOWN_KEY, "tombstone", "a file has a tombstone without its key"));
     }
-    if (record.key().payload() == null || tombstones.followsDelete(record)) {
+    // On a topic that may carry several tables, it could otherwise be taken for another's.
+    if (record.key().payload() == null
+        || tombstones.followsDelete(record)
+        || (!topic(record).isEmpty()
+            && !topics.isOneTable(topic(record))
+            && tombstones.followsNotedDelete(record, sink))) {
       sink.skip(Outcome.HOUSEKEEPING);
       return;
     }

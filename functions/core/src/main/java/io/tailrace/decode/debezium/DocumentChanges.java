@@ -88,6 +88,10 @@ final class DocumentChanges {
     return documents.key(table, id(key));
   }
 
+  boolean hasDoubts() {
+    return !inDoubt.isEmpty();
+  }
+
   void forgetDoubts() {
     inDoubt.clear();
   }

@@ -10,6 +10,7 @@ import io.tailrace.decode.dms.OffsetWatch;
 import io.tailrace.decode.dms.RowFile;
 import io.tailrace.decode.dms.TopicFile;
 import io.tailrace.decode.dms.UnreadableFile;
+import io.tailrace.decode.format.Formats;
 import io.tailrace.decode.format.RecordFile;
 import io.tailrace.decode.json.JsonLines;
 import io.tailrace.decode.kafka.MessageDecoder;
@@ -62,6 +63,7 @@ public final class FileDecoder {
   private final Rules rules;
   private final DmsOptions endpoint;
   private final FileStore store;
+  private final Formats formats;
   private final JsonLines jsonLines;
   private final AvroFiles avroFiles;
   private final MessageDecoder messages;
@@ -71,9 +73,10 @@ public final class FileDecoder {
     this.rules = rules;
     this.endpoint = endpoint;
     this.store = store;
-    jsonLines = new JsonLines(rules, registry);
-    avroFiles = new AvroFiles(rules);
-    messages = new MessageDecoder(rules, registry);
+    formats = new Formats(rules);
+    jsonLines = new JsonLines(formats, registry);
+    avroFiles = new AvroFiles(formats);
+    messages = new MessageDecoder(formats, registry);
   }
 
   public FileDecoder(Rules rules) {
@@ -92,7 +95,8 @@ public final class FileDecoder {
    */
   public boolean resume(DataFile file, BooleanSupplier timeIsUp, DecodeContext sink) {
     OpenFile open = new OpenFile(file);
-    FileProgress.Saved progress = new FileProgress.Saved(open, sink, timeIsUp);
+    FileProgress.Saved progress =
+        new FileProgress.Saved(open, sink, timeIsUp, formats::holdsRecords);
     read(open, progress, sink);
     return progress.finish();
   }

@@ -33,6 +33,7 @@ interface FileProgress {
 
     private final DecodeContext sink;
     private final BooleanSupplier timeIsUp;
+    private final BooleanSupplier holdsRecords;
     private final String name;
     private final String version;
     private final long resumeAt;
@@ -40,7 +41,10 @@ interface FileProgress {
     private boolean hasCheckpoint;
     private boolean stopped;
 
-    Saved(DataFile file, DecodeContext sink, BooleanSupplier timeIsUp) {
+    /** No checkpoint may pass a record that the decoder holds back, or a crash would lose it. */
+    Saved(
+        DataFile file, DecodeContext sink, BooleanSupplier timeIsUp, BooleanSupplier holdsRecords) {
+      this.holdsRecords = holdsRecords;
       this.sink = sink;
       this.timeIsUp = timeIsUp;
       name = "file " + file.location();
@@ -60,16 +64,24 @@ interface FileProgress {
     public boolean mayGoOnAfter(long records) {
       if (records >= noted + RECORDS_BETWEEN_NOTES) {
         noted = records;
-        hasCheckpoint = true;
-        sink.checkpoints().write(name, version + records);
+        if (!holdsRecords.getAsBoolean()) {
+          note();
+        }
         stopped = timeIsUp.getAsBoolean();
       }
       return !stopped;
     }
 
+    private void note() {
+      hasCheckpoint = true;
+      sink.checkpoints().write(name, version + noted);
+    }
+
     /** Ends the run, and says whether it reached the end of the file. */
     boolean finish() {
-      if (hasCheckpoint && !stopped) {
+      if (stopped) {
+        note();
+      } else if (hasCheckpoint) {
         sink.checkpoints().write(name, null);
       }
       return !stopped;

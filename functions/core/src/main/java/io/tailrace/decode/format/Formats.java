@@ -41,6 +41,11 @@ public final class Formats {
     dms.begin();
   }
 
+  /** Whether some records have yet to go to the sink, which they do at {@link #finish}. */
+  public boolean holdsRecords() {
+    return debezium.holdsRecords();
+  }
+
   public void finish(DecodeContext sink) {
     debezium.finish(sink);
   }

@@ -58,7 +58,11 @@ public final class JsonLines {
 
   /** The registry serves the Kafka records in a dump of a topic. */
   public JsonLines(Rules rules, SchemaRegistry registry) {
-    formats = new Formats(rules);
+    this(new Formats(rules), registry);
+  }
+
+  public JsonLines(Formats formats, SchemaRegistry registry) {
+    this.formats = formats;
     messages = new MessageDecoder(formats, registry);
   }
 
