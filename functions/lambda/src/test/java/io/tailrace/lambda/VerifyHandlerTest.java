@@ -204,6 +204,34 @@ class VerifyHandlerTest {
     }
   }
 
+  @Test
+  void goesOnAfterASliceThatEndsOnAZeroDate() throws Exception {
+    try (TestDatabase source = Server.mysqlFamily().newDatabase();
+        TestDatabase copy = Server.POSTGRES.newDatabase()) {
+      source.execute(
+          "CREATE TABLE visits (day date, id int, PRIMARY KEY (day, id))",
+          "INSERT INTO visits VALUES ('2020-01-01', 1)");
+      load(source, copy, 1);
+      // Each run of equal dates is longer than a slice.
+      source.execute(
+          "SET sql_mode = ''",
+          IntStream.range(0, 25)
+              .mapToObj(i -> "('0000-00-00', %d), ('2020-00-00', %<d)".formatted(i))
+              .collect(Collectors.joining(",", "INSERT INTO visits VALUES ", "")),
+          "INSERT INTO visits VALUES ('2020-01-01', 2)");
+      mark(source, copy, "visits");
+
+      String ids = "SELECT id FROM visits ORDER BY id";
+      try (VerifyHandler sliced = handler(source, copy, 100)) {
+        for (int run = 0; run < 10 && copy.values(ids).size() < 2; run++) {
+          sliced.run(Deadline.after(Duration.ofSeconds(2)));
+        }
+      }
+
+      assertThat(copy.values(ids)).as("%s", lines).containsExactly("1", "2");
+    }
+  }
+
   @OnEachServer
   void refusesASourceThatIsEmptyOrAnotherOne(Server server) throws Exception {
     try (TestDatabase source = server.newDatabase();

@@ -1,9 +1,14 @@
 package io.tailrace.source;
 
+import io.tailrace.model.Column;
+import io.tailrace.model.ColumnType;
+import io.tailrace.model.InvalidValue;
+import io.tailrace.model.ValueParser;
 import io.tailrace.sql.dialect.Sql;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** An SQL condition with its values, which are as a {@link Row} holds them. */
@@ -25,14 +30,39 @@ public record Filter(String sql, List<Object> values) {
         tuples.stream().flatMap(List::stream).toList());
   }
 
-  /** The rows that sort after a tuple. It is spelled out, or MySQL would use no index for it. */
-  public static Filter after(List<String> columns, List<Object> tuple) {
+  /**
+   * The rows that sort after a stored place.
+   *
+   * @param place the text of each column in the last row that was read, or nothing for all rows
+   */
+  public static Filter after(Flavor flavor, List<Column> order, List<String> place) {
+    if (place.isEmpty()) {
+      return ALL;
+    }
+    return after(
+        flavor.quote(order),
+        IntStream.range(0, order.size())
+            .mapToObj(i -> asRead(place.get(i), order.get(i).type()))
+            .toList());
+  }
+
+  /** It is spelled out, or MySQL would use no index for it. */
+  private static Filter after(List<String> columns, List<Object> tuple) {
     String first = columns.get(0);
     if (columns.size() == 1) {
       return of(first + " > ?", tuple.get(0));
     }
     Filter rest = after(columns.subList(1, columns.size()), tuple.subList(1, tuple.size()));
     return of(first + " >= ?", tuple.get(0)).and(of(first + " > ?", tuple.get(0)).join("OR", rest));
+  }
+
+  /** A value that its type cannot carry was read as text, which the server takes back. */
+  private static Object asRead(String text, ColumnType type) {
+    try {
+      return ValueParser.parse(text, type);
+    } catch (InvalidValue zeroDate) {
+      return text;
+    }
   }
 
   public Filter and(Filter other) {

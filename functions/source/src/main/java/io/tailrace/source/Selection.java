@@ -57,6 +57,10 @@ public record Selection(SourceTable table, Schema schema, List<String> expressio
     return schema.columns().get(schema.indexOf(column)).type();
   }
 
+  public List<Column> columns(List<String> names) {
+    return names.stream().map(name -> new Column(name, typeOf(name))).toList();
+  }
+
   /**
    * Reads raw values in place. One that its type cannot carry, such as a zero date, stays text
    * under a schema of its own, and the rules then decide what becomes of it.

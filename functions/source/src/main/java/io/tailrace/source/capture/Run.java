@@ -1,11 +1,10 @@
 package io.tailrace.source.capture;
 
+import io.tailrace.model.Column;
 import io.tailrace.model.DecodeContext;
-import io.tailrace.model.InvalidValue;
 import io.tailrace.model.Json;
 import io.tailrace.model.Row;
 import io.tailrace.model.SourceTable;
-import io.tailrace.model.ValueParser;
 import io.tailrace.model.ValueText;
 import io.tailrace.rules.ColumnRules;
 import io.tailrace.rules.Rules;
@@ -16,7 +15,6 @@ import io.tailrace.source.capture.dialect.CaptureDialect;
 import io.tailrace.source.capture.dialect.TableShape;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -101,12 +99,12 @@ record Run(
       }
       return begun;
     }
-    List<String> quoted = order.stream().map(database.flavor()::quote).toList();
+    List<Column> columns = table.columns(order);
+    List<String> quoted = database.flavor().quote(columns);
     // A place under another key says nothing, and starting over only repeats rows.
     List<String> place = after.size() == order.size() ? after : List.of();
     while (hasTime.getAsBoolean()) {
-      Filter rest =
-          place.isEmpty() ? filter : filter.and(Filter.after(quoted, values(table, order, place)));
+      Filter rest = filter.and(Filter.after(database.flavor(), columns, place));
       Row[] last = new Row[1];
       Consumer<Row> remember = row -> last[0] = row;
       if (database.readPage(table, rest, quoted, PAGE, each.andThen(remember)) < PAGE) {
@@ -131,18 +129,5 @@ record Run(
                     database.flavor().pagesBy(table.typeOf(name))
                         && columns.maskOf(name) == null
                         && !columns.excludes(name));
-  }
-
-  private static List<Object> values(Selection table, List<String> columns, List<String> texts) {
-    List<Object> values = new ArrayList<>();
-    for (String column : columns) {
-      String text = texts.get(values.size());
-      try {
-        values.add(ValueParser.parse(text, table.typeOf(column)));
-      } catch (InvalidValue zeroDate) {
-        values.add(text);
-      }
-    }
-    return values;
   }
 }

@@ -5,7 +5,6 @@ import io.tailrace.model.Column;
 import io.tailrace.model.Refusal;
 import io.tailrace.model.Rejection;
 import io.tailrace.model.Row;
-import io.tailrace.model.ValueParser;
 import io.tailrace.model.ValueText;
 import io.tailrace.source.Filter;
 import java.util.ArrayList;
@@ -16,7 +15,6 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -60,7 +58,7 @@ record TableWalk(TablePair pair) {
   private List<Column> orderOf(Feed feed) {
     List<String> names =
         feed.selection().key().isEmpty() ? pair.sourceKey(feed) : feed.selection().key();
-    return names.stream().map(name -> new Column(name, feed.selection().typeOf(name))).toList();
+    return feed.selection().columns(names);
   }
 
   /** Where no walk is possible, the one slice is the whole table. */
@@ -148,7 +146,7 @@ record TableWalk(TablePair pair) {
             .source()
             .readPage(
                 feed.selection(),
-                after(place, key, order),
+                Filter.after(sides.source().flavor(), key, place.after()),
                 order,
                 rows,
                 each.andThen(last::set).andThen(row -> sides.pace().await()));
@@ -161,7 +159,7 @@ record TableWalk(TablePair pair) {
     long count =
         pair.copy()
             .readPage(
-                after(place, pair.storedKey(), order),
+                Filter.after(pair.copy().flavor(), pair.storedKey(), place.after()),
                 order,
                 rows,
                 row -> {
@@ -173,16 +171,6 @@ record TableWalk(TablePair pair) {
     return count < rows
         ? List.of()
         : texts(last.get(), pair.key().stream().map(ComparedColumn::name).toList());
-  }
-
-  private static Filter after(Place place, List<Column> key, List<String> order) {
-    return place.after().isEmpty()
-        ? Filter.ALL
-        : Filter.after(
-            order,
-            IntStream.range(0, key.size())
-                .mapToObj(i -> ValueParser.parse(place.after().get(i), key.get(i).type()))
-                .toList());
   }
 
   private static List<String> texts(@Nullable Row row, List<String> names) {
