@@ -50,17 +50,10 @@ final class S3Vault implements Vault {
 
   @Override
   public Stream<String> ids() {
-    String prefix = folder.resolve("").key();
-    try {
-      return s3()
-          .listObjectsV2Paginator(request -> request.bucket(folder.bucket()).prefix(prefix))
-          .contents()
-          .stream()
-          .map(object -> object.key().substring(prefix.length()))
-          .filter(id -> !id.isEmpty());
-    } catch (SdkException e) {
-      throw failure(e, "s3:ListBucket");
-    }
+    S3Location prefix = folder.resolve("");
+    return S3Listing.of(s3(), prefix, e -> failure(e, "s3:ListBucket"))
+        .map(object -> object.key().substring(prefix.key().length()))
+        .filter(id -> !id.isEmpty());
   }
 
   @Override

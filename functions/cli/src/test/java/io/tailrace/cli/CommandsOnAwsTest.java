@@ -3,6 +3,8 @@ package io.tailrace.cli;
 import static com.github.tomakehurst.wiremock.client.WireMock.any;
 import static com.github.tomakehurst.wiremock.client.WireMock.containing;
 import static com.github.tomakehurst.wiremock.client.WireMock.equalTo;
+import static com.github.tomakehurst.wiremock.client.WireMock.forbidden;
+import static com.github.tomakehurst.wiremock.client.WireMock.get;
 import static com.github.tomakehurst.wiremock.client.WireMock.ok;
 import static com.github.tomakehurst.wiremock.client.WireMock.okJson;
 import static com.github.tomakehurst.wiremock.client.WireMock.post;
@@ -89,6 +91,35 @@ class CommandsOnAwsTest {
     assertThat(result.status()).as(result.err()).isZero();
     assertThat(cli.run("status", "--format", "json").out())
         .contains("needs_repair", "vanished_file");
+  }
+
+  @Test
+  void aListingThatFailsOnALaterPageSaysWhatToAllow() {
+    AWS.stubFor(
+        get(urlPathEqualTo("/lake"))
+            .willReturn(
+                ok(
+                    """
+                    <ListBucketResult><IsTruncated>true</IsTruncated>
+                    <NextContinuationToken>more</NextContinuationToken>
+                    <Contents><Key>kept/</Key></Contents></ListBucketResult>""")));
+    AWS.stubFor(
+        get(urlPathEqualTo("/lake"))
+            .withQueryParam("continuation-token", equalTo("more"))
+            .willReturn(forbidden()));
+    cli.run("apply", Repository.file("events/kafka-bad-value.json"));
+    cli.with("TAILRACE_VAULT", "s3://lake/kept/");
+
+    assertThat(
+            List.of(
+                cli.run("erase", "notes", "id=1"),
+                cli.run("apply", "s3://lake/kept/"),
+                cli.run("backfill", "s3://lake/kept/", "--dry-run")))
+        .allSatisfy(
+            run -> {
+              assertThat(run.status()).isEqualTo(ExitStatus.FAILED);
+              assertThat(run.err()).contains("s3://lake/kept/", "s3:ListBucket");
+            });
   }
 
   @Test

@@ -3,6 +3,7 @@ package io.tailrace.aws.s3;
 import static java.util.Comparator.comparing;
 
 import io.tailrace.aws.AwsClients;
+import io.tailrace.aws.S3Listing;
 import io.tailrace.aws.S3Location;
 import io.tailrace.aws.registry.SchemaRegistries;
 import io.tailrace.config.InvalidSetting;
@@ -145,10 +146,7 @@ public final class FileSource implements AutoCloseable {
   }
 
   private Stream<DataFile> objectsUnder(S3Location prefix) {
-    return s3()
-        .listObjectsV2Paginator(request -> request.bucket(prefix.bucket()).prefix(prefix.key()))
-        .contents()
-        .stream()
+    return S3Listing.of(s3(), prefix, e -> S3File.unavailable(prefix, e))
         .filter(object -> !NOT_DATA.matcher(object.key()).matches())
         .map(
             object ->

@@ -72,7 +72,7 @@ record S3File(
     }
   }
 
-  private static FileUnavailable unavailable(S3Location object, SdkException failure) {
+  static FileUnavailable unavailable(S3Location object, SdkException failure) {
     return new FileUnavailable(
         object.toString(),
         switch (status(failure)) {
