@@ -6,6 +6,7 @@ import io.tailrace.testing.Repository;
 import io.tailrace.testing.Server;
 import io.tailrace.testing.TestDatabase;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -71,6 +72,19 @@ class SetAsideRecordsTest {
     assertThat(fixed.json().at("/tables/0/inserts").asInt()).isEqualTo(1);
     assertThat(database.values("SELECT id FROM notes ORDER BY id")).containsExactly("1", "2", "3");
     assertThat(cli.run("rejected", "--format", "json").json()).isEmpty();
+  }
+
+  @Test
+  void discardAlsoRemovesWhatTheVaultKeeps(@TempDir Path vault) {
+    cli.with("TAILRACE_VAULT", vault.toString())
+        .with("TAILRACE_RULES", "tables: [{source: shop.notes, exclude_columns: [body]}]");
+    for (String choice : List.of("--all", "--reason=unreadable")) {
+      cli.withInput("{\"body\": \"private").run("apply", "-");
+      assertThat(vault).isNotEmptyDirectory();
+
+      assertThat(cli.run("rejected", "discard", choice).status()).isZero();
+      assertThat(vault).isEmptyDirectory();
+    }
   }
 
   @Test

@@ -1,6 +1,7 @@
 package io.tailrace.engine;
 
 import io.tailrace.engine.DeadLetterStore.Addition;
+import io.tailrace.engine.DeadLetterStore.Stored;
 import io.tailrace.model.Digest;
 import io.tailrace.model.RawRecord;
 import io.tailrace.model.Rejection;
@@ -86,6 +87,15 @@ final class DeadLetterWriter {
             && rules.hidesAnything()
             && !rules.forTable(record.source()).namesTable();
     return mayBeRenamed || links.names(record.source()).stream().anyMatch(rules::mayHideValuesOf);
+  }
+
+  /** Goes before the destination forgets the records, so that it still lists any that fail. */
+  void removeFromVault(List<Stored> entries) {
+    for (Stored entry : entries) {
+      if (vault != null && entry.bytes() == 0) {
+        vault.remove(entry.record().id());
+      }
+    }
   }
 
   /** The record from among the contents that the database has, or else from the vault. */

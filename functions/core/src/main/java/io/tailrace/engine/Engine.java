@@ -245,9 +245,14 @@ public final class Engine implements AutoCloseable {
     return replayed;
   }
 
-  /** Removes set-aside records for good, and says how many. */
+  /** Removes set-aside records for good, also from the vault, and says how many. */
   public synchronized long discard(RejectedFilter filter) {
-    return pages.forEach(filter, pages::remove);
+    return pages.forEach(
+        filter,
+        page -> {
+          deadLetters.removeFromVault(page);
+          return pages.remove(page);
+        });
   }
 
   @Override

@@ -171,20 +171,12 @@ public final class RejectedKeys {
    * Removes records from the vault and then from the destination, which still lists any that fail.
    */
   public void remove(List<Keyed> records) {
-    Vault vault = deadLetters.vault();
-    if (vault != null) {
-      records.stream()
-          .filter(RejectedKeys::isInVault)
-          .forEach(record -> vault.remove(record.entry().record().id()));
-    }
-    pages.remove(records.stream().map(Keyed::entry).toList());
+    List<Stored> entries = records.stream().map(Keyed::entry).toList();
+    deadLetters.removeFromVault(entries);
+    pages.remove(entries);
   }
 
-  private static boolean isInVault(Keyed record) {
-    return record.entry().bytes() == 0;
-  }
-
-  /** Removes the chosen changes from the vault, which also keeps those replayed or discarded. */
+  /** Removes the chosen changes from the vault, which also keeps those replayed or repaired. */
   long removeFromVault(Predicate<Change> chosen) {
     Vault vault = Objects.requireNonNullElse(deadLetters.vault(), Vault.NOWHERE);
     List<String> found = new ArrayList<>();

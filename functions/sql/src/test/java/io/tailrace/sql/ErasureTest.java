@@ -108,7 +108,7 @@ class ErasureTest {
       copy.apply(t.insert(7, 1), t.insert(8, 2));
       copy.database.execute("ALTER TABLE t ADD CHECK (v > 0)");
       copy.apply(t.update(7, -1));
-      copy.engine().discard(RejectedFilter.ALL);
+      copy.database.execute("DELETE FROM tailrace_rejected");
       KafkaRecord refused = t.update(7, -2);
       copy.apply(refused, t.update(8, -3));
       copy.engine()
