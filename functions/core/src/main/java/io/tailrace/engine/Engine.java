@@ -119,36 +119,13 @@ public final class Engine implements AutoCloseable {
    */
   public synchronized Report deliver(Deadline deadline, Consumer<DecodeContext> decoder) {
     Report report = deliverer.deliver(deadline, withMaskKey(decoder));
-    replayRenamed(report, deadline);
+    List<SourceTable> renamed = deliverer.takeRenamed();
+    if (waiting != null) {
+      waiting.retryRenamed(renamed, report, deadline);
+    }
     retryWaiting(report, deadline);
     indexes.afterDelivery(report, deadline);
     return report;
-  }
-
-  /** A record that has a key's or a hidden column's new name cannot apply before the DDL does. */
-  private void replayRenamed(Report delivered, Deadline deadline) {
-    Replayer decoder = replayer;
-    RejectedPages inTime = new RejectedPages(destination, retrier, deadline);
-    Report again = new Report();
-    try {
-      for (SourceTable source : deliverer.takeRenamed()) {
-        if (decoder != null) {
-          inTime.forEach(
-              new RejectedFilter(source.toString(), null, null),
-              page -> {
-                List<Stored> ours =
-                    page.stream().filter(entry -> decoder.reads(entry.record().format())).toList();
-                return inTime.remove(replay(ours, decoder::replay, again, inTime));
-              });
-        }
-      }
-    } catch (DeliveryFailed e) {
-      // With more records than one delivery has time for, each repeat would fail alike.
-      if (!deadline.remaining().isNegative()) {
-        throw e;
-      }
-    }
-    delivered.addRetries(again, again.records() - again.records(Outcome.SET_ASIDE));
   }
 
   private void retryWaiting(Report report, Deadline deadline) {
@@ -213,22 +190,19 @@ public final class Engine implements AutoCloseable {
   public synchronized Report replay(
       RejectedFilter filter, BiConsumer<RawRecord, DecodeContext> decoder) {
     Report report = new Report();
-    pages.forEach(filter, page -> pages.remove(replay(page, decoder, report, pages)));
+    pages.forEach(filter, page -> pages.remove(replay(page, decoder, report)));
     retryWaiting(report, Deadline.NONE);
     return report;
   }
 
   /** Returns the records that could be read back, and so were applied or set aside anew. */
   private List<Stored> replay(
-      List<Stored> page,
-      BiConsumer<RawRecord, DecodeContext> decoder,
-      Report report,
-      RejectedPages from) {
-    Map<String, byte[]> stored = from.contents(page.stream().map(Stored::record).toList());
+      List<Stored> page, BiConsumer<RawRecord, DecodeContext> decoder, Report report) {
+    Map<String, byte[]> stored = pages.contents(page.stream().map(Stored::record).toList());
     List<Stored> replayed = new ArrayList<>();
     report.add(
         deliverer.deliver(
-            from.deadline(),
+            Deadline.NONE,
             withMaskKey(
                 sink -> {
                   for (Stored entry : page) {

@@ -3,12 +3,15 @@ package io.tailrace.engine;
 import io.tailrace.engine.DeadLetterStore.Stored;
 import io.tailrace.model.Outcome;
 import io.tailrace.model.RawRecord;
+import io.tailrace.model.SourceTable;
 import io.tailrace.rules.Router;
 import io.tailrace.rules.TableRule.Mode;
 import io.tailrace.schema.Table;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +19,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
@@ -38,6 +42,7 @@ final class WaitingRecords {
   private final Router router;
   private final Instant started = Instant.now();
   private Instant nextLook = Instant.MIN;
+  private Instant nextVaultRead = Instant.MIN;
   private boolean hasWritten;
 
   WaitingRecords(
@@ -69,6 +74,23 @@ final class WaitingRecords {
     }
   }
 
+  /** A record that has a key's or a hidden column's new name cannot apply before the DDL does. */
+  void retryRenamed(List<SourceTable> sources, Report delivered, Deadline deadline) {
+    RejectedPages pages = new RejectedPages(destination, deliverer.retrier(), deadline);
+    try {
+      for (SourceTable source : sources) {
+        pages.forEach(
+            new RejectedFilter(source.toString(), null, null),
+            page -> replay(page, unread -> {}, delivered, deadline));
+      }
+    } catch (DeliveryFailed e) {
+      // With more records than one delivery has time for, each repeat would fail alike.
+      if (!deadline.remaining().isNegative()) {
+        throw e;
+      }
+    }
+  }
+
   private void retry(Report delivered, Deadline deadline) {
     int most = (int) Math.min(MOST_PER_TABLE, FEWEST_PER_TABLE + delivered.records());
     Duration needed = RESERVE;
@@ -80,7 +102,10 @@ final class WaitingRecords {
               store -> store.tablesWithWaitingRecords().stream().filter(this::isOurs).toList());
       nextLook = tables.isEmpty() ? start.plus(PAUSE) : Instant.MIN;
       Map<Stored, String> due = due(tables, most, deadline);
-      long applied = due.isEmpty() ? 0 : replay(due, delivered, deadline);
+      Consumer<Stored> postpone =
+          entry ->
+              destination.deadLetters().postpone(Objects.requireNonNull(due.get(entry)), entry);
+      long applied = due.isEmpty() ? 0 : replay(due.keySet(), postpone, delivered, deadline);
       if (applied == 0) {
         return;
       }
@@ -127,8 +152,9 @@ final class WaitingRecords {
   }
 
   /** Returns how many of the records are no longer set aside. */
-  private long replay(Map<Stored, String> due, Report delivered, Deadline deadline) {
-    List<String> ids = due.keySet().stream().map(entry -> entry.record().id()).toList();
+  private long replay(
+      Collection<Stored> entries, Consumer<Stored> ifUnread, Report delivered, Deadline deadline) {
+    List<String> ids = entries.stream().map(entry -> entry.record().id()).toList();
     Map<String, byte[]> stored = call(deadline, store -> store.contents(ids));
     List<Stored> replayed = new ArrayList<>();
     List<Stored> unread = new ArrayList<>();
@@ -136,11 +162,8 @@ final class WaitingRecords {
         deliverer.deliver(
             deadline,
             sink -> {
-              for (Stored entry : due.keySet()) {
-                Optional<RawRecord> content =
-                    deadLetters
-                        .content(entry.record(), stored)
-                        .filter(kept -> replayer.reads(kept.format()));
+              for (Stored entry : entries) {
+                Optional<RawRecord> content = content(entry.record(), stored);
                 content.ifPresent(kept -> replayer.replay(kept, sink));
                 (content.isPresent() ? replayed : unread).add(entry);
               }
@@ -151,11 +174,7 @@ final class WaitingRecords {
             deadline,
             () -> {
               replayed.forEach(destination.deadLetters()::remove);
-              unread.forEach(
-                  entry ->
-                      destination
-                          .deadLetters()
-                          .postpone(Objects.requireNonNull(due.get(entry)), entry));
+              unread.forEach(ifUnread);
             });
     Set<String> left = call(deadline, store -> store.present(ids));
     List<Stored> gone =
@@ -163,6 +182,23 @@ final class WaitingRecords {
     delivered.addRetries(
         report, gone.stream().filter(entry -> !entry.record().time().isBefore(started)).count());
     return Math.min(gone.size(), report.records() - report.records(Outcome.SET_ASIDE));
+  }
+
+  /**
+   * Empty for another function's record, and for one in a vault that this function may only write
+   * to, as the template has it. Such a record must not hold up the delivery or the other records.
+   */
+  private Optional<RawRecord> content(RejectedRecord record, Map<String, byte[]> stored) {
+    if (!replayer.reads(record.format())
+        || (!stored.containsKey(record.id()) && Instant.now().isBefore(nextVaultRead))) {
+      return Optional.empty();
+    }
+    try {
+      return deadLetters.content(record, stored);
+    } catch (DeliveryFailed | UncheckedIOException denied) {
+      nextVaultRead = Instant.now().plus(PAUSE);
+      return Optional.empty();
+    }
   }
 
   private <T> T call(Deadline deadline, Function<DeadLetterStore, T> question) {

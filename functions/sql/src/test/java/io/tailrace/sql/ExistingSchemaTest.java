@@ -3,6 +3,8 @@ package io.tailrace.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.decode.json.JsonLines;
+import io.tailrace.engine.RejectedRecord;
+import io.tailrace.engine.Secrecy;
 import io.tailrace.rules.Rules;
 import io.tailrace.testing.KafkaRecord;
 import io.tailrace.testing.OnEachServer;
@@ -49,6 +51,26 @@ class ExistingSchemaTest {
       assertThat(copy.apply(blanked.update(1, 2)).appliedLater()).isOne();
       assertThat(copy.rows("SELECT id FROM parent")).containsExactly("2");
       assertThat(copy.rejected()).isEmpty();
+    }
+  }
+
+  @OnEachServer
+  void aVaultThatCannotBeReadDoesNotHoldUpOtherWaitingRecords(Server server) {
+    try (Copy copy =
+        new Copy(server)
+            .withSecrecy(new Secrecy(null, MemoryVault.writeOnly()))
+            .withRules(
+                "{source: shop.hidden, destination: hidden, exclude_columns: [pin]},"
+                    + " {source: 'shop.*', destination: '{table}'}")) {
+      copy.engine().replayWith(new JsonLines(copy.engine().rules())::replay);
+      copy.database.execute(PARENT, child("hidden", "parent", ""), child("open", "parent", ""));
+      copy.apply(Topic.keyed("open", "p:int32").insert(1, 1));
+      copy.apply(Topic.keyed("hidden", "p:int32", "pin:int32").insert(1, 1, 1234));
+
+      copy.apply(Topic.keyed("parent", "v:string").insert(1, "a"));
+
+      assertThat(copy.rows("SELECT id, p FROM open")).containsExactly("1|1");
+      assertThat(copy.rejected()).extracting(RejectedRecord::table).containsExactly("shop.hidden");
     }
   }
 

@@ -1,5 +1,6 @@
 package io.tailrace.sql;
 
+import io.tailrace.engine.DeliveryFailed;
 import io.tailrace.engine.Vault;
 import java.util.Map;
 import java.util.Optional;
@@ -10,6 +11,15 @@ import java.util.stream.Stream;
 public final class MemoryVault implements Vault {
   private final Map<String, byte[]> kept = new ConcurrentHashMap<>();
 
+  private boolean readable = true;
+
+  /** As the template's functions have it. */
+  static MemoryVault writeOnly() {
+    MemoryVault vault = new MemoryVault();
+    vault.readable = false;
+    return vault;
+  }
+
   @Override
   public String put(String id, byte[] content) {
     kept.put(id, content);
@@ -18,6 +28,9 @@ public final class MemoryVault implements Vault {
 
   @Override
   public Optional<byte[]> get(String id) {
+    if (!readable) {
+      throw new DeliveryFailed("Access Denied");
+    }
     return Optional.ofNullable(kept.get(id));
   }
 

@@ -203,6 +203,25 @@ class SourceDdlTest {
   }
 
   @OnEachServer
+  void aVaultThatCannotBeReadDoesNotHoldUpARename(Server server) {
+    try (Copy copy =
+        new Copy(server)
+            .withSecrecy(new Secrecy(null, MemoryVault.writeOnly()))
+            .withRules("{source: shop.t, mask: {pin: redact}}")) {
+      copy.engine().replayWith(new JsonLines(copy.engine().rules())::replay);
+      deliver(copy, source.create("t", "pin").put("t", 1, 20).take());
+      List<KafkaRecord> ddl = source.rename("t", Map.of("pin", "code")).take();
+      deliver(copy, source.put("t", 2, 30).take());
+
+      deliver(copy, ddl);
+      deliver(copy, source.put("t", 3, 40).take());
+
+      assertThat(copy.rejected()).hasSize(1);
+      assertThat(copy.rows("SELECT id, code FROM t")).containsExactly("1|***", "3|***");
+    }
+  }
+
+  @OnEachServer
   void aRenameLeavesTheSetAsideRecordsOfAnotherFunction(Server server) {
     try (Copy copy = new Copy(server)) {
       copy.engine().replayWith(Replayer.of("kafka", new JsonLines(Rules.NONE)::replay));
