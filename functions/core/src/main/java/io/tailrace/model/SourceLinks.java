@@ -59,9 +59,13 @@ public record SourceLinks(List<TableChange> renames, List<Cascade> cascades) {
     List<TableChange> all = new ArrayList<>(renames);
     Stream<Cascade> kept = cascades.stream();
     if (change.kind() == TableChange.Kind.RENAMED_FROM) {
-      // A table that is swapped in again and again needs only the last time.
-      all.removeIf(
-          old -> old.table().equals(change.table()) && change.otherName().equals(old.other()));
+      // Of a rename that is repeated, the last time serves the table that has the name now, and the
+      // first those that have had it and gone on to another.
+      renames.stream()
+          .filter(
+              old -> old.table().equals(change.table()) && change.otherName().equals(old.other()))
+          .skip(1)
+          .forEach(all::remove);
       all.add(change);
       kept = kept.map(cascade -> cascade.renamed(change.otherName(), change.table()));
     } else if (change.kind() == TableChange.Kind.DROPPED) {
