@@ -33,6 +33,12 @@ import org.jspecify.annotations.Nullable;
 final class Migrator {
   private record Visit(SourceTable source, long step) {}
 
+  private static final Gap MISSED_RULE =
+      new Gap(
+          Gap.Kind.SCHEMA_CHANGE,
+          "rule",
+          "Rows came before the DDL of a rename, so their rule did not apply to the new name.");
+
   private final Destination destination;
   private final Router router;
   private final Set<Visit> visited = new HashSet<>();
@@ -152,7 +158,15 @@ final class Migrator {
     Migration migration =
         new Migration(editor, destination.catalog(), target, step, found, statements);
     if (found.state().appliedDdl().pass(step).isEmpty()) {
-      migration.fence(found.table(), state -> state.appliedDdl().advance(step, Pass.START));
+      boolean missed = laterRowsMissedRule(migration, other);
+      migration.fence(
+          found.table(),
+          state -> {
+            state.appliedDdl().advance(step, Pass.START);
+            if (missed) {
+              state.health().open(MISSED_RULE);
+            }
+          });
       return true;
     }
     switch (step.kind()) {
@@ -161,6 +175,24 @@ final class Migrator {
       default -> migration.settleTable();
     }
     return true;
+  }
+
+  /** Whether rows have overtaken a rename, and were stored by a rule that had not followed it. */
+  private boolean laterRowsMissedRule(Migration migration, @Nullable Target other) {
+    TableChange step = migration.step();
+    boolean overtaken =
+        step.kind() == Kind.ALTERED
+            ? !migration.isEarly()
+            : step.kind() == Kind.RENAMED_TO && other != null && wasTakenUnlinked(other, step);
+    return overtaken && router.dependsOnNames(migration.target().source(), step);
+  }
+
+  /** Whether a new name's rows were taken while nothing linked that name to the former one. */
+  private boolean wasTakenUnlinked(Target renamed, TableChange rename) {
+    return !destination.catalog().sources(renamed.source()).isEmpty()
+        && history(renamed).before(rename).stream()
+            .noneMatch(
+                old -> old.kind() == Kind.RENAMED_FROM && old.otherName().equals(rename.table()));
   }
 
   private void giveUp(Target target, TableChange step, String why) {

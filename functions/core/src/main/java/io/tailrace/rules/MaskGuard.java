@@ -12,7 +12,9 @@ import io.tailrace.model.SourceSchemas;
 import io.tailrace.model.SourceTable;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Holds back one source table's changes while a hidden value may be in them under another name. */
@@ -21,9 +23,11 @@ final class MaskGuard {
   private static final List<String> DOCUMENT_KEY = List.of("_id");
 
   private final SourceTable source;
+  private final List<SourceTable> tableNames;
   private final TableRule rule;
   private final Set<String> renamedAway;
   private final ColumnRules columns;
+  private final List<HiddenName> patterns;
   private final List<TableRule> nearMisses;
   private final BoundedCache<Schema, Schema> cleared = new BoundedCache<>();
   private final BoundedCache<Schema, Schema> clearedParts = new BoundedCache<>();
@@ -34,16 +38,26 @@ final class MaskGuard {
   /**
    * Guards the rows that one version of a rule applies to.
    *
+   * @param tableNames the table's name and those that it had before, the latest first
+   * @param renamedIn the names that the source's DDL has given, which no row may have shown yet
    * @param renamedAway the names that the source's DDL has taken away or has yet to give, which a
    *     row is right to lack
    */
   MaskGuard(
-      SourceTable source, TableRule rule, List<TableRule> nearMisses, Set<String> renamedAway) {
-    this.source = source;
+      List<SourceTable> tableNames,
+      TableRule rule,
+      List<TableRule> nearMisses,
+      Set<String> renamedIn,
+      Set<String> renamedAway) {
+    this.tableNames = tableNames;
+    source = tableNames.get(0);
     this.rule = rule;
     this.nearMisses = nearMisses;
     this.renamedAway = renamedAway;
     columns = rule.columnRules();
+    patterns =
+        columns.hiddenNames().stream().filter(name -> HiddenName.hasWildcard(name.text())).toList();
+    renamedIn.stream().filter(columns::conceals).forEach(seen::add);
   }
 
   /**
@@ -57,23 +71,31 @@ final class MaskGuard {
     } else if (change instanceof Change.Upsert upsert) {
       Schema schema = upsert.row().schema();
       if (cleared.find(schema) == null) {
-        // A flat JSON row has neither a place in a log nor types, and may leave out any field.
-        boolean flat = change.position().log() == null && !DeclaredType.statesTypes(schema);
-        check(schema, schema.absent() == Absent.NOT_IN_SOURCE && !flat, earlier);
+        check(schema, isFull(change, schema), earlier);
       }
-      checkPart(upsert.before(), earlier);
+      checkPart(change, upsert.before(), earlier);
     } else if (change instanceof Change.Delete delete) {
-      checkPart(delete.before(), earlier);
+      checkPart(change, delete.before(), earlier);
     } else if (change instanceof Change.Tombstone tombstone) {
-      checkPart(tombstone.key(), earlier);
+      checkPart(change, tombstone.key(), earlier);
     } else if (change instanceof Change.Definition definition) {
       check(definition.schema(), true, earlier);
     }
   }
 
-  private void checkPart(@Nullable Row row, SourceSchemas earlier) {
+  /** A flat JSON row has neither a place in a log nor types, and may leave out any field. */
+  private static boolean isFull(Change change, Schema schema) {
+    return schema.absent() == Absent.NOT_IN_SOURCE
+        && (change.position().log() != null || DeclaredType.statesTypes(schema));
+  }
+
+  private void checkPart(Change change, @Nullable Row row, SourceSchemas earlier) {
     if (row != null && clearedParts.find(row.schema()) == null) {
-      checkColumns(row.schema(), false, earlier);
+      boolean full =
+          change instanceof Change.Delete
+              && isFull(change, row.schema())
+              && RenameGuard.isWhole(row.schema());
+      checkColumns(row.schema(), full, earlier);
       clearedParts.keep(row.schema(), row.schema(), row.schema().weight());
     }
   }
@@ -97,22 +119,21 @@ final class MaskGuard {
             .filter(name -> !columns.isUnmasked(name))
             .toList();
     nearMisses.forEach(other -> checkNearMiss(other, exposed, earlier));
-    List<HiddenName> absent =
-        columns.hiddenNames().stream()
-            .filter(name -> !isIn(name, schema))
-            .filter(
-                name ->
-                    renamedAway.stream()
-                        .noneMatch(former -> name.covers(former) || name.leadsInto(former)))
-            .toList();
+    List<HiddenName> absent = absentNames(schema);
     boolean settled =
         seen.containsAll(exposed)
             && absent.stream().allMatch(name -> suspects(name, exposed, schema, full).isEmpty());
-    if (absent.isEmpty() || settled) {
+    if (settled || (absent.isEmpty() && patterns.isEmpty())) {
       return;
     }
-    earlier.find(source).ifPresent(known -> seen.addAll(known.names()));
-    for (HiddenName name : absent) {
+    tableNames.stream()
+        .map(earlier::find)
+        .flatMap(Optional::stream)
+        .map(Schema::names)
+        .filter(names -> !names.isEmpty())
+        .findFirst()
+        .ifPresent(seen::addAll);
+    for (HiddenName name : absentNames(schema)) {
       List<String> suspects = suspects(name, exposed, schema, full);
       if (!suspects.isEmpty()) {
         throw new Refusal(
@@ -123,6 +144,24 @@ final class MaskGuard {
                 .formatted(name.text(), suspects));
       }
     }
+  }
+
+  /** A pattern can lose one column and still match another, so each of them counts as a name. */
+  private List<HiddenName> absentNames(Schema schema) {
+    Stream<HiddenName> matched =
+        patterns.stream()
+            .flatMap(
+                pattern ->
+                    seen.stream().filter(c -> schema.indexOf(c) < 0 && columns.reaches(pattern, c)))
+            .sorted()
+            .map(HiddenName::new);
+    return Stream.concat(columns.hiddenNames().stream(), matched)
+        .filter(name -> !isIn(name, schema))
+        .filter(
+            name ->
+                renamedAway.stream()
+                    .noneMatch(former -> name.covers(former) || name.leadsInto(former)))
+        .toList();
   }
 
   /** The columns that may hold what an absent name was to hide. */

@@ -64,7 +64,7 @@ final class RenameGuard {
     }
   }
 
-  private static boolean isWhole(Schema schema) {
+  static boolean isWhole(Schema schema) {
     return schema.columns().size() > (schema.key() == null ? 0 : schema.key().size());
   }
 

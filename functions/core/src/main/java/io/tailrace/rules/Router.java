@@ -9,6 +9,7 @@ import io.tailrace.model.Rejection.Reason;
 import io.tailrace.model.SourceLinks;
 import io.tailrace.model.SourceSchemas;
 import io.tailrace.model.SourceTable;
+import io.tailrace.model.TableChange;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -86,6 +87,16 @@ public final class Router {
   /** That rule as the user wrote it. */
   public TableRule writtenRule(SourceTable source) {
     return routerOf(source).written();
+  }
+
+  /** Whether the rows from after a rename are stored otherwise until the rules have followed it. */
+  public boolean dependsOnNames(SourceTable source, TableChange rename) {
+    if (rename.other() == null) {
+      return routerOf(source).dependsOnColumnNames(rename);
+    }
+    TableRule unfollowed = rules.forTable(rename.otherName());
+    TableRule followed = writtenRule(rename.otherName());
+    return !unfollowed.treatsRowsLike(followed) || !unfollowed.routes().equals(followed.routes());
   }
 
   /** Makes the rules follow these renames of tables and columns. */

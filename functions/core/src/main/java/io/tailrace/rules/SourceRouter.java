@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class SourceRouter {
   private final List<TableChange> renames;
   private final List<TableRouter> eras = new ArrayList<>();
+  private final List<TableRule> versions = new ArrayList<>();
   private final TableRule written;
   private final TableRule rule;
   private final List<Target> targets;
@@ -40,7 +41,7 @@ final class SourceRouter {
     for (int i = renames.size() - 1; i >= 0; i--) {
       first = new RenamedRule(renames.get(i).renames()).backwards().hiding(first);
     }
-    List<TableRule> versions = new ArrayList<>(List.of(first));
+    versions.add(first);
     Set<String> otherNames = new HashSet<>();
     for (TableChange rename : renames) {
       versions.add(new RenamedRule(rename.renames()).of(versions.get(versions.size() - 1)));
@@ -54,7 +55,12 @@ final class SourceRouter {
         written.equals(rules.forTable(source)) ? rules.nearMisses(source) : List.of();
     for (int i = 0; i < versions.size(); i++) {
       MaskGuard guard =
-          new MaskGuard(source, versions.get(i), nearMisses, absentNames(otherNames, i));
+          new MaskGuard(
+              links.names(source),
+              versions.get(i),
+              nearMisses,
+              givenNames(i),
+              absentNames(otherNames, i));
       eras.add(new TableRouter(source, versions.get(i), guard, shared, hashKey));
     }
   }
@@ -91,13 +97,18 @@ final class SourceRouter {
       absent.addAll(renames.get(i).renames().values());
       absent.removeAll(renames.get(i).renames().keySet());
     }
+    absent.removeAll(givenNames(era));
+    return absent;
+  }
+
+  /** The names that so many renames have given, and not taken away again. */
+  private Set<String> givenNames(int era) {
     Set<String> present = new HashSet<>();
     for (TableChange rename : renames.subList(0, era)) {
       present.removeAll(rename.renames().keySet());
       present.addAll(rename.renames().values());
     }
-    absent.removeAll(present);
-    return absent;
+    return present;
   }
 
   TableRule written() {
@@ -107,6 +118,14 @@ final class SourceRouter {
   /** The rule for the rows of today. */
   TableRule rule() {
     return rule;
+  }
+
+  /** Whether the rule from before an ALTER gives a column other values under its new name. */
+  boolean dependsOnColumnNames(TableChange alter) {
+    int era = renames.stream().map(TableChange::id).toList().indexOf(alter.id());
+    return era >= 0
+        && alter.renames().entrySet().stream()
+            .anyMatch(names -> !versions.get(era).readsAlike(names.getKey(), names.getValue()));
   }
 
   List<Target> targets() {

@@ -140,6 +140,14 @@ public record TableRule(
             .equals(other.routes.stream().map(Route::where).toList());
   }
 
+  /** Whether a column is kept and converted in the same way under both names. */
+  boolean readsAlike(String one, String other) {
+    Encodings encodings = columnRules.encodings();
+    return columnRules.includes(one) == columnRules.includes(other)
+        && Objects.equals(columns.get(one), columns.get(other))
+        && encodings.epochUnit(one) == encodings.epochUnit(other);
+  }
+
   TableRule with(ColumnRules others) {
     return copy(excluded, others);
   }
