@@ -51,6 +51,11 @@ public final class DebeziumFormat {
   /** The table of the last record, if that was a flat row of a file and no delete. */
   private @Nullable SourceTable lastFlatTable;
 
+  private boolean sawChange;
+
+  /** Whether a tombstone without a key came before any change, so that the next must explain it. */
+  private boolean startsWithTombstone;
+
   public DebeziumFormat(SchemaInterner tables) {
     this.tables = tables;
     keys = new RecordKeys(tables, notes);
@@ -113,6 +118,8 @@ public final class DebeziumFormat {
   /** Forgets the last delivery, which may have been cut short. */
   public void begin() {
     lastFlatTable = null;
+    sawChange = false;
+    startsWithTombstone = false;
     notes.begin();
     topics.begin();
     tombstones.begin();
@@ -144,14 +151,25 @@ public final class DebeziumFormat {
     Fields envelope = Metadata.envelope(flat, record.headers());
     SourceTable table = table(envelope.section("source"), record.place().table());
     lastFlatTable = isDelete(envelope) || !topic(record).isEmpty() ? null : table;
+    // Where rows say whether they are deleted, the tombstone's delete ended the file before.
+    if (startsWithTombstone && !sawChange && !envelope.has("deleted")) {
+      markLostTombstone(sink);
+    }
     emit(record, envelope, table, sink, () -> flatChange(record, envelope, named(table), sink));
   }
 
-  public void readTombstone(ConnectRecord record, DecodeContext sink) {
-    if (record.key().payload() == null && lastFlatTable != null) {
+  private void markLostTombstone(DecodeContext sink) {
+    if (lastFlatTable != null) {
       sink.openGap(
           lastFlatTable,
           new Gap(Gap.Kind.UNKNOWN_KEY, "tombstone", "a file has a tombstone without its key"));
+    }
+  }
+
+  public void readTombstone(ConnectRecord record, DecodeContext sink) {
+    if (record.key().payload() == null) {
+      startsWithTombstone |= !sawChange;
+      markLostTombstone(sink);
     }
     // On a topic that may carry several tables, it could otherwise be taken for another's.
     if (record.key().payload() == null
@@ -193,6 +211,7 @@ public final class DebeziumFormat {
       @Nullable SourceTable table,
       DecodeContext sink,
       Supplier<@Nullable Change> reader) {
+    sawChange = true;
     if (table != null) {
       topics.saw(topic(record), table, !tableName(envelope.section("source")).isEmpty(), sink);
     }

@@ -5,6 +5,7 @@ import io.tailrace.decode.read.Place;
 import io.tailrace.model.Column;
 import io.tailrace.model.ColumnType;
 import io.tailrace.model.DecodeContext;
+import io.tailrace.model.Gap;
 import io.tailrace.model.Origin;
 import io.tailrace.model.Outcome;
 import io.tailrace.model.RawRecord;
@@ -102,6 +103,20 @@ public final class RowFile {
             && (topic.isBesideValues() || topic.topic().startsWith("__debezium-heartbeat"))
         ? Optional.of(Outcome.HOUSEKEEPING)
         : Optional.ofNullable(onlyTable).flatMap(this::exclusion);
+  }
+
+  /** Tombstones that lie apart from the other records cannot be put in order among them. */
+  public void markIfTombstones(DecodeContext sink) {
+    TopicFile topic = name.topic();
+    if (topic != null && topic.holdsTombstones(file.location())) {
+      sink.openGap(
+          topic.table(),
+          new Gap(
+              Gap.Kind.UNKNOWN_KEY,
+              "tombstones of " + topic.topic(),
+              file.location()
+                  + " holds tombstones without their offsets, so they were not applied"));
+    }
   }
 
   /**

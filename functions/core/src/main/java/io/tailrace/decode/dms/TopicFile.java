@@ -61,6 +61,11 @@ public record TopicFile(String topic, int partition, long offset, String suffix)
     return BESIDE_VALUES.matcher(suffix).matches();
   }
 
+  /** Confluent's sink writes tombstones as keys alone, to a folder of their own. */
+  boolean holdsTombstones(String location) {
+    return suffix.startsWith(".keys.") && FileName.above(location, 0).endsWith("/tombstone");
+  }
+
   /** Where Confluent's sink writes the keys of this file's records, if it is asked to. */
   public Optional<String> keysLocation(String location) {
     String stem = location.substring(0, location.length() - suffix.length());

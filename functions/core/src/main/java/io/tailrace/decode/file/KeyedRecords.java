@@ -4,7 +4,10 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.tailrace.decode.avro.AvroContainer;
 import io.tailrace.decode.dms.TopicFile;
+import io.tailrace.decode.dms.UnreadableFile;
 import io.tailrace.decode.kafka.Message;
+import io.tailrace.decode.read.RecordSize;
+import io.tailrace.model.Rejection.Reason;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
@@ -14,6 +17,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
+import org.apache.commons.io.input.ProxyInputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,6 +49,11 @@ final class KeyedRecords implements Iterator<Message> {
 
   @Override
   public Message next() {
+    if (!keys.hasNext()) {
+      throw new UnreadableFile(
+          Reason.UNREADABLE,
+          "it has more records than its file of keys. Run `tailrace replay` when that is whole.");
+    }
     return new Message(
         file.topic(),
         file.partition(),
@@ -56,14 +65,16 @@ final class KeyedRecords implements Iterator<Message> {
   }
 
   private static byte @Nullable [] nextOf(Iterator<String> lines) {
-    String line = lines.hasNext() ? lines.next() : "null";
+    String line = lines.next();
     return line.equals("null") ? null : line.getBytes(ISO_8859_1);
   }
 
   /** Each character is a byte, so the record's own reader gets the bytes as they were. */
   static Iterator<String> lines(InputStream content) {
-    return new BufferedReader(new InputStreamReader(content, ISO_8859_1))
+    LineLimit limited = new LineLimit(content);
+    return new BufferedReader(new InputStreamReader(limited, ISO_8859_1))
         .lines()
+        .peek(line -> limited.sinceLastLine = 0)
         .filter(line -> !line.isBlank())
         .iterator();
   }
@@ -81,5 +92,25 @@ final class KeyedRecords implements Iterator<Message> {
         .takeWhile(Objects::nonNull)
         .map(record -> new String(record.toJson(), ISO_8859_1))
         .iterator();
+  }
+
+  /** Refuses a line before it can exhaust the memory. */
+  private static final class LineLimit extends ProxyInputStream {
+    private long sinceLastLine;
+
+    LineLimit(InputStream content) {
+      super(content);
+    }
+
+    @Override
+    protected void afterRead(int count) {
+      sinceLastLine += count;
+      if (sinceLastLine > RecordSize.MAX_READABLE_BYTES) {
+        throw new UnreadableFile(
+            Reason.UNREADABLE,
+            "it or its file of keys has a line of over %d MB. Run `tailrace replay` with more memory."
+                .formatted(RecordSize.MAX_READABLE_BYTES >> 20));
+      }
+    }
   }
 }

@@ -48,6 +48,7 @@ class SmallHeapTest {
   void eachFileIsReadOrRefusedIn256Megabytes() throws Exception {
     String field = "x".repeat(15_000_000);
     Path csv = Files.writeString(folder.resolve("long.csv"), String.join(",", field, field, field));
+    Path json = Files.writeString(folder.resolve("long.json"), field.repeat(10));
     Process reader =
         new ProcessBuilder(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
@@ -58,7 +59,8 @@ class SmallHeapTest {
                 fixture("numbers").toString(),
                 fixture("texts").toString(),
                 fixture("huge").toString(),
-                csv.toString())
+                csv.toString(),
+                json.toString())
             .redirectError(ProcessBuilder.Redirect.INHERIT)
             .start();
 
@@ -67,7 +69,8 @@ class SmallHeapTest {
             numbers -> assertThat(numbers).isEqualTo("20000"),
             texts -> assertThat(texts).isEqualTo("20000"),
             huge -> assertThat(huge).contains("line 1 holds over", "more memory"),
-            line -> assertThat(line).contains("line 1 holds over", "more memory"));
+            line -> assertThat(line).contains("line 1 holds over", "more memory"),
+            keyed -> assertThat(keyed).contains("a line of over", "more memory"));
     assertThat(reader.waitFor()).isZero();
   }
 
@@ -76,6 +79,10 @@ class SmallHeapTest {
     public static void main(String[] files) throws IOException {
       for (String name : files) {
         try (InputStream content = Files.newInputStream(Path.of(name))) {
+          if (name.endsWith(".json")) {
+            System.out.println(KeyedRecords.lines(content).next().length());
+            continue;
+          }
           Lines lines =
               name.endsWith(".csv")
                   ? new CsvLines(content, DmsOptions.NONE, ",")

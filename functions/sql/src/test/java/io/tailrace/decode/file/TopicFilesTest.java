@@ -69,6 +69,42 @@ class TopicFilesTest {
   }
 
   @Test
+  void valuesWaitForAFileOfKeysThatIsTooShort() {
+    try (Lake lake = lake(Lake.ITEMS)) {
+      lake.write("shop.items+0+0000000000.keys.json", "{\"id\":1}");
+      lake.apply("shop.items+0+0000000000.json", row(1, "a"), row(2, "a"), "null");
+      assertThat(lake.reasons()).singleElement().asString().contains("file of keys");
+
+      lake.write("shop.items+0+0000000000.keys.json", "{\"id\":1}", "{\"id\":2}", "{\"id\":1}");
+      lake.replayWith(Lake.ITEMS);
+      assertThat(lake.items()).containsExactly("2|a");
+      assertThat(lake.rejected()).isEmpty();
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aFolderOfTombstonesRaisesAnAlarm(boolean rowsCameFirst) {
+    try (Lake lake = lake(Lake.ITEMS)) {
+      Path rows = lake.write("partition=0/shop.items+0+0000000000.json", row(1, "a"), row(2, "a"));
+      Path keys = lake.write("tombstone/shop.items+0+0000000002.keys.json", "{\"id\":1}");
+      lake.apply(rowsCameFirst ? new Path[] {rows, keys} : new Path[] {keys, rows});
+      assertThat(lake.marks()).containsExactly(Gap.Kind.UNKNOWN_KEY);
+    }
+  }
+
+  @Test
+  void aTombstoneWithoutItsKeyMarksTheTableAlsoAtTheStartOfAFile() {
+    try (Lake lake = lake(Lake.ITEMS)) {
+      lake.apply("shop.items-0-0", row(1, "a"));
+      lake.apply("shop.items-0-1.json", "null", "{\"id\":2,\"__deleted\":\"false\"}");
+      assertThat(lake.marks()).isEmpty();
+      lake.apply("shop.items-0-3.json", "null", row(3, "a"));
+      assertThat(lake.marks()).containsExactly(Gap.Kind.UNKNOWN_KEY);
+    }
+  }
+
+  @Test
   void recordsDealtOutByAFieldMarkTheirTable() {
     try (Lake lake = lake(Lake.ITEMS)) {
       lake.apply("note=a/shop.items+0+0000000000.json", row(1, "a"), row(2, "a"));
