@@ -27,6 +27,9 @@ final class Arrivals {
    */
   record Places(long first, long last, boolean unordered) {}
 
+  /** The last place held for any table's file, since a rule may yet give it another table. */
+  private static final String LAST_HELD = "plain-held";
+
   private final FileStamp file;
   private final SourceTable table;
   private final DecodeContext sink;
@@ -69,9 +72,8 @@ final class Arrivals {
       firstModified(known);
       return FileOrder.ofUnordered(file);
     }
-    String note = "plain-files " + Notes.name(table);
-    Optional<Places> saved = notes.read(note, Places.class);
-    long next = Math.max(file.modified(), saved.map(Places::last).orElse(0L) + 1);
+    Optional<Places> saved = notes.read(placesNote(), Places.class);
+    long next = nextPlace(saved);
     boolean isCopied = sink.sourceSchemas().isCopied(table);
     // A table that was dropped starts again, with none of its files known.
     Places places =
@@ -83,12 +85,28 @@ final class Arrivals {
     }
     Arrival arrival = known().filter(it -> it.place() >= places.first()).orElse(null);
     if (arrival == null) {
-      arrival = remember(new Arrival(next, false));
-      notes.write(note, new Places(places.first(), next, false));
+      Optional<Long> held = notes.read(heldNote(), Long.class);
+      arrival = remember(new Arrival(held.orElse(next), false));
+      notes.write(placesNote(), new Places(Math.min(places.first(), arrival.place()), next, false));
+      held.ifPresent(place -> sink.checkpoints().write(heldNote(), null));
     }
     // With the earliest of times, a repeat also loses to the changes of any log.
     boolean isRepeat = arrival.finished() && known.keepsOnlyLastState();
     return FileOrder.ofPlain(file, arrival.place(), isRepeat ? 1 : Position.UNKNOWN);
+  }
+
+  /** Holds the place of a file that is set aside, or its replay would overwrite later files. */
+  void holdPlace() {
+    if (notes.read(heldNote(), Long.class).isEmpty()) {
+      long place = nextPlace(notes.read(placesNote(), Places.class));
+      notes.write(heldNote(), place);
+      notes.write(LAST_HELD, place);
+    }
+  }
+
+  private long nextPlace(Optional<Places> saved) {
+    long held = notes.read(LAST_HELD, Long.class).orElse(0L);
+    return Math.max(file.modified(), Math.max(held, saved.map(Places::last).orElse(0L)) + 1);
   }
 
   void finish(FileOrder order) {
@@ -113,6 +131,14 @@ final class Arrivals {
     notes.write(contentNote(), arrival);
     notes.write(locationNote(), file);
     return arrival;
+  }
+
+  private String placesNote() {
+    return "plain-files " + Notes.name(table);
+  }
+
+  private String heldNote() {
+    return "%s %s %d %s".formatted(LAST_HELD, file.location(), file.modified(), file.sample());
   }
 
   private String contentNote() {

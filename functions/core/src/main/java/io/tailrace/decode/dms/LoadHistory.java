@@ -131,6 +131,22 @@ final class LoadHistory {
         note, Stream.concat(Stream.of(entry), recent.stream()).limit(MOST_RECENT_CHANGES).toList());
   }
 
+  /** While a table's files are all set aside, a reload passes for its first load. */
+  void markIfOlderThanLoad(FileStamp file) {
+    boolean loadedLater =
+        editions(1).stream()
+            .limit(1)
+            .anyMatch(it -> it.loaded() == FIRST_LOAD && it.file().modified() > file.modified());
+    if (loadedLater && store.apply(file.location()).isEmpty()) {
+      sink.openGap(
+          table.name(),
+          new Gap(
+              Gap.Kind.NEW_SNAPSHOT,
+              name.folder(),
+              file.location() + " was replayed, and may be from before a reload that removed it"));
+    }
+  }
+
   /**
    * Places a load file. When it starts a reload, the table is first emptied or marked.
    *

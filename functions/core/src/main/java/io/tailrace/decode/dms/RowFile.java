@@ -42,6 +42,7 @@ public final class RowFile {
   private final Function<String, Optional<FileStamp>> store;
   private final @Nullable SourceTable onlyTable;
   private @Nullable FileOrder order;
+  private @Nullable LoadHistory history;
 
   /** The store finds the other files of a load by their locations. */
   public RowFile(
@@ -186,6 +187,20 @@ public final class RowFile {
     }
   }
 
+  /** Notes that the file is set aside. */
+  public void holdPlace(DecodeContext sink) {
+    if (order == null && !isFromDms() && name.topic() == null) {
+      new Arrivals(file, name.table(), sink).holdPlace();
+    }
+  }
+
+  /** For a file that was replayed, and may have outlived its folder's content. */
+  public void markIfOlderThanLoad(DecodeContext sink) {
+    if (history != null && order != null && name.kind() != Kind.TRANSACTIONS) {
+      history.markIfOlderThanLoad(file);
+    }
+  }
+
   /** Reads a line that was set aside, under today's rules and at its old position. */
   public static void replay(RawRecord kept, Rules rules, DmsOptions endpoint, DecodeContext sink) {
     LineOrigin origin = LineOrigin.restore(kept);
@@ -267,7 +282,7 @@ public final class RowFile {
 
   private Optional<FileOrder> order(
       KnownTable table, String firstTimestamp, Origin whole, DecodeContext sink) {
-    LoadHistory history =
+    history =
         new LoadHistory(
             table, name, sink, store, location -> FileName.parse(location, rules, endpoint));
     TopicFile topic = name.topic();

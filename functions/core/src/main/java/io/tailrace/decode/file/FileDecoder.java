@@ -233,6 +233,9 @@ public final class FileDecoder {
       }
     } catch (IOException | UncheckedIOException | UnreadableFile e) {
       setAside(file, isJson || isAvro ? null : rows.table(), e, sink);
+      if (!isJson && !isAvro) {
+        rows.holdPlace(sink);
+      }
     }
   }
 
@@ -359,5 +362,8 @@ public final class FileDecoder {
       }
     }
     rows.finish(sink);
+    if (file.isRestored()) {
+      rows.markIfOlderThanLoad(sink);
+    }
   }
 }

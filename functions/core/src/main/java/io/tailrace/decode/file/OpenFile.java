@@ -83,6 +83,11 @@ final class OpenFile implements DataFile, Origin {
     return stamp;
   }
 
+  /** Whether this is the copy that was set aside. */
+  boolean isRestored() {
+    return file instanceof InMemory;
+  }
+
   boolean isGzip() {
     return Arrays.equals(Arrays.copyOf(head, GZIP.length), GZIP);
   }
