@@ -31,6 +31,18 @@ public final class ValueParser {
   private ValueParser() {}
 
   /**
+   * Reads what a database holds. A value that its type cannot carry, such as a zero date, stays
+   * text, which the database takes back.
+   */
+  public static Object parseStored(String text, ColumnType type) {
+    try {
+      return parse(text, type);
+    } catch (InvalidValue e) {
+      return text;
+    }
+  }
+
+  /**
    * Reads text as a kind of value, without holding it to the type's size.
    *
    * @throws InvalidValue if the text is not such a value

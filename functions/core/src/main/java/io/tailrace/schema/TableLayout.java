@@ -97,7 +97,7 @@ public final class TableLayout {
     return cursor.isEmpty()
         ? null
         : IntStream.range(0, types.size())
-            .mapToObj(i -> ValueParser.parse(cursor.get(i), types.get(i)))
+            .mapToObj(i -> ValueParser.parseStored(cursor.get(i), types.get(i)))
             .toArray();
   }
 

@@ -1,8 +1,6 @@
 package io.tailrace.source;
 
 import io.tailrace.model.Column;
-import io.tailrace.model.ColumnType;
-import io.tailrace.model.InvalidValue;
 import io.tailrace.model.ValueParser;
 import io.tailrace.sql.dialect.Sql;
 import java.util.Collection;
@@ -42,7 +40,7 @@ public record Filter(String sql, List<Object> values) {
     return after(
         flavor.quote(order),
         IntStream.range(0, order.size())
-            .mapToObj(i -> asRead(place.get(i), order.get(i).type()))
+            .mapToObj(i -> ValueParser.parseStored(place.get(i), order.get(i).type()))
             .toList());
   }
 
@@ -54,15 +52,6 @@ public record Filter(String sql, List<Object> values) {
     }
     Filter rest = after(columns.subList(1, columns.size()), tuple.subList(1, tuple.size()));
     return of(first + " >= ?", tuple.get(0)).and(of(first + " > ?", tuple.get(0)).join("OR", rest));
-  }
-
-  /** A value that its type cannot carry was read as text, which the server takes back. */
-  private static Object asRead(String text, ColumnType type) {
-    try {
-      return ValueParser.parse(text, type);
-    } catch (InvalidValue zeroDate) {
-      return text;
-    }
   }
 
   public Filter and(Filter other) {

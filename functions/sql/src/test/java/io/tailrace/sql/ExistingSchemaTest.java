@@ -9,6 +9,8 @@ import io.tailrace.rules.Rules;
 import io.tailrace.testing.KafkaRecord;
 import io.tailrace.testing.OnEachServer;
 import io.tailrace.testing.Server;
+import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -25,6 +27,8 @@ class ExistingSchemaTest {
     return "CREATE TABLE %s (id int PRIMARY KEY, p int, FOREIGN KEY (p) REFERENCES %s (id) %s)"
         .formatted(name, parent, action);
   }
+
+  private static final String DAY = "day:int32:'name':'io.debezium.time.Date'";
 
   private static final String PARENT =
       "CREATE TABLE parent (id int PRIMARY KEY, v varchar(40) UNIQUE)";
@@ -85,6 +89,37 @@ class ExistingSchemaTest {
       copy.apply(child.truncate());
       assertThat(copy.rows("SELECT id FROM parent")).isEmpty();
       assertThat(copy.rejected()).isEmpty();
+    }
+  }
+
+  @Test
+  void aZeroDateThatAKeylessTableHoldsStopsNoDelivery() {
+    Topic t = new Topic("shop.t", List.of(), "n:int32", DAY);
+    try (Copy copy =
+        adopting(
+            Server.mysqlFamily(),
+            "SET sql_mode = ''",
+            "CREATE TABLE t (n int, day date)",
+            "INSERT INTO t VALUES (1, '0000-00-00'), (2, '1970-01-02')")) {
+      copy.apply(t.delete(2, 1));
+      assertThat(copy.rows("SELECT n, concat(day) FROM t")).containsExactly("1|0000-00-00");
+    }
+  }
+
+  @Test
+  void aTruncatePagesPastKeysWithAZeroDate() {
+    Topic t = new Topic("shop.t", List.of("day", "n"), DAY, "n:int32");
+    try (Copy copy =
+        adopting(
+            Server.mysqlFamily(),
+            "SET sql_mode = ''",
+            "CREATE TABLE t (day date, n int, PRIMARY KEY (day, n))",
+            IntStream.range(0, 2001)
+                .mapToObj("('0000-00-00', %d)"::formatted)
+                .collect(Collectors.joining(",", "INSERT INTO t VALUES ", "")))) {
+      KafkaRecord truncate = t.truncate();
+      copy.applyEach(t.insert(1, 7), truncate);
+      assertThat(copy.rows("SELECT n FROM t")).containsExactly("7");
     }
   }
 

@@ -81,7 +81,7 @@ final class MySqlValues {
       return row.wasNull() ? null : ValueParser.nearestFloat(ValueText.of(number), type);
     }
     String text = row.getString(index);
-    return text == null ? null : ValueParser.parse(text, type);
+    return text == null ? null : ValueParser.parseStored(text, type);
   }
 
   static boolean isBitColumn(ColumnType type) {
