@@ -84,6 +84,9 @@ public record Position(
     /** The log of trigger capture, which numbers its changes as they are made. */
     public static final int CAPTURE_TRIGGERS = id("capture triggers");
 
+    /** The rows of capture's first copy, whose time is from before capture began. */
+    public static final int CAPTURE_COPY = id("capture copy");
+
     /** Whether all that lies before a committed change's place is committed too. */
     public boolean isInCommitOrder() {
       return name != CAPTURE_TRIGGERS && grade != Grade.LOOSE;

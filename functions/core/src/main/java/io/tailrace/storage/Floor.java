@@ -65,7 +65,9 @@ public record Floor(
           && Precedence.compareLogs(place, log) < 0
           && (!log.isShared() || place.minor() < log.minor());
     }
-    return byClock && clock < time;
+    // A first copy shows the source as it was when it was read, which its time does not tell.
+    boolean copied = place != null && place.name() == Log.CAPTURE_COPY;
+    return byClock && (copied ? Math.max(clock, position.sent() / 1000) : clock) < time;
   }
 
   private boolean wasApplied(Log place, long clock) {

@@ -8,6 +8,7 @@ import io.tailrace.model.Row;
 import io.tailrace.source.Filter;
 import io.tailrace.source.Selection;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,7 +17,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class FirstCopy {
   private static final String STEP = "copy";
-  private static final int LOG = Position.id("capture copy");
 
   /**
    * How far the copy has come.
@@ -31,6 +31,9 @@ final class FirstCopy {
   private final Progress saved;
   private long attempt;
   private long rows;
+
+  /** When a keyless table was read, in epoch nanoseconds, which orders its copy among repairs. */
+  private long readAt = Position.UNKNOWN;
 
   /** The time is in epoch microseconds. A copy that was made for another time is made again. */
   FirstCopy(Run run, Selection table, long time) {
@@ -61,10 +64,15 @@ final class FirstCopy {
     rows = saved.rows();
     CapturedRow.define(table, run.sink());
     run.save(STEP, table.table(), progress(saved.after()));
-    boolean done =
-        run.isKeyless(table)
-            ? run.database().transaction(sql -> readKeyless(keylessDone))
-            : read(saved.after());
+    boolean done;
+    if (run.isKeyless(table)) {
+      long micros = run.database().flavor().probe(run.database()).floor().time();
+      // In whole milliseconds, since rows that share a finer time would pass for repeats.
+      readAt = TimeUnit.MILLISECONDS.toNanos(micros / 1000 + 1);
+      done = run.database().transaction(sql -> readKeyless(keylessDone));
+    } else {
+      done = read(saved.after());
+    }
     if (done) {
       run.save(STEP, table.table(), new Progress(time, attempt, rows, List.of(), true));
     }
@@ -104,8 +112,8 @@ final class FirstCopy {
   }
 
   private void emit(String place, Operation operation, Grade grade, @Nullable Row row) {
-    Log log = new Log(LOG, 0, time, attempt, 0, grade);
-    Position position = new Position(log, time, LOG, rows, Position.UNKNOWN, 0);
+    Log log = new Log(Log.CAPTURE_COPY, 0, time, attempt, 0, grade);
+    Position position = new Position(log, time, Log.CAPTURE_COPY, rows, readAt, 0);
     new CapturedRow(place, table.table(), table.schema(), position, operation, null, row)
         .emit(run.sink());
   }
