@@ -25,6 +25,9 @@ final class MySqlProbe implements ServerProbe {
   private static final long UUID_TICKS_BEFORE_1970 = 0x01B21DD213814000L;
   private static final int UUID_TICKS_PER_MICROSECOND = 10;
 
+  private static final String CAPTURED =
+      "SELECT count(*) FROM tailrace_changes"
+          + " WHERE table_schema = ? AND table_name = ? AND changed_at < ?";
   private static final String SHAPE =
       """
       SELECT concat_ws(' ', partition_name, subpartition_name, create_time)
@@ -94,6 +97,31 @@ final class MySqlProbe implements ServerProbe {
       }
     }
     return logStatus.isEmpty();
+  }
+
+  /** The list of transactions takes a privilege, but a dirty read shows their changes too. */
+  @Override
+  public boolean awaitCapturedWrites(SourceTable table) throws InterruptedException {
+    if (database.tryQuery("SELECT max(id) FROM tailrace_changes", row -> true).isEmpty()) {
+      return true;
+    }
+    String now = database.queryOne("SELECT concat(utc_timestamp(6))", row -> row.getString(1));
+    List<String> values = List.of(table.schema(), table.name(), now);
+    for (int look = 0; look < LOOKS; look++) {
+      if (countCaptured("READ UNCOMMITTED", values) <= countCaptured("READ COMMITTED", values)) {
+        return true;
+      }
+      Thread.sleep(PAUSE_MILLIS);
+    }
+    return false;
+  }
+
+  private long countCaptured(String isolation, List<String> values) {
+    return database.transaction(
+        sql -> {
+          sql.execute("SET TRANSACTION ISOLATION LEVEL " + isolation);
+          return sql.query(CAPTURED, values, row -> row.getLong(1)).get(0);
+        });
   }
 
   private long status(String name) {

@@ -28,6 +28,10 @@ final class PostgresProbe implements ServerProbe {
           + FAMILY
           + ")";
 
+  private static final String CAPTURED_WRITERS =
+      WRITERS
+          + " INTERSECT SELECT virtualtransaction FROM pg_locks JOIN pg_class c ON c.oid = relation"
+          + " WHERE mode = 'RowExclusiveLock' AND relname = 'tailrace_changes'";
   private static final String SHAPE =
       """
       SELECT concat_ws(' ', c.oid, c.relfilenode, a.attnum, a.attname, a.atttypid, a.atttypmod,
@@ -79,15 +83,24 @@ final class PostgresProbe implements ServerProbe {
   /** A writer that stays open has not committed, unless it waits for a standby to answer. */
   @Override
   public boolean awaitCommits(SourceTable table) throws InterruptedException {
-    Set<String> open = new HashSet<>(ask(WRITERS, table));
-    for (int look = 0; look < LOOKS && !open.isEmpty(); look++) {
-      Thread.sleep(PAUSE_MILLIS);
-      open.retainAll(ask(WRITERS, table));
-    }
-    return open.isEmpty()
+    return awaitEnd(WRITERS, table)
         || database
             .tryQuery("SHOW synchronous_standby_names", row -> row.getString(1).isEmpty())
             .orElse(false);
+  }
+
+  @Override
+  public boolean awaitCapturedWrites(SourceTable table) throws InterruptedException {
+    return awaitEnd(CAPTURED_WRITERS, table);
+  }
+
+  private boolean awaitEnd(String writers, SourceTable table) throws InterruptedException {
+    Set<String> open = new HashSet<>(ask(writers, table));
+    for (int look = 0; look < LOOKS && !open.isEmpty(); look++) {
+      Thread.sleep(PAUSE_MILLIS);
+      open.retainAll(ask(writers, table));
+    }
+    return open.isEmpty();
   }
 
   @Override

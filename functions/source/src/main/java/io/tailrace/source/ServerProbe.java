@@ -17,6 +17,11 @@ public interface ServerProbe {
   /** Gives commits that are in the log a moment to become visible, and says whether they have. */
   boolean awaitCommits(SourceTable table) throws InterruptedException;
 
+  /**
+   * Gives the writes that capture's triggers have recorded a moment to end, and says if they have.
+   */
+  boolean awaitCapturedWrites(SourceTable table) throws InterruptedException;
+
   /** Changes when the table is replaced, rewritten or altered, which its events may not show. */
   String fingerprint(SourceTable table);
 }

@@ -16,6 +16,7 @@ import io.tailrace.schema.Rebuild;
 import io.tailrace.schema.Table;
 import io.tailrace.source.Filter;
 import io.tailrace.storage.Floor;
+import io.tailrace.storage.Floors;
 import io.tailrace.storage.TableState;
 import java.time.Duration;
 import java.util.List;
@@ -56,13 +57,21 @@ record TableRepair(Sides sides, TableJob job, long id) {
     Table table = job.table(sides);
     // The changes in flight belong to a table's past, so they are given up only if they cannot fit.
     boolean floored =
-        table.mode() == Mode.MIRROR
+        (table.mode() == Mode.MIRROR && !hasClockFloor(table))
             || !found.exists()
             || !new SourceShape(sides, job, table).differences().isEmpty();
     Floor floor = sides.probe().floor();
     Floor proved = awaitCommits() ? floor : floor.withoutLog();
     sides.log().begin(id, table, job.sources(), () -> floored ? proved : null);
     return floored || table.mode() != Mode.HISTORY;
+  }
+
+  /** Such a floor alone keeps a keyless table from taking its repaired rows a second time. */
+  private boolean hasClockFloor(Table table) {
+    Floors floors = sides.log().state(table).orElseGet(TableState::new).floors();
+    return job.sources().stream()
+        .map(source -> floors.of(table, source))
+        .allMatch(floor -> floor != null && floor.byClock());
   }
 
   private boolean awaitCommits() throws InterruptedException {
@@ -143,6 +152,9 @@ record TableRepair(Sides sides, TableJob job, long id) {
    * is lost and not doubled, and the next round finds it.
    */
   void mendKeyless(Duration settle) throws InterruptedException {
+    if (!awaitCapturedWrites()) {
+      return;
+    }
     try (TableDiff diff = TableDiff.of(new TablePair(sides, job))) {
       if (diff.suspects().count() == 0) {
         job.findings().counted(diff);
@@ -158,7 +170,7 @@ record TableRepair(Sides sides, TableJob job, long id) {
     }
     for (int round = 0; round < KEYLESS_ROUNDS; round++) {
       mendSnapshot(round == 0);
-      if (!job.findings().isClean() || isEqual(settle)) {
+      if (!job.findings().isClean() || !awaitCapturedWrites() || isEqual(settle)) {
         return;
       }
     }
@@ -168,6 +180,19 @@ record TableRepair(Sides sides, TableJob job, long id) {
                 + (sides.probe().floor().log() == null
                     ? "The login cannot read the place in the source's log, so the repair missed changes made while it began. Grant REPLICATION CLIENT, or repair while the table is quiet."
                     : "Start its stream if that is stopped, and look for a trigger on it."));
+  }
+
+  /** Capture gives a change the time of its write, so a floor can pass it before it commits. */
+  private boolean awaitCapturedWrites() throws InterruptedException {
+    for (SourceTable source : job.sources()) {
+      if (!sides.probe().awaitCapturedWrites(source)) {
+        job.findings()
+            .problem(
+                "Not repaired: it has no key, and a transaction that wrote to it is still open. Repair it again when that has ended.");
+        return false;
+      }
+    }
+    return true;
   }
 
   private void mendSnapshot(boolean counts) throws InterruptedException {

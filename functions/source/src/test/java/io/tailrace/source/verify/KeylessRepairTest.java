@@ -17,6 +17,8 @@ import io.tailrace.testing.OnEachServer;
 import io.tailrace.testing.Server;
 import io.tailrace.testing.TestDatabase;
 import java.io.ByteArrayInputStream;
+import java.sql.Connection;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -30,20 +32,74 @@ class KeylessRepairTest {
     try (TestDatabase source = server.newDatabase();
         TestDatabase copy = Server.POSTGRES.newDatabase();
         Engine engine = engine(copy)) {
-      source.execute("CREATE TABLE visits (n int)", "INSERT INTO visits VALUES (1), (1), (2)");
-      Source from = new Source(Connector.of(source.url()), "");
-      try (Installer installer = new Installer(from)) {
-        installer.run(installer.triggers(List.of("visits")));
-      }
-      Capture capture = new Capture(from, List.of(), Rules.NONE);
+      Capture capture = capturedVisits(source);
       engine.deliver(Deadline.NONE, sink -> capture.run(Deadline.NONE, sink));
       source.execute("INSERT INTO visits VALUES (3)");
       copy.execute("DELETE FROM visits WHERE n = 2");
 
       assertThat(repair(source, copy, engine, Duration.ZERO).repaired()).isEqualTo(2);
+      assertThat(repair(source, copy, engine, Duration.ZERO).repaired()).isZero();
       engine.deliver(Deadline.NONE, sink -> capture.run(Deadline.NONE, sink));
       assertThat(copy.values(ROWS)).containsExactly("1", "1", "2", "3");
     }
+  }
+
+  @OnEachServer
+  void aFirstCopyAfterARepairBringsTheChangesSince(Server server) throws InterruptedException {
+    try (TestDatabase source = server.newDatabase();
+        TestDatabase copy = Server.POSTGRES.newDatabase();
+        Engine engine = engine(copy)) {
+      Capture capture = capturedVisits(source);
+      repair(source, copy, engine, Duration.ZERO);
+      source.execute("INSERT INTO visits VALUES (3)", "DELETE FROM visits WHERE n = 2");
+
+      engine.deliver(Deadline.NONE, sink -> capture.run(Deadline.NONE, sink));
+      assertThat(copy.values(ROWS)).containsExactly("1", "1", "3");
+
+      copy.execute("DELETE FROM visits WHERE n = 3");
+      install(source);
+      repair(source, copy, engine, Duration.ZERO);
+      source.execute("INSERT INTO visits VALUES (4)");
+      engine.deliver(Deadline.NONE, sink -> capture.run(Deadline.NONE, sink));
+      source.execute("DELETE FROM visits WHERE n = 1");
+      engine.deliver(Deadline.NONE, sink -> capture.run(Deadline.NONE, sink));
+      assertThat(copy.values(ROWS)).containsExactly("3", "4");
+    }
+  }
+
+  @OnEachServer
+  void aTransactionThatIsOpenDuringARepairIsNotLost(Server server) throws Exception {
+    try (TestDatabase source = server.newDatabase();
+        TestDatabase copy = Server.POSTGRES.newDatabase();
+        Engine engine = engine(copy);
+        Connection writer = source.connect();
+        Statement statement = writer.createStatement()) {
+      Capture capture = capturedVisits(source);
+      engine.deliver(Deadline.NONE, sink -> capture.run(Deadline.NONE, sink));
+      copy.execute("DELETE FROM visits WHERE n = 2");
+      writer.setAutoCommit(false);
+      statement.execute("INSERT INTO visits VALUES (3)");
+
+      TableResult result = repair(source, copy, engine, Duration.ZERO);
+      writer.commit();
+      engine.deliver(Deadline.NONE, sink -> capture.run(Deadline.NONE, sink));
+
+      assertThat(copy.values(ROWS)).contains("3");
+      assertThat(result.problems()).singleElement().asString().contains("still open");
+    }
+  }
+
+  private static Capture capturedVisits(TestDatabase source) {
+    source.execute("CREATE TABLE visits (n int)", "INSERT INTO visits VALUES (1), (1), (2)");
+    return install(source);
+  }
+
+  private static Capture install(TestDatabase source) {
+    Source from = new Source(Connector.of(source.url()), "");
+    try (Installer installer = new Installer(from)) {
+      installer.run(installer.triggers(List.of("visits")));
+    }
+    return new Capture(from, List.of(), Rules.NONE);
   }
 
   @Test
