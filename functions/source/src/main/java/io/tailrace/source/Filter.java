@@ -34,7 +34,8 @@ public record Filter(String sql, List<Object> values) {
    * @param place the text of each column in the last row that was read, or nothing for all rows
    */
   public static Filter after(Flavor flavor, List<Column> order, List<String> place) {
-    if (place.isEmpty()) {
+    // A place under another key says nothing, and starting over only repeats rows.
+    if (place.size() != order.size()) {
       return ALL;
     }
     return after(

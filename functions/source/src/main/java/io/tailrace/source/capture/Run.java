@@ -101,8 +101,7 @@ record Run(
     }
     List<Column> columns = table.columns(order);
     List<String> quoted = database.flavor().quote(columns);
-    // A place under another key says nothing, and starting over only repeats rows.
-    List<String> place = after.size() == order.size() ? after : List.of();
+    List<String> place = after;
     while (hasTime.getAsBoolean()) {
       Filter rest = filter.and(Filter.after(database.flavor(), columns, place));
       Row[] last = new Row[1];
