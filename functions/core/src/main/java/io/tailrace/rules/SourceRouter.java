@@ -82,12 +82,21 @@ final class SourceRouter {
     if (leaks || ShadowTables.isGhost(source)) {
       return own.asExcluded();
     }
-    List<TableRule> former = links.names(source).stream().map(rules::forTable).toList();
-    return former.stream()
-        .filter(TableRule::namesTable)
+    List<SourceTable> names = links.names(source);
+    return names.stream()
+        .filter(name -> rules.forTable(name).namesTable())
         .findFirst()
-        .or(() -> former.stream().filter(TableRule::hidesAnything).findFirst())
+        .filter(name -> !entersHiding(own, name, rules))
+        .map(rules::forTable)
+        .or(() -> names.stream().map(rules::forTable).filter(TableRule::hidesAnything).findFirst())
         .orElse(own);
+  }
+
+  /** Whether a rename takes a table that hid nothing into a pattern that hides. */
+  private static boolean entersHiding(TableRule pattern, SourceTable former, Rules rules) {
+    return pattern.hidesAnything()
+        && !pattern.matches(former)
+        && !rules.forTable(former).hidesAnything();
   }
 
   /** Those of these names that the table is known not to have had after so many renames. */

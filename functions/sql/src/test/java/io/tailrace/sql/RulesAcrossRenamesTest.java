@@ -50,6 +50,21 @@ class RulesAcrossRenamesTest {
   }
 
   @Test
+  void aTableThatIsRenamedIntoAHidingPatternIsHidden() {
+    try (Copy copy =
+        copy(
+            "{source: shop.t, columns: {n: bigint}},"
+                + " {source: 'shop.secret_*', mask: {pin: redact}}")) {
+      source.create("t", "pin", "n").put("t", 1, 10).renameTable("t", "secret_t");
+      source.put("secret_t", 2, 20);
+      catchUp(copy);
+
+      assertThat(copy.rows("SELECT id, pin FROM secret_t")).containsExactly("2|***");
+      assertThat(copy.gaps("secret_t")).isNotEmpty();
+    }
+  }
+
+  @Test
   void aDeleteDoesNotCarryARenamedColumnIn() {
     try (Copy copy = copy("{source: shop.t, mask: {pin: redact}, change_log: log}")) {
       source.create("t", "pin", "n").put("t", 1, 10);
