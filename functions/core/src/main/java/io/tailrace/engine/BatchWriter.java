@@ -53,10 +53,6 @@ final class BatchWriter {
     return new Batch(tables);
   }
 
-  void connect(Deadline deadline) {
-    retrier.run(deadline, () -> {});
-  }
-
   /**
    * Sends a batch's next edits, in a transaction that {@link #commit} continues or drops. A failure
    * is passed over here, since it shows again when the whole batch is written.

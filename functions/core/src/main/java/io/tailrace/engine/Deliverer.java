@@ -18,7 +18,6 @@ final class Deliverer {
   private final BatchWriter writer;
   private final SourceTracker tracker;
   private final SourceDdl ddl;
-  private boolean isFirstDelivery = true;
 
   Deliverer(
       Destination destination,
@@ -55,10 +54,6 @@ final class Deliverer {
             return retrier.read(deadline, () -> question.apply(destination.catalog()));
           }
         };
-    if (isFirstDelivery) {
-      isFirstDelivery = false;
-      pipeline.connectAhead();
-    }
     tracker.forgetIfOld();
     new Delivery(router, pipeline, tracker, tables, ddl, afterCommit).run(decoder);
     pipeline.finish();

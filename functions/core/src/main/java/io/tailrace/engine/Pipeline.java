@@ -46,15 +46,6 @@ final class Pipeline {
     return batch;
   }
 
-  /** Connects while the first records are decoded. In a new process, each takes a while. */
-  void connectAhead() {
-    inBackground(
-        () -> {
-          writer.connect(deadline);
-          return Sent.WITHOUT_WAITING;
-        });
-  }
-
   /** Starts a new batch if this one is full. */
   void makeRoom() {
     if (batch.bytes() < limits.batchBytes() && !lacksTable()) {
