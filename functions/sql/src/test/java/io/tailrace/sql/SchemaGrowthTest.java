@@ -14,9 +14,12 @@ import io.tailrace.testing.KafkaRecord;
 import io.tailrace.testing.OnEachServer;
 import io.tailrace.testing.Server;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 
 /** Guarantees 5 and 6: schemas only grow, and only where Tailrace should write. */
 class SchemaGrowthTest {
@@ -36,6 +39,25 @@ class SchemaGrowthTest {
       assertThat(copy.rows("SELECT id, region, seen FROM t"))
           .containsExactly("1|null|null", "2|V|null", "3|null|null");
       assertThat(copy.gaps("t")).containsExactly(Gap.Kind.SCHEMA_CHANGE);
+    }
+  }
+
+  @Test
+  void postgresKeepsTheShortValuesOfAWideRowInThatRow() {
+    Topic wide =
+        Topic.keyed(
+            "wide",
+            IntStream.range(0, 150).mapToObj(i -> "c" + i + ":string").toArray(String[]::new));
+    Object[] row = new Object[151];
+    Arrays.setAll(row, i -> i == 0 ? (Object) 1 : new UUID(i, -i).toString());
+    try (Copy copy = new Copy(Server.POSTGRES)) {
+      copy.apply(wide.insert(row));
+
+      assertThat(copy.rows("SELECT c149 FROM wide")).containsExactly(row[150].toString());
+      assertThat(
+              copy.rows(
+                  "SELECT pg_relation_size(reltoastrelid) FROM pg_class WHERE oid = 'wide'::regclass"))
+          .containsExactly("0");
     }
   }
 

@@ -24,6 +24,14 @@ record PostgresDdl(Sql sql, PostgresNames names) implements Ddl {
   static final String GIVE_WAY = "SET LOCAL lock_timeout = '400ms'";
 
   /**
+   * The server shrinks each row to 2 kB. With many short values, that moves them to the TOAST table
+   * one by one, which costs more than all the rest of a write.
+   */
+  private static final String ROWS_STAY_WHOLE = " WITH (toast_tuple_target = 8160)";
+
+  private static final int MANY_COLUMNS = 100;
+
+  /**
    * A domain is described by its base type, whose size a cast to the domain would cut to. A table
    * without columns gives one row of NULLs.
    */
@@ -103,7 +111,8 @@ record PostgresDdl(Sql sql, PostgresNames names) implements Ddl {
       }
     }
     if (!parts.isEmpty()) {
-      String form = creates ? "CREATE TABLE %s (%s)" : "ALTER TABLE %s %s";
+      String storage = plan.added().size() > MANY_COLUMNS ? ROWS_STAY_WHOLE : "";
+      String form = creates ? "CREATE TABLE %s (%s)" + storage : "ALTER TABLE %s %s";
       statements.add(0, form.formatted(table, String.join(", ", parts)));
     }
     if (plan.before().adopted() && !statements.isEmpty() && lacksReplicaIdentity(table)) {
