@@ -33,7 +33,7 @@ final class DdlRecorder {
     links = storedLinks;
   }
 
-  /** Returns whether any of it is new. */
+  /** Returns whether it has cascades that are yet to be held against earlier deletes. */
   boolean record(SchemaChange change, SchemaEditor editor) {
     for (TableChange table : change.tables()) {
       if (!history(table.table()).has(table.id())) {
@@ -54,10 +54,13 @@ final class DdlRecorder {
     if (!links.equals(storedLinks)) {
       editor.checkpoint(DdlCodec.LINKS, DdlCodec.of(links));
     }
-    if (!changed.isEmpty() && !change.cascades().isEmpty()) {
-      editor.checkpoint(DdlCodec.newCascades(change), "unchecked");
+    if (change.cascades().isEmpty()) {
+      return false;
+    } else if (changed.isEmpty()) {
+      return catalog.checkpoint(DdlCodec.newCascades(change)).isPresent();
     }
-    return !changed.isEmpty();
+    editor.checkpoint(DdlCodec.newCascades(change), "unchecked");
+    return true;
   }
 
   /** The tables whose copies a record may bear on. */

@@ -113,13 +113,12 @@ final class Delivery implements DecodeContext {
   @Override
   public void alter(SchemaChange change) {
     if (!change.tables().isEmpty()) {
-      inquiry.ask(catalog -> ddl.record(change));
+      boolean unchecked = inquiry.ask(catalog -> ddl.record(change));
       List<Cascade> missed = inquiry.ask(catalog -> ddl.follow(change));
       sources.forgetAnswers();
-      String unchecked = DdlCodec.newCascades(change);
-      if (!change.cascades().isEmpty() && checkpoints.read(unchecked).isPresent()) {
+      if (unchecked) {
         missed.forEach(pipeline.batch()::add);
-        checkpoints.write(unchecked, null);
+        checkpoints.write(DdlCodec.newCascades(change), null);
       }
     }
     skip(Outcome.HOUSEKEEPING);

@@ -44,7 +44,10 @@ final class SourceDdl {
     return links;
   }
 
-  /** Stores a record, and says whether it is new. It commits, and is safe to repeat. */
+  /**
+   * Stores a record, and says whether its cascades are still unchecked. It commits, and is safe to
+   * repeat.
+   */
   boolean record(SchemaChange change) {
     destination.install();
     return destination
