@@ -4,7 +4,6 @@ import io.tailrace.config.InvalidSetting;
 import io.tailrace.engine.Engine;
 import io.tailrace.engine.TableStatus;
 import io.tailrace.engine.TableStatus.SchemaChange;
-import io.tailrace.model.Column;
 import io.tailrace.model.KnownSource;
 import io.tailrace.model.SourceTable;
 import java.time.Duration;
@@ -111,7 +110,7 @@ final class StatusCommand implements Callable<Integer> {
     }
     Map<SourceTable, List<String>> sources = new HashMap<>();
     for (KnownSource source : engine.sources()) {
-      sources.put(source.table(), source.schema().columns().stream().map(Column::name).toList());
+      sources.put(source.table(), source.schema().names());
     }
     if (!sources.isEmpty()) {
       engine.rules().unmatched(sources).forEach(terminal.err()::println);

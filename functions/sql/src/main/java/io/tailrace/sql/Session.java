@@ -128,7 +128,7 @@ final class Session {
     }
   }
 
-  /** Carries out a plan under the DDL lock, and returns its statements. */
+  /** Carries out a plan, and returns its statements. The caller holds the DDL lock. */
   List<String> evolve(SchemaPlan plan) throws SQLException {
     return catalog.evolve(rebuilds.quick(plan));
   }

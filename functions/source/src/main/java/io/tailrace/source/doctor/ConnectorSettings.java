@@ -2,6 +2,7 @@ package io.tailrace.source.doctor;
 
 import io.tailrace.config.InvalidSetting;
 import io.tailrace.model.SourceTable;
+import io.tailrace.sql.audit.AuditScope;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -10,7 +11,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
-import java.util.regex.PatternSyntaxException;
 import java.util.stream.Stream;
 
 /** The settings of one Debezium connector, as Debezium reads them. */
@@ -115,7 +115,7 @@ public final class ConnectorSettings {
         name ->
             get(name).stream()
                 .flatMap(BETWEEN_PATTERNS::splitAsStream)
-                .map(text -> compile(text.strip(), name))
+                .map(text -> AuditScope.pattern(text.strip(), name))
                 .toList());
   }
 
@@ -125,15 +125,5 @@ public final class ConnectorSettings {
         .map(alias -> "transforms." + alias.strip() + ".")
         .filter(prefix -> get(prefix + "type").orElse("").endsWith(simpleName))
         .toList();
-  }
-
-  private static Pattern compile(String text, String setting) {
-    try {
-      return Pattern.compile(text, Pattern.CASE_INSENSITIVE);
-    } catch (PatternSyntaxException e) {
-      throw new InvalidSetting(
-          "The connector's %s takes regular expressions, and `%s` is none: %s."
-              .formatted(setting, text, e.getDescription()));
-    }
   }
 }

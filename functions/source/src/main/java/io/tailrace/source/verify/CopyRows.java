@@ -135,7 +135,7 @@ final class CopyRows {
   /** Whether a current row lacks a value in one of the columns with these source names. */
   boolean hasNullIn(List<String> columns) {
     return columns.stream()
-        .map(name -> flavor().quote(table.columns().get(table.indexOf(name)).name()))
+        .map(name -> flavor().quote(table.column(name).name()))
         .anyMatch(
             name -> database.hasRows(selection.table(), current.and(Filter.of(name + " IS NULL"))));
   }

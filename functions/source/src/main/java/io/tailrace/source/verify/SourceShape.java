@@ -60,8 +60,7 @@ record SourceShape(Sides sides, TableJob job, Table table) {
         doubtful.add(change.to());
       }
     }
-    outgrown(doubtful)
-        .forEach(name -> types.put(name, table.columns().get(table.indexOf(name)).type()));
+    outgrown(doubtful).forEach(name -> types.put(name, table.column(name).type()));
     return Optional.of(schema(types, key));
   }
 

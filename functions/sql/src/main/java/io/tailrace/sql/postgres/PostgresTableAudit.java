@@ -3,7 +3,6 @@ package io.tailrace.sql.postgres;
 import static io.tailrace.sql.postgres.PostgresAudit.quoted;
 import static io.tailrace.sql.postgres.PostgresNames.quote;
 
-import io.tailrace.config.InvalidSetting;
 import io.tailrace.model.SourceTable;
 import io.tailrace.sql.audit.AuditScope;
 import io.tailrace.sql.audit.AuditedTable;
@@ -15,8 +14,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Pattern;
-import java.util.regex.PatternSyntaxException;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -96,17 +93,9 @@ record PostgresTableAudit(
     return Stream.of(scope.setting(SETS_IDENTITY).orElse("").split(","))
         .map(entry -> entry.strip().split("\\s*:\\s*(?=\\w+$)"))
         .filter(entry -> entry.length == 2 && entry[1].equalsIgnoreCase("FULL"))
-        .anyMatch(entry -> tablePattern(entry[0]).matcher(table.toString()).matches());
-  }
-
-  private static Pattern tablePattern(String text) {
-    try {
-      return Pattern.compile(text, Pattern.CASE_INSENSITIVE);
-    } catch (PatternSyntaxException e) {
-      throw new InvalidSetting(
-          "The connector's %s takes regular expressions, and `%s` is none: %s."
-              .formatted(SETS_IDENTITY, text, e.getDescription()));
-    }
+        .anyMatch(
+            entry ->
+                AuditScope.pattern(entry[0], SETS_IDENTITY).matcher(table.toString()).matches());
   }
 
   private static String makeFull(SourceTable table) {
