@@ -114,24 +114,25 @@ public final class FileDecoder {
     switch (kept.format()) {
       case RowFile.KEPT_LINE -> RowFile.replay(kept, rules, endpoint, sink);
       case OpenFile.KEPT_WHOLE -> read(OpenFile.restore(kept), sink);
-      case OpenFile.KEPT_RECORD_REFERENCE -> replayLongRecord(kept, sink);
-      default -> {
-        FileStamp stamp = OpenFile.stampOf(kept);
-        store
-            .find(stamp.location())
-            .ifPresentOrElse(file -> read(file, sink), () -> keepMissing(kept, stamp, sink));
-      }
+      default -> replayReference(kept, sink);
     }
   }
 
-  /** Its number means nothing in a file with other content. */
-  private void replayLongRecord(RawRecord kept, DecodeContext sink) {
+  /** Other content at the location says nothing of the rows that were set aside. */
+  private void replayReference(RawRecord kept, DecodeContext sink) {
     FileStamp stamp = OpenFile.stampOf(kept);
     OpenFile file = store.find(stamp.location()).map(OpenFile::new).orElse(null);
-    if (file == null || !file.version().equals(stamp.contentName())) {
+    if (file == null || !file.isMeantBy(stamp)) {
       keepMissing(kept, stamp, sink);
-      return;
+    } else if (kept.format().equals(OpenFile.KEPT_RECORD_REFERENCE)) {
+      replayLongRecord(kept, stamp, file, sink);
+    } else {
+      read(file, FileProgress.NONE, sink);
     }
+  }
+
+  private void replayLongRecord(
+      RawRecord kept, FileStamp stamp, OpenFile file, DecodeContext sink) {
     try (InputStream content = file.content()) {
       RecordFile json = recordFile(stamp, rowFile(stamp), sink);
       jsonLines.decodeLong(content, json, number -> kept, OpenFile.recordNumberOf(kept), sink);
@@ -151,8 +152,8 @@ public final class FileDecoder {
   private void keepMissing(RawRecord kept, FileStamp stamp, DecodeContext sink) {
     new UnreadableFile(
             Reason.UNREADABLE,
-            "only its location was kept, and it is no longer there. Put it back and run `tailrace"
-                + " replay`, or discard this record.")
+            "only its location was kept, and it is no longer there or has other content. Put it"
+                + " back and run `tailrace replay`, or discard this record if another file replaces it.")
         .setAside(new KeptOrigin(stamp.location(), kept), rowFile(stamp).table(), sink);
   }
 

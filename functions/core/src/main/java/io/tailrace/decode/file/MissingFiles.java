@@ -24,13 +24,14 @@ public final class MissingFiles {
 
   /** The file is gone. The mark is taken back if a file is later read at its location. */
   public void vanished(String location, DecodeContext sink) {
-    report(location, vanishedAt(location), sink);
+    report(location, "", vanishedAt(location), sink);
   }
 
   /** Other content took the file's place, so reading that location settles nothing. */
   public void overwritten(String location, String version, DecodeContext sink) {
     report(
         location,
+        version,
         new Gap(
             Gap.Kind.VANISHED_FILE,
             location + " " + version,
@@ -50,7 +51,7 @@ public final class MissingFiles {
   }
 
   /** Where no table can be marked, a set-aside record raises the alarm. */
-  private void report(String location, Gap gap, DecodeContext sink) {
+  private void report(String location, String version, Gap gap, DecodeContext sink) {
     RowFile file = RowFile.missing(rules, endpoint, location);
     SourceTable table = file.table();
     Optional<Outcome> exclusion = file.exclusion();
@@ -62,7 +63,7 @@ public final class MissingFiles {
       sink.openGap(table, gap);
     } else {
       sink.reject(
-          new KeptOrigin(location, OpenFile.referenceToMissing(location)),
+          new KeptOrigin(location, OpenFile.referenceToMissing(location, version)),
           null,
           new Rejection(
               Reason.UNREADABLE,

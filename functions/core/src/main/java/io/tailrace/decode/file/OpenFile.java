@@ -51,10 +51,14 @@ final class OpenFile implements DataFile, Origin {
     return Json.MAPPER.readValue(kept.content(), 0, endOfStamp(kept), FileStamp.class);
   }
 
-  /** Stands for a file that is not there, so that it is read if it comes back. */
-  static RawRecord referenceToMissing(String location) {
+  /**
+   * Stands for a file that is not there, so that it is read if it comes back.
+   *
+   * @param version that of the missing content, or empty if any will do
+   */
+  static RawRecord referenceToMissing(String location, String version) {
     return new RawRecord(
-        KEPT_REFERENCE, Json.MAPPER.writeValueAsBytes(FileStamp.ofMissing(location)));
+        KEPT_REFERENCE, Json.MAPPER.writeValueAsBytes(new FileStamp(location, 0, "", version)));
   }
 
   /** The file inside a record of the format {@link #KEPT_WHOLE}. */
@@ -81,6 +85,14 @@ final class OpenFile implements DataFile, Origin {
 
   FileStamp stamp() {
     return stamp;
+  }
+
+  /** Whether this has the content that a reference to its location stands for. */
+  boolean isMeantBy(FileStamp reference) {
+    // An event names an eTag without the quotes that the store puts around it.
+    return reference.sample().isEmpty()
+        ? file.version().contains(reference.version())
+        : version().equals(reference.contentName());
   }
 
   /** Whether this is the copy that was set aside. */

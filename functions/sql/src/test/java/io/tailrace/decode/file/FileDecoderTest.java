@@ -118,6 +118,35 @@ class FileDecoderTest {
   }
 
   @Test
+  void aLargeFileThatWasOverwrittenStaysSetAside() {
+    try (Lake lake = lake()) {
+      lake.apply("shop/items.csv", "id,note", numbered(300, "x".repeat(4000)));
+      lake.apply("shop/items.csv", "id,note", "300,new");
+      lake.replayWith(Lake.ITEMS);
+      assertThat(lake.items()).containsExactly("300|new");
+      assertThat(lake.reasons()).singleElement().asString().contains("no longer there");
+    }
+  }
+
+  @Test
+  void theFileThatOverwroteAnUnreadOneDoesNotSettleIt() {
+    try (Lake lake = lake(Lake.ITEMS)) {
+      String name = "CDC_TXN-20260301080100123.csv";
+      DataFile first = DataFile.of(lake.write(name, "I,items,shop,1,a"));
+      String version = first.version();
+      lake.write(name, "I,items,shop,2,b");
+      lake.reportOverwritten(first.location(), version);
+      lake.replayWith(Lake.ITEMS);
+      assertThat(lake.rejected()).hasSize(1);
+
+      lake.write(name, "I,items,shop,1,a");
+      lake.replayWith(Lake.ITEMS);
+      assertThat(lake.items()).containsExactly("1|a");
+      assertThat(lake.rejected()).isEmpty();
+    }
+  }
+
+  @Test
   void aLongRecordIsKeptByItsPlaceAndReplayedAtItsPosition() throws IOException {
     int length = 33 << 20;
     String change =

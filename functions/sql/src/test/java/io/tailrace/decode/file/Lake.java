@@ -98,6 +98,11 @@ public final class Lake implements AutoCloseable {
     return finished.get();
   }
 
+  void reportOverwritten(String location, String version) {
+    engine.deliver(
+        Deadline.NONE, sink -> decoder().missingFiles().overwritten(location, version, sink));
+  }
+
   public void restartWith(String... rules) {
     engine.close();
     engine = engine(rules);
