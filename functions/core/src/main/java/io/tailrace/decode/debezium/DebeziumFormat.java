@@ -53,8 +53,8 @@ public final class DebeziumFormat {
 
   private boolean sawChange;
 
-  /** Whether a tombstone without a key came before any change, so that the next must explain it. */
-  private boolean startsWithTombstone;
+  /** A file's tombstone without a key that came before any change, and is yet to be explained. */
+  private @Nullable Place leadingTombstone;
 
   public DebeziumFormat(SchemaInterner tables) {
     this.tables = tables;
@@ -119,7 +119,7 @@ public final class DebeziumFormat {
   public void begin() {
     lastFlatTable = null;
     sawChange = false;
-    startsWithTombstone = false;
+    leadingTombstone = null;
     notes.begin();
     topics.begin();
     tombstones.begin();
@@ -134,6 +134,10 @@ public final class DebeziumFormat {
   public void finish(DecodeContext sink) {
     documents.settleDoubts(sink);
     tombstones.finish(sink);
+    SourceTable table = leadingTombstone == null ? null : leadingTombstone.table();
+    if (table != null && !tombstones.filesHoldDeletes(table, sink)) {
+      markLostTombstone(table, sink);
+    }
   }
 
   public void readEnvelope(ConnectRecord record, Fields envelope, DecodeContext sink) {
@@ -152,24 +156,26 @@ public final class DebeziumFormat {
     SourceTable table = table(envelope.section("source"), record.place().table());
     lastFlatTable = isDelete(envelope) || !topic(record).isEmpty() ? null : table;
     // Where rows say whether they are deleted, the tombstone's delete ended the file before.
-    if (startsWithTombstone && !sawChange && !envelope.has("deleted")) {
-      markLostTombstone(sink);
+    if (leadingTombstone != null && !envelope.has("deleted")) {
+      markLostTombstone(lastFlatTable, sink);
     }
     emit(record, envelope, table, sink, () -> flatChange(record, envelope, named(table), sink));
   }
 
-  private void markLostTombstone(DecodeContext sink) {
-    if (lastFlatTable != null) {
+  private static void markLostTombstone(@Nullable SourceTable table, DecodeContext sink) {
+    if (table != null) {
       sink.openGap(
-          lastFlatTable,
+          table,
           new Gap(Gap.Kind.UNKNOWN_KEY, "tombstone", "a file has a tombstone without its key"));
     }
   }
 
   public void readTombstone(ConnectRecord record, DecodeContext sink) {
     if (record.key().payload() == null) {
-      startsWithTombstone |= !sawChange;
-      markLostTombstone(sink);
+      if (!sawChange && topic(record).isEmpty()) {
+        leadingTombstone = record.place();
+      }
+      markLostTombstone(lastFlatTable, sink);
     }
     // On a topic that may carry several tables, it could otherwise be taken for another's.
     if (record.key().payload() == null
@@ -212,6 +218,7 @@ public final class DebeziumFormat {
       DecodeContext sink,
       Supplier<@Nullable Change> reader) {
     sawChange = true;
+    leadingTombstone = null;
     if (table != null) {
       topics.saw(topic(record), table, !tableName(envelope.section("source")).isEmpty(), sink);
     }
@@ -220,6 +227,9 @@ public final class DebeziumFormat {
       SourceTable suggested = record.place().table();
       boolean ownTopic = table != null && suggested != null && table.mayBe(suggested);
       tombstones.sawDelete(record, !ownTopic || !(record.key().payload() instanceof Fields));
+      if (ownTopic && suggested != null && topic(record).isEmpty()) {
+        tombstones.sawDeleteInFile(suggested, sink);
+      }
     }
     if (change != null) {
       sink.accept(change);

@@ -17,6 +17,8 @@ final class StreamNotes {
     UNMATCHED_COLUMN,
     /** Of a table: the time, stream and offset of an envelope that had a record key. */
     KEYED_AT,
+    /** Of a table: its files hold deletes as records. */
+    DELETES_IN_FILES,
     /** Of a topic: its deletes have come with made-up keys. */
     MADE_UP_KEYS,
     /** Of a topic: a table on it that the rules exclude. */

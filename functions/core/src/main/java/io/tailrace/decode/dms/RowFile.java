@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -107,9 +108,9 @@ public final class RowFile {
   }
 
   /** Tombstones that lie apart from the other records cannot be put in order among them. */
-  public void markIfTombstones(DecodeContext sink) {
+  public void markIfTombstones(Predicate<String> exists, DecodeContext sink) {
     TopicFile topic = name.topic();
-    if (topic != null && topic.holdsTombstones(file.location())) {
+    if (topic != null && topic.holdsTombstones(file.location(), exists)) {
       sink.openGap(
           topic.table(),
           new Gap(

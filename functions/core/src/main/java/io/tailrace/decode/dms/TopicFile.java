@@ -3,7 +3,9 @@ package io.tailrace.decode.dms;
 import io.tailrace.decode.read.TopicNames;
 import io.tailrace.model.SourceTable;
 import io.tailrace.rules.Rules;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -28,6 +30,15 @@ public record TopicFile(String topic, int partition, long offset, String suffix)
               + "(?<!(?:19|20)\\d\\d)-(0|[1-9]\\d{0,2})-(?!20\\d\\d(?:\\.|$))(0|[1-9]\\d{0,17})"
               + "((?:\\.(?:jsonl?|parquet|avro))?(?:\\.(?:gz|snappy|zst))?)");
   private static final Pattern BESIDE_VALUES = Pattern.compile("\\.(keys|headers)\\..*");
+  private static final List<String> VALUE_SUFFIXES =
+      List.of(
+          ".json",
+          ".json.gz",
+          ".avro",
+          ".parquet",
+          ".snappy.parquet",
+          ".gz.parquet",
+          ".zstd.parquet");
 
   /** Nothing for any other name, or for one that a rule gives as a table's name. */
   static Optional<TopicFile> parse(String location, Rules rules) {
@@ -61,14 +72,25 @@ public record TopicFile(String topic, int partition, long offset, String suffix)
     return BESIDE_VALUES.matcher(suffix).matches();
   }
 
-  /** Confluent's sink writes tombstones as keys alone, to a folder of their own. */
-  boolean holdsTombstones(String location) {
-    return suffix.startsWith(".keys.") && FileName.above(location, 0).endsWith("/tombstone");
+  /**
+   * Confluent's sink writes tombstones as keys alone, to a folder that may have any name. It stores
+   * other keys after their values, which may be in another format.
+   */
+  boolean holdsTombstones(String location, Predicate<String> exists) {
+    return suffix.startsWith(".keys.")
+        && (FileName.above(location, 0).endsWith("/tombstone")
+            || Stream.concat(Stream.of(suffix.substring(".keys".length())), VALUE_SUFFIXES.stream())
+                .distinct()
+                .noneMatch(values -> exists.test(stem(location) + values)));
+  }
+
+  private String stem(String location) {
+    return location.substring(0, location.length() - suffix.length());
   }
 
   /** Where Confluent's sink writes the keys of this file's records, if it is asked to. */
   public Optional<String> keysLocation(String location) {
-    String stem = location.substring(0, location.length() - suffix.length());
+    String stem = stem(location);
     return stem.endsWith("+%d+%010d".formatted(partition, offset))
         ? Optional.of(stem + ".keys" + suffix)
         : Optional.empty();

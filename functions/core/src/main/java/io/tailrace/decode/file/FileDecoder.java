@@ -177,7 +177,7 @@ public final class FileDecoder {
 
   private void read(OpenFile file, FileProgress progress, DecodeContext sink) {
     RowFile rows = rowFile(file.stamp());
-    rows.markIfTombstones(sink);
+    rows.markIfTombstones(location -> store.find(location).isPresent(), sink);
     Outcome exclusion = rows.exclusion().orElse(null);
     // JSON records may name other tables than their file does.
     if (exclusion != null

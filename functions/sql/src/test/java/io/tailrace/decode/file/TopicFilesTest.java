@@ -105,6 +105,44 @@ class TopicFilesTest {
   }
 
   @Test
+  void keysWithoutValuesAreTombstonesInAnyFolder() {
+    try (Lake lake = lake(Lake.ITEMS)) {
+      lake.apply(
+          lake.write("partition=0/shop.items+0+0000000000.json", row(1, "a")),
+          lake.write("partition=0/shop.items+0+0000000000.keys.avro", ""));
+      assertThat(lake.marks()).isEmpty();
+      lake.apply("deleted/shop.items+0+0000000001.keys.json", "{\"id\":1}");
+      assertThat(lake.marks()).containsExactly(Gap.Kind.UNKNOWN_KEY);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aFileOfOnlyTombstonesMarksTheTable(boolean rowsCameFirst) {
+    try (Lake lake = lake(Lake.ITEMS)) {
+      Path rows = lake.write("shop.items-0-0.json", row(1, "a"));
+      Path nulls = lake.write("shop.items-0-1.json", "null");
+      lake.apply(rowsCameFirst ? new Path[] {rows, nulls} : new Path[] {nulls, rows});
+      assertThat(lake.marks()).containsExactly(Gap.Kind.UNKNOWN_KEY);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "{'id':1,'__deleted':'true'}",
+        "{'op':'d','before':{'id':1},'source':{'name':'db','db':'d','schema':'shop','table':'items'}}"
+      })
+  void aTombstoneThatIsCutOffFromItsDeleteMarksNothing(String delete) {
+    try (Lake lake = lake(Lake.ITEMS)) {
+      lake.apply("db.shop.items-0-0.json", row(1, "a"), delete.replace('\'', '"'));
+      lake.apply("db.shop.items-0-2.json", "null");
+      assertThat(lake.items()).isEmpty();
+      assertThat(lake.marks()).isEmpty();
+    }
+  }
+
+  @Test
   void recordsDealtOutByAFieldMarkTheirTable() {
     try (Lake lake = lake(Lake.ITEMS)) {
       lake.apply("note=a/shop.items+0+0000000000.json", row(1, "a"), row(2, "a"));
