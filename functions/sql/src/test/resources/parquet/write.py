@@ -42,6 +42,9 @@ for codec, version in [("gzip", "1.0"), ("snappy", "2.0"), ("zstd", "2.0"), ("lz
     }, compression=codec, data_page_version=version, use_dictionary=["note"],
         row_group_size=250, data_page_size=256, write_batch_size=50)
 
+write("blank.parquet", {"id": (pa.string(), ["", "a"]), "note": (pa.string(), [None, "x"])},
+    compression="none")
+
 write("nested.parquet", {"id": (pa.int32(), [1]), "tags": (pa.list_(pa.string()), [["a"]])})
 
 # Small on disk, but a page of every column does not fit into 256 MB.

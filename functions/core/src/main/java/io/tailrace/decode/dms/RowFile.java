@@ -150,7 +150,8 @@ public final class RowFile {
         title == null
             ? columns
             : texts(title).stream().map(text -> new Column(text, ColumnType.UNTYPED)).toList();
-    List<Line> rows = sample.stream().filter(line -> isRow(line, title, table)).toList();
+    Predicate<Line> isRow = line -> isRow(line, title, table, columns.isEmpty());
+    List<Line> rows = sample.stream().filter(isRow).toList();
     if (header.isEmpty() && rows.isEmpty()) {
       return RowFile::ignore;
     }
@@ -168,14 +169,14 @@ public final class RowFile {
     order = order(table, firstTimestamp, whole, sink).orElse(null);
     if (order == null) {
       return line -> {
-        if (isRow(line, title, table)) {
+        if (isRow.test(line)) {
           sink.skip(Outcome.STALE);
         }
       };
     }
     LineOrigin.Source source = lines.source(file.location(), name.kind(), order);
     return line -> {
-      if (isRow(line, title, table)) {
+      if (isRow.test(line)) {
         lines.read(new LineOrigin(source, line), sink);
       }
     };
@@ -262,12 +263,12 @@ public final class RowFile {
   }
 
   /** Files that were joined repeat their header, and spreadsheets add rows of empty cells. */
-  private static boolean isRow(Line line, @Nullable Line title, KnownTable table) {
+  private static boolean isRow(Line line, @Nullable Line title, KnownTable table, boolean isCsv) {
     if (title != null && Arrays.equals(line.fields(), title.fields())) {
       return false;
     }
     for (Object field : line.fields()) {
-      if (field != null && !(field instanceof String text && text.isBlank())) {
+      if (field != null && !(isCsv && field instanceof String text && text.isBlank())) {
         return true;
       }
     }

@@ -80,6 +80,14 @@ class ParquetTest {
   }
 
   @Test
+  void aRowOfBlanksIsARow() throws IOException {
+    try (Lake lake = new Lake(Server.POSTGRES, folder, RULE)) {
+      lake.apply(lake.write(LOAD, fixture("blank")));
+      assertThat(lake.items()).containsExactly("|null", "a|x");
+    }
+  }
+
+  @Test
   void brokenAndNestedFilesAreKept() throws IOException {
     try (Lake lake = new Lake(Server.POSTGRES, folder, RULE)) {
       lake.apply(lake.write(LOAD, Arrays.copyOf(fixture("types"), 300)));
