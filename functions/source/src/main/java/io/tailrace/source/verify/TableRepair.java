@@ -21,6 +21,7 @@ import io.tailrace.storage.TableState;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 
@@ -55,23 +56,39 @@ record TableRepair(Sides sides, TableJob job, long id) {
       }
     }
     Table table = job.table(sides);
+    List<Boolean> byClock = floorsByClock(table);
+    Optional<Rebuild> plan =
+        new SourceShape(sides, job, table).wanted().map(to -> sides.repairs().compare(table, to));
     // The changes in flight belong to a table's past, so they are given up only if they cannot fit.
     boolean floored =
-        (table.mode() == Mode.MIRROR && !hasClockFloor(table))
+        (table.mode() == Mode.MIRROR && byClock.contains(false))
             || !found.exists()
-            || !new SourceShape(sides, job, table).differences().isEmpty();
+            || plan.filter(change -> !change.isEmpty()).isPresent();
+    // It may hold rows that an earlier repair wrote ahead of their inserts.
+    boolean needsClock =
+        plan.map(Rebuild::after).orElse(table).isKeyless()
+            && (byClock.contains(true) || !table.isKeyless());
+    if (floored && needsClock) {
+      sides.log().begin(id, table, job.sources(), () -> sides.probe().floor().alsoByClock());
+      awaitClockFloor();
+      return true;
+    }
     Floor floor = sides.probe().floor();
     Floor proved = awaitCommits() ? floor : floor.withoutLog();
     sides.log().begin(id, table, job.sources(), () -> floored ? proved : null);
     return floored || table.mode() != Mode.HISTORY;
   }
 
-  /** Such a floor alone keeps a keyless table from taking its repaired rows a second time. */
-  private boolean hasClockFloor(Table table) {
+  /**
+   * Whether each source's floor goes by the clock. Such a floor alone keeps a keyless table from
+   * taking its repaired rows a second time.
+   */
+  private List<Boolean> floorsByClock(Table table) {
     Floors floors = sides.log().state(table).orElseGet(TableState::new).floors();
     return job.sources().stream()
         .map(source -> floors.of(table, source))
-        .allMatch(floor -> floor != null && floor.byClock());
+        .map(floor -> floor != null && floor.byClock())
+        .toList();
   }
 
   private boolean awaitCommits() throws InterruptedException {
@@ -210,6 +227,11 @@ record TableRepair(Sides sides, TableJob job, long id) {
                 return diff;
               }
             });
+    awaitClockFloor();
+  }
+
+  /** Waits until a read of the source shows the changes that a new floor makes stale. */
+  private void awaitClockFloor() throws InterruptedException {
     awaitCommits();
     // Changes whose times are in whole seconds count as stale until this second ends.
     TimeUnit.MICROSECONDS.sleep(

@@ -89,6 +89,43 @@ class KeylessRepairTest {
     }
   }
 
+  @Test
+  void aSecondRepairThatRetypesStillKeepsRowsFromBeingTakenTwice() throws InterruptedException {
+    try (TestDatabase source = Server.POSTGRES.newDatabase();
+        TestDatabase copy = Server.POSTGRES.newDatabase();
+        Engine engine = engine(copy)) {
+      Capture capture = capturedVisits(source);
+      engine.deliver(Deadline.NONE, sink -> capture.run(Deadline.NONE, sink));
+      source.execute("INSERT INTO visits VALUES (3)");
+      repair(source, copy, engine, Duration.ZERO);
+      source.execute("ALTER TABLE visits ALTER n TYPE numeric(20, 0)");
+      assertThat(repair(source, copy, engine, Duration.ZERO).reshaped()).isNotEmpty();
+
+      source.execute("INSERT INTO visits VALUES (4)");
+      engine.deliver(Deadline.NONE, sink -> capture.run(Deadline.NONE, sink));
+      assertThat(copy.values(ROWS)).containsExactly("1", "1", "2", "3", "4");
+    }
+  }
+
+  @Test
+  void aRepairThatDropsTheKeyKeepsRowsFromBeingTakenTwice() throws InterruptedException {
+    try (TestDatabase source = Server.POSTGRES.newDatabase();
+        TestDatabase copy = Server.POSTGRES.newDatabase();
+        Engine engine = engine(copy)) {
+      source.execute("CREATE TABLE visits (id int PRIMARY KEY, n int)");
+      Capture capture = install(source);
+      engine.deliver(Deadline.NONE, sink -> capture.run(Deadline.NONE, sink));
+      source.execute("INSERT INTO visits VALUES (1, 1)");
+      repair(source, copy, engine, Duration.ZERO);
+      source.execute("ALTER TABLE visits DROP id");
+      assertThat(repair(source, copy, engine, Duration.ZERO).problems()).isEmpty();
+
+      source.execute("INSERT INTO visits VALUES (2)");
+      engine.deliver(Deadline.NONE, sink -> capture.run(Deadline.NONE, sink));
+      assertThat(copy.values(ROWS)).containsExactly("1", "2");
+    }
+  }
+
   private static Capture capturedVisits(TestDatabase source) {
     source.execute("CREATE TABLE visits (n int)", "INSERT INTO visits VALUES (1), (1), (2)");
     return install(source);
