@@ -62,6 +62,8 @@ final class FirstCopy {
     }
     attempt = saved.after().isEmpty() ? saved.attempt() + 1 : saved.attempt();
     rows = saved.rows();
+    // Asked before the definition, which makes the table known.
+    boolean replaces = run.isKeyless(table) && (attempt > 1 || isKnown());
     CapturedRow.define(table, run.sink());
     run.save(STEP, table.table(), progress(saved.after()));
     boolean done;
@@ -69,7 +71,7 @@ final class FirstCopy {
       long micros = run.database().flavor().probe(run.database()).floor().time();
       // In whole milliseconds, since rows that share a finer time would pass for repeats.
       readAt = TimeUnit.MILLISECONDS.toNanos(micros / 1000 + 1);
-      done = run.database().transaction(sql -> readKeyless(keylessDone));
+      done = run.database().transaction(sql -> readKeyless(replaces, keylessDone));
     } else {
       done = read(saved.after());
     }
@@ -79,10 +81,16 @@ final class FirstCopy {
     return done;
   }
 
-  private boolean readKeyless(Runnable whenCommitted) {
+  /** Whether a repair or a stream may have brought rows already. */
+  private boolean isKnown() {
+    return run.sink().sourceSchemas().established().stream()
+        .anyMatch(known -> known.table().mayBe(table.table()));
+  }
+
+  private boolean readKeyless(boolean replaces, Runnable whenCommitted) {
     boolean done = read(List.of());
     if (done) {
-      if (rows == 0 && attempt > 1) {
+      if (rows == 0 && replaces) {
         // It takes a first row to replace those of an earlier copy, and there is none.
         emit("the empty first copy", Operation.TRUNCATE, Grade.UNIQUE, null);
       }

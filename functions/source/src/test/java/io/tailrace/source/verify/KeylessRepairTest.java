@@ -89,6 +89,24 @@ class KeylessRepairTest {
     }
   }
 
+  @OnEachServer
+  void aFirstCopyOfNoRowsRemovesThoseThatARepairLoaded(Server server) throws InterruptedException {
+    try (TestDatabase source = server.newDatabase();
+        TestDatabase copy = Server.POSTGRES.newDatabase();
+        Engine engine = engine(copy)) {
+      Capture capture = capturedVisits(source);
+      repair(source, copy, engine, Duration.ZERO);
+      source.execute("DELETE FROM visits");
+
+      engine.deliver(Deadline.NONE, sink -> capture.run(Deadline.NONE, sink));
+      assertThat(copy.values(ROWS)).isEmpty();
+
+      source.execute("INSERT INTO visits VALUES (3)");
+      engine.deliver(Deadline.NONE, sink -> capture.run(Deadline.NONE, sink));
+      assertThat(copy.values(ROWS)).containsExactly("3");
+    }
+  }
+
   @Test
   void aSecondRepairThatRetypesStillKeepsRowsFromBeingTakenTwice() throws InterruptedException {
     try (TestDatabase source = Server.POSTGRES.newDatabase();
