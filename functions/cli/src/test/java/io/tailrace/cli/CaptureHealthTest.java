@@ -22,6 +22,9 @@ class CaptureHealthTest {
     "ALTER TABLE t DISABLE TRIGGER ALL, true",
     "ALTER TABLE t ADD n int, false",
     "TRUNCATE t, false",
+    "TRUNCATE t; INSERT INTO t VALUES (2), false",
+    "TRUNCATE t; INSERT INTO t VALUES (2); DROP TABLE low, true",
+    "BEGIN; TRUNCATE t; INSERT INTO t VALUES (2); COMMIT; TRUNCATE low, true",
     "CREATE TABLE rest PARTITION OF t DEFAULT, false"
   })
   void onPostgres(String statement, boolean marks) {

@@ -84,10 +84,6 @@ final class OwnTables {
     return database.queryOne(query, row -> row.getLong(1));
   }
 
-  boolean hasTruncate(SourceTable table) {
-    return hasChanges(changesOf(List.of(table)).and(Filter.of("operation = ?", "truncate")));
-  }
-
   boolean hasChanges(Filter filter) {
     return !read(filter, 1, change -> {}).isEmpty();
   }

@@ -19,6 +19,7 @@ import java.time.zone.ZoneOffsetTransition;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -92,7 +93,7 @@ final class Poll {
    * @return the time before which every row has been read, or nothing while the first copy is due
    */
   Optional<Instant> proceed(List<OpenWriters> looks) {
-    run.markUnseenChanges(table(), () -> false);
+    run.markUnseenChanges(table(), sql -> Set.of());
     OpenWriters latest = looks.get(looks.size() - 1);
     Progress saved =
         run.load(step, table(), Progress.class).orElse(new Progress(0, 0, 0, List.of(), latest));

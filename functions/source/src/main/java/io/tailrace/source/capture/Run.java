@@ -18,6 +18,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -59,14 +60,14 @@ record Run(
   }
 
   /** Marks a table whose catalog entry shows that rows changed in a way that capture misses. */
-  void markUnseenChanges(SourceTable table, BooleanSupplier truncateIsRecorded) {
+  void markUnseenChanges(SourceTable table, Database.Work<Set<String>> truncatedPartitions) {
     TableShape now = database.transaction(sql -> dialect.shape(sql, table)).orElse(null);
     TableShape earlier = load("shape", table, TableShape.class).orElse(null);
     if (now == null || now.equals(earlier)) {
       return;
     }
     if (earlier != null) {
-      now.gapsSince(earlier, truncateIsRecorded.getAsBoolean())
+      now.gapsSince(earlier, database.transaction(truncatedPartitions))
           .forEach(gap -> sink.openGap(table, gap));
     }
     save("shape", table, now);

@@ -36,7 +36,8 @@ record TriggerCheck(Run run, OwnTables own, Supplier<Database> spare, Outcome ou
 
   /** Returns the table's entry as it is afterwards. New triggers call for a new first copy. */
   Captured check(Selection table, Captured captured) {
-    run.markUnseenChanges(table.table(), () -> own.hasTruncate(table.table()));
+    run.markUnseenChanges(
+        table.table(), sql -> run.dialect().truncatedPartitions(sql, table.table()));
     return switch (run.database()
         .transaction(sql -> run.dialect().fitOfTriggers(sql, table, captured))) {
       case FITTING -> captured;

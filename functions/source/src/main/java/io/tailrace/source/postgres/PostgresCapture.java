@@ -17,6 +17,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** Capture in PostgreSQL. */
 public record PostgresCapture(Flavor flavor, String schema) implements CaptureDialect {
@@ -192,6 +193,19 @@ public record PostgresCapture(Flavor flavor, String schema) implements CaptureDi
             row -> new TableShape(row.getInt(1), row.getInt(2), partitions))
         .stream()
         .findFirst();
+  }
+
+  /** The transaction that recorded the truncate is then the last to have written their entry. */
+  @Override
+  public Set<String> truncatedPartitions(Sql sql, SourceTable table) throws SQLException {
+    String query =
+        """
+        SELECT c.oid FROM pg_partition_tree(?::regclass) JOIN pg_class c ON c.oid = relid
+        WHERE c.xmin IN (SELECT r.xmin FROM %s r
+          WHERE table_schema = ? AND table_name = ? AND operation = 'truncate')"""
+            .formatted(own(CHANGES));
+    List<Object> values = List.of(flavor.quote(table), table.schema(), table.name());
+    return Set.copyOf(sql.query(query, values, row -> String.valueOf(row.getLong(1))));
   }
 
   @Override

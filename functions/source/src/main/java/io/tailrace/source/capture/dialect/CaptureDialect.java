@@ -8,6 +8,7 @@ import io.tailrace.sql.dialect.Sql;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** The SQL of capture that differs between databases. Scripts are lists of statements. */
@@ -62,6 +63,11 @@ public interface CaptureDialect {
   /** Nothing where the catalog does not show which statements changed rows unseen. */
   default Optional<TableShape> shape(Sql sql, SourceTable table) throws SQLException {
     return Optional.empty();
+  }
+
+  /** The ids of the partitions that got their present file from a truncate that is recorded. */
+  default Set<String> truncatedPartitions(Sql sql, SourceTable table) throws SQLException {
+    return Set.of();
   }
 
   /** The foreign keys whose cascades fire no triggers. */
