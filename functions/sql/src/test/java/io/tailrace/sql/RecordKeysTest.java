@@ -4,12 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tailrace.decode.kafka.KafkaEvents;
 import io.tailrace.decode.kafka.Message;
 import io.tailrace.decode.kafka.MessageDecoder;
 import io.tailrace.engine.Deadline;
 import io.tailrace.engine.Report;
 import io.tailrace.model.DecodeContext;
 import io.tailrace.model.Outcome;
+import io.tailrace.testing.KafkaRecord;
 import io.tailrace.testing.OnEachServer;
 import io.tailrace.testing.Server;
 import java.nio.ByteBuffer;
@@ -182,6 +184,25 @@ class RecordKeysTest {
       Stream.of(keyed, early, twin).forEach(message -> deliver(copy, message));
 
       assertThat(copy.rows("select id, v from t")).containsExactly("1|a", "2|early");
+      assertThat(copy.rejected()).hasSize(1);
+    }
+  }
+
+  @OnEachServer
+  void aDroppedKeyIsNoticedByAnInstanceThatNeverSawIt(Server server) {
+    Topic keyless = new Topic("shop.t", List.of(), "id:int32", "v:string");
+    try (Copy copy = new Copy(server)) {
+      KafkaEvents warm = new KafkaEvents(copy.engine().rules());
+      Consumer<KafkaRecord> deliverWarm =
+          record ->
+              copy.engine()
+                  .deliver(
+                      Deadline.NONE, sink -> warm.decode(KafkaRecord.event(List.of(record)), sink));
+      deliverWarm.accept(keyless.insert(1, "a"));
+      copy.apply(Topic.keyed("t", "v:string").onPartition(1).at(100_000).insert(2, "b"));
+      deliverWarm.accept(keyless.at(200_000).insert(2, "twin"));
+
+      assertThat(copy.rows("select id, v from t")).containsExactly("1|a", "2|b");
       assertThat(copy.rejected()).hasSize(1);
     }
   }

@@ -10,6 +10,7 @@ import io.tailrace.model.Position;
 import io.tailrace.model.Rejection.Reason;
 import io.tailrace.model.SourceTable;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 
 /**
  * Notices that a source table has lost its primary key, after which rows with equal key columns
@@ -40,32 +41,48 @@ final class DroppedKeys {
     }
   }
 
+  /** What is known of a table's key, and the time of the change at which that was found. */
+  private record Known(Optional<KeyedAt> keyed, long time) {
+    boolean settles(boolean hasKey, Position position) {
+      return keyed.isPresent() == hasKey
+          && (hasKey || position.time() - time <= KEYLESS_FOR_MICROS);
+    }
+  }
+
+  /**
+   * Another process may see a key come. That marks the table, so to go unnoticed the key would have
+   * to come, be repaired and go within this time of the source's. Asking costs a commit.
+   */
+  private static final long KEYLESS_FOR_MICROS = TimeUnit.MINUTES.toMicros(1);
+
   private final SchemaInterner tables;
   private final StreamNotes notes;
-  private final BoundedCache<SourceTable, Optional<KeyedAt>> known = new BoundedCache<>();
+  private final BoundedCache<SourceTable, Known> known = new BoundedCache<>();
 
   DroppedKeys(SchemaInterner tables, StreamNotes notes) {
     this.tables = tables;
     this.notes = notes;
   }
 
-  /** Takes the change of each envelope from Kafka. A process reads or writes once for a table. */
+  /** Takes the change of each envelope from Kafka. A process writes once for a table. */
   void check(SourceTable table, boolean hasKey, Position position, DecodeContext sink) {
-    Optional<KeyedAt> keyed = known.find(table);
-    boolean settled = keyed != null && keyed.isPresent() == hasKey;
+    Known last = known.find(table);
+    boolean settled = last != null && last.settles(hasKey, position);
     if (settled || tables.rule(table).key() != null || tables.rule(table).excluded()) {
       return;
     }
     KeyedAt here = KeyedAt.of(position);
     if (hasKey) {
-      known.keep(table, Optional.of(here), SchemaInterner.weight(table));
+      known.keep(table, new Known(Optional.of(here), here.time()), SchemaInterner.weight(table));
       String note = here.time() + " " + here.stream() + " " + here.offset();
       notes.writeOnce(Kind.KEYED_AT, StreamNotes.subject(table), note, sink);
       return;
-    } else if (keyed == null) {
-      keyed = KeyedAt.parse(notes.read(Kind.KEYED_AT, StreamNotes.subject(table), sink));
-      known.keep(table, keyed, SchemaInterner.weight(table));
+    } else if (last == null || last.keyed().isEmpty()) {
+      String note = notes.read(Kind.KEYED_AT, StreamNotes.subject(table), sink);
+      last = new Known(KeyedAt.parse(note), here.time());
+      known.keep(table, last, SchemaInterner.weight(table));
     }
+    Optional<KeyedAt> keyed = last.keyed();
     if (keyed.isPresent()
         && !keyed.get().follows(here)
         && !RecordKeys.stored(table, sink).isEmpty()) {
