@@ -205,6 +205,28 @@ class VerifyHandlerTest {
   }
 
   @Test
+  void aLargeTableWithAWidenedColumnDoesNotHoldUpTheOthers() throws Exception {
+    try (TestDatabase source = Server.POSTGRES.newDatabase();
+        TestDatabase copy = Server.POSTGRES.newDatabase()) {
+      source.execute(
+          "CREATE TABLE amounts (id int PRIMARY KEY, n text)",
+          "INSERT INTO amounts SELECT i, '1' FROM generate_series(1, 450) i");
+      load(source, copy, 1);
+      source.execute("ALTER TABLE amounts ALTER n TYPE numeric USING n::numeric");
+      copy.execute("DELETE FROM amounts WHERE id = 450", "UPDATE items SET n = 'wrong'");
+
+      long rows = 0;
+      try (VerifyHandler slow = handler(source, copy, 200)) {
+        for (int run = 0; run < 12 && rows < 2; run++) {
+          rows += slow.run(Deadline.after(Duration.ofSeconds(2))).rowsRepaired();
+        }
+      }
+
+      assertThat(rows).as("%s", lines).isEqualTo(2);
+    }
+  }
+
+  @Test
   void goesOnAfterASliceThatEndsOnAZeroDate() throws Exception {
     try (TestDatabase source = Server.mysqlFamily().newDatabase();
         TestDatabase copy = Server.POSTGRES.newDatabase()) {

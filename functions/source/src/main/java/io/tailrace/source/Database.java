@@ -210,6 +210,11 @@ public final class Database implements AutoCloseable {
     return stream(selection, filter, "", each);
   }
 
+  /** Hands over any rows up to a limit, and says how many there were. */
+  public long readSome(Selection selection, long limit, Consumer<Row> each) {
+    return stream(selection, Filter.ALL, " LIMIT " + limit, each);
+  }
+
   /** Hands over the first matching rows in the order of some quoted columns. */
   public long readPage(
       Selection selection, Filter filter, List<String> order, int limit, Consumer<Row> each) {

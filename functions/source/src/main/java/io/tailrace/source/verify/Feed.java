@@ -45,9 +45,17 @@ record Feed(Selection selection, TableRule rule, List<Routed> definitions) {
 
   /** Reads the whole source table, at the run's pace. */
   void scan(Sides sides, BiConsumer<Row, Row> each) {
-    sides
-        .source()
-        .read(selection, Filter.ALL, routing(sides, each).andThen(row -> sides.pace().await()));
+    sides.source().read(selection, Filter.ALL, paced(sides, each));
+  }
+
+  /** Reads as much of the table as the run can spare, and says whether that was all of it. */
+  boolean sample(Sides sides, BiConsumer<Row, Row> each) {
+    long limit = sides.pace().rowsInSample();
+    return sides.source().readSome(selection, limit, paced(sides, each)) < limit;
+  }
+
+  private Consumer<Row> paced(Sides sides, BiConsumer<Row, Row> each) {
+    return routing(sides, each).andThen(row -> sides.pace().await());
   }
 
   /** Hands over each row that the rules send this way: as they leave it, and as it was read. */

@@ -16,17 +16,30 @@ final class Pace {
 
   private static final long SHORTEST_PAUSE = TimeUnit.MILLISECONDS.toNanos(10);
 
+  /** A repair asks for its table's shape up to four times, and must have time left for rows. */
+  private static final int SAMPLES_IN_RUN = 10;
+
   private final long nanosPerRow;
+  private final long rowsInSample;
   private final Deadline deadline;
   private long due = System.nanoTime();
 
   Pace(long rowsPerSecond, Deadline deadline) {
     nanosPerRow = TimeUnit.SECONDS.toNanos(1) / rowsPerSecond;
+    rowsInSample =
+        nanosPerRow == 0
+            ? Long.MAX_VALUE
+            : Math.max(1, deadline.remaining().toNanos() / nanosPerRow / SAMPLES_IN_RUN);
     this.deadline = deadline;
   }
 
   static Pace unlimited() {
     return new Pace(Long.MAX_VALUE, Deadline.NONE);
+  }
+
+  /** The most rows for a read that the next run would have to begin again. */
+  long rowsInSample() {
+    return rowsInSample;
   }
 
   /** Counts without waiting, since the stream may be locked out meanwhile. */

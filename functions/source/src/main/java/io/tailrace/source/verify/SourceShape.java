@@ -100,17 +100,24 @@ record SourceShape(Sides sides, TableJob job, Table table) {
         .anyMatch(known -> known.schema().columns().contains(untyped));
   }
 
-  /** The source names of the columns that are too narrow for some value that the source has. */
+  /**
+   * The source names of the columns that are too narrow for some value that the source has, or may
+   * have among the rows that the run has no time to read.
+   */
   private Set<String> outgrown(List<TableColumn> columns) {
     Set<String> outgrown = new HashSet<>();
     Capabilities database = sides.repairs().capabilities();
     for (Feed feed : columns.isEmpty() ? List.<Feed>of() : job.feeds()) {
-      feed.scan(
-          sides,
-          (row, original) ->
-              columns.stream()
-                  .filter(column -> outgrows(row, column, database))
-                  .forEach(column -> outgrown.add(column.source())));
+      boolean whole =
+          feed.sample(
+              sides,
+              (row, original) ->
+                  columns.stream()
+                      .filter(column -> outgrows(row, column, database))
+                      .forEach(column -> outgrown.add(column.source())));
+      if (!whole) {
+        columns.forEach(column -> outgrown.add(column.source()));
+      }
     }
     return outgrown;
   }
