@@ -38,6 +38,11 @@ public sealed interface Flavor permits MySqlFlavor, PostgresFlavor {
     return false;
   }
 
+  /** Whether a date can have 0 for its month or day. */
+  default boolean keepsZeroDates() {
+    return false;
+  }
+
   String quote(String name);
 
   /** How to read a column of a source: its type and its expression. */

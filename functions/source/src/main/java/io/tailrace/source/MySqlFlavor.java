@@ -147,6 +147,11 @@ public record MySqlFlavor() implements Flavor {
   }
 
   @Override
+  public boolean keepsZeroDates() {
+    return true;
+  }
+
+  @Override
   public boolean keepsJsonAsText(Database database) {
     return database
         .tryQuery("SELECT version()", row -> row.getString(1).contains("MariaDB"))

@@ -1,6 +1,7 @@
 package io.tailrace.source.verify;
 
 import io.tailrace.model.Column;
+import io.tailrace.model.ColumnType.Kind;
 import io.tailrace.model.InvalidValue;
 import io.tailrace.model.ValueParser;
 import io.tailrace.source.Filter;
@@ -8,13 +9,20 @@ import io.tailrace.source.Flavor;
 import io.tailrace.source.Selection;
 import io.tailrace.source.SourceFailed;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.LongSummaryStatistics;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Finds rows by the text of their keys, and reads the whole table where that would be unsure. */
 final class KeyFilter {
+  private static final Set<Kind> DATED = EnumSet.of(Kind.DATE, Kind.DATETIME, Kind.INSTANT);
+  private static final Pattern ZERO_DATE = Pattern.compile("\\d{4}-(00|\\d\\d-00)");
+
   private KeyFilter() {}
 
   /**
@@ -28,13 +36,10 @@ final class KeyFilter {
       List<Column> columns,
       List<List<@Nullable String>> keys,
       Function<Filter, List<Sighting>> reader) {
-    if (keys.isEmpty()) {
-      return List.of();
-    }
     List<List<Object>> tuples = new ArrayList<>();
     try {
-      keys.forEach(key -> tuples.add(parse(key, columns)));
-      return reader.apply(covering(columns, tuples, flavor));
+      keys.forEach(key -> parse(key, columns, flavor).ifPresent(tuples::add));
+      return tuples.isEmpty() ? List.of() : reader.apply(covering(columns, tuples, flavor));
     } catch (InvalidValue | SourceFailed keyIsForeignToThisSide) {
       return reader.apply(Filter.ALL);
     }
@@ -54,15 +59,22 @@ final class KeyFilter {
     return Filter.in(names, keys);
   }
 
-  private static List<Object> parse(List<@Nullable String> key, List<Column> columns) {
+  /** Empty for a key that this database cannot hold. */
+  private static Optional<List<Object>> parse(
+      List<@Nullable String> key, List<Column> columns, Flavor flavor) {
     List<Object> values = new ArrayList<>();
     for (Column column : columns) {
       String text = values.size() < key.size() ? key.get(values.size()) : null;
       if (text == null || !Selection.findsBy(column.type())) {
         throw new InvalidValue("it cannot be looked up");
       }
-      values.add(ValueParser.parse(text, column.type()));
+      boolean zeroDate =
+          DATED.contains(column.type().kind()) && ZERO_DATE.matcher(text).lookingAt();
+      if (zeroDate && !flavor.keepsZeroDates()) {
+        return Optional.empty();
+      }
+      values.add(zeroDate ? text : ValueParser.parse(text, column.type()));
     }
-    return values;
+    return Optional.of(values);
   }
 }
