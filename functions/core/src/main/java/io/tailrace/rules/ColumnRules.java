@@ -1,5 +1,6 @@
 package io.tailrace.rules;
 
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -55,6 +56,23 @@ public record ColumnRules(
         .map(Map.Entry::getValue)
         .findFirst()
         .orElse(null);
+  }
+
+  /** These rules, hiding what others do too. Where both mask a name, these say how. */
+  ColumnRules alsoHiding(ColumnRules others) {
+    Map<String, Mask> allMasks = new LinkedHashMap<>(masks);
+    others.masks.forEach(allMasks::putIfAbsent);
+    List<String> kept =
+        others.included == null
+            ? included
+            : Stream.concat(
+                    Stream.ofNullable(included).flatMap(List::stream).filter(others::includes),
+                    others.included.stream().filter(this::includes))
+                .distinct()
+                .toList();
+    List<String> leftOut =
+        Stream.concat(excluded.stream(), others.excluded.stream()).distinct().toList();
+    return new ColumnRules(kept, leftOut, renames, allMasks, unmasked, unstorable, encodings);
   }
 
   /** The name that the rule gives a source column. */

@@ -13,6 +13,7 @@ import io.tailrace.model.TableChange;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -66,8 +67,9 @@ final class SourceRouter {
   }
 
   /**
-   * A renamed table keeps its rule until another names it. The helper table of an online schema
-   * change is left out where its rows could carry what the original's rule hides.
+   * A renamed table keeps its rule until another names it, and also hides what the patterns that it
+   * has entered do. The helper table of an online schema change is left out where its rows could
+   * carry what the original's rule hides.
    */
   private static TableRule ruleFor(SourceTable source, Rules rules, SourceLinks links) {
     TableRule own = rules.forTable(source);
@@ -83,20 +85,34 @@ final class SourceRouter {
       return own.asExcluded();
     }
     List<SourceTable> names = links.names(source);
-    return names.stream()
-        .filter(name -> rules.forTable(name).namesTable())
-        .findFirst()
-        .filter(name -> !entersHiding(own, name, rules))
-        .map(rules::forTable)
-        .or(() -> names.stream().map(rules::forTable).filter(TableRule::hidesAnything).findFirst())
-        .orElse(own);
+    Optional<SourceTable> named =
+        names.stream().filter(name -> rules.forTable(name).namesTable()).findFirst();
+    List<TableRule> patterns =
+        names.stream()
+            .map(rules::forTable)
+            .takeWhile(rule -> !rule.namesTable())
+            .filter(TableRule::hidesAnything)
+            .toList();
+    TableRule rule =
+        named
+            .filter(name -> !entersHiding(own, name, rules))
+            .map(rules::forTable)
+            .or(() -> patterns.stream().findFirst())
+            .orElse(own);
+    for (TableRule pattern : patterns) {
+      // A rule that names a table overrides the patterns that match it under that name.
+      if (!pattern.equals(rule) && named.filter(pattern::matches).isEmpty()) {
+        rule = rule.alsoHiding(pattern);
+      }
+    }
+    return rule;
   }
 
-  /** Whether a rename takes a table that hid nothing into a pattern that hides. */
+  /** Whether a rename takes a table into a pattern that excludes it, or is the first to hide. */
   private static boolean entersHiding(TableRule pattern, SourceTable former, Rules rules) {
     return pattern.hidesAnything()
         && !pattern.matches(former)
-        && !rules.forTable(former).hidesAnything();
+        && (pattern.excluded() || !rules.forTable(former).hidesAnything());
   }
 
   /** Those of these names that the table is known not to have had after so many renames. */

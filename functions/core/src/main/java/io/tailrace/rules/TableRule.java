@@ -149,14 +149,25 @@ public record TableRule(
   }
 
   TableRule with(ColumnRules others) {
-    return copy(excluded, others);
+    return copy(source, excluded, others);
+  }
+
+  /**
+   * This rule, hiding the values that a pattern does too. It then goes by the pattern's source,
+   * since the table need not have every column that a pattern hides.
+   */
+  TableRule alsoHiding(TableRule pattern) {
+    // A column that the pattern renames to a hidden name is hidden too, and keeps its name here.
+    TableRule hiding = new RenamedRule(pattern.columnRules.renames()).backwards().hiding(pattern);
+    ColumnRules both = columnRules.alsoHiding(hiding.columnRules);
+    return excluded || both.equals(columnRules) ? this : copy(pattern.source, false, both);
   }
 
   TableRule asExcluded() {
-    return copy(true, columnRules);
+    return copy(source, true, columnRules);
   }
 
-  private TableRule copy(boolean excluded, ColumnRules columnRules) {
+  private TableRule copy(String source, boolean excluded, ColumnRules columnRules) {
     return new TableRule(
         source,
         excluded,
