@@ -14,8 +14,6 @@ import java.util.Set;
 
 /** Takes in the records of the sources' DDL, and knows what they mean for other records. */
 final class SourceDdl {
-  private static final int POSTGRESQL = Position.id("postgresql");
-
   private final Destination destination;
   private final TableCache tables;
   private final Router router;
@@ -84,7 +82,7 @@ final class SourceDdl {
   /** PostgreSQL sends no DDL, so its changes need not wait for a look at the links. */
   static boolean mayHaveDdl(Change change) {
     Position.Log log = change.position().log();
-    return log == null || log.name() != POSTGRESQL;
+    return log == null || log.name() != Position.Log.POSTGRESQL;
   }
 
   private boolean hasDeletesAfter(SourceTable source, SchemaChange change) {

@@ -84,6 +84,8 @@ public record Position(
     /** The log of trigger capture, which numbers its changes as they are made. */
     public static final int CAPTURE_TRIGGERS = id("capture triggers");
 
+    public static final int POSTGRESQL = id("postgresql");
+
     /** The rows of capture's first copy, whose time is from before capture began. */
     public static final int CAPTURE_COPY = id("capture copy");
 

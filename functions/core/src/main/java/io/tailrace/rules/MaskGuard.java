@@ -3,6 +3,7 @@ package io.tailrace.rules;
 import io.tailrace.cache.BoundedCache;
 import io.tailrace.model.Change;
 import io.tailrace.model.Column;
+import io.tailrace.model.Position;
 import io.tailrace.model.Refusal;
 import io.tailrace.model.Rejection.Reason;
 import io.tailrace.model.Row;
@@ -34,6 +35,9 @@ final class MaskGuard {
 
   /** The columns of the rows that have passed, here or in another process. */
   private final Set<String> seen = new HashSet<>();
+
+  /** The columns of the last whole row that passed. Shapes often differ only in their types. */
+  private List<String> clearedOrder = List.of();
 
   /**
    * Guards the rows that one version of a rule applies to.
@@ -71,7 +75,7 @@ final class MaskGuard {
     } else if (change instanceof Change.Upsert upsert) {
       Schema schema = upsert.row().schema();
       if (cleared.find(schema) == null) {
-        check(schema, isFull(change, schema), earlier);
+        check(change, schema, isFull(change, schema), earlier);
       }
       checkPart(change, upsert.before(), earlier);
     } else if (change instanceof Change.Delete delete) {
@@ -79,7 +83,7 @@ final class MaskGuard {
     } else if (change instanceof Change.Tombstone tombstone) {
       checkPart(change, tombstone.key(), earlier);
     } else if (change instanceof Change.Definition definition) {
-      check(definition.schema(), true, earlier);
+      check(change, definition.schema(), true, earlier);
     }
   }
 
@@ -95,13 +99,13 @@ final class MaskGuard {
           change instanceof Change.Delete
               && isFull(change, row.schema())
               && RenameGuard.isWhole(row.schema());
-      checkColumns(row.schema(), full, earlier);
+      checkColumns(change, row.schema(), full, earlier);
       clearedParts.keep(row.schema(), row.schema(), row.schema().weight());
     }
   }
 
-  private void check(Schema schema, boolean full, SourceSchemas earlier) {
-    checkColumns(schema, full, earlier);
+  private void check(Change change, Schema schema, boolean full, SourceSchemas earlier) {
+    checkColumns(change, schema, full, earlier);
     if (seen.size() > MOST_COLUMNS) {
       cleared.clear();
       seen.clear();
@@ -110,7 +114,7 @@ final class MaskGuard {
     seen.addAll(schema.names());
   }
 
-  private void checkColumns(Schema schema, boolean full, SourceSchemas earlier) {
+  private void checkColumns(Change change, Schema schema, boolean full, SourceSchemas earlier) {
     List<String> key = schema.key() == null ? List.of() : schema.key();
     List<String> exposed =
         schema.names().stream()
@@ -119,6 +123,9 @@ final class MaskGuard {
             .filter(name -> !columns.isUnmasked(name))
             .toList();
     nearMisses.forEach(other -> checkNearMiss(other, exposed, earlier));
+    if (full && !DOCUMENT_KEY.equals(key) && !schema.names().equals(clearedOrder)) {
+      checkOrder(change.position(), schema.names(), exposed, earlier);
+    }
     List<HiddenName> absent = absentNames(schema);
     boolean settled =
         seen.containsAll(exposed)
@@ -126,13 +133,7 @@ final class MaskGuard {
     if (settled || (absent.isEmpty() && patterns.isEmpty())) {
       return;
     }
-    tableNames.stream()
-        .map(earlier::find)
-        .flatMap(Optional::stream)
-        .map(Schema::names)
-        .filter(names -> !names.isEmpty())
-        .findFirst()
-        .ifPresent(seen::addAll);
+    seen.addAll(knownColumns(earlier));
     for (HiddenName name : absentNames(schema)) {
       List<String> suspects = suspects(name, exposed, schema, full);
       if (!suspects.isEmpty()) {
@@ -144,6 +145,38 @@ final class MaskGuard {
                 .formatted(name.text(), suspects));
       }
     }
+  }
+
+  private List<String> knownColumns(SourceSchemas earlier) {
+    return tableNames.stream()
+        .map(earlier::find)
+        .flatMap(Optional::stream)
+        .map(Schema::names)
+        .filter(names -> !names.isEmpty())
+        .findFirst()
+        .orElse(List.of());
+  }
+
+  /** A hidden name that the row still has may have passed to another column. */
+  private void checkOrder(
+      Position position, List<String> names, List<String> exposed, SourceSchemas earlier) {
+    Position.Log log = position.log();
+    boolean addsOnlyAtEnd = log != null && log.name() == Position.Log.POSTGRESQL;
+    for (String hidden : names.stream().filter(columns::conceals).toList()) {
+      Optional<String> successor =
+          new ColumnOrder(knownColumns(earlier), names, addsOnlyAtEnd)
+              .successorOf(hidden)
+              .filter(exposed::contains);
+      if (successor.isPresent()) {
+        throw new Refusal(
+            Reason.NEEDS_RULE,
+            ("its rule hides %s, and %s now stands where that column stood. If it is that column"
+                    + " renamed, hide it too. Otherwise add `unmasked: [%2$s]` to the rule. Then"
+                    + " run `tailrace replay`.")
+                .formatted(hidden, successor.get()));
+      }
+    }
+    clearedOrder = names;
   }
 
   /** A pattern can lose one column and still match another, so each of them counts as a name. */
