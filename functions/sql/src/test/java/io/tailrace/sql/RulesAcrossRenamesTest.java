@@ -6,10 +6,12 @@ import io.tailrace.decode.json.JsonLines;
 import io.tailrace.model.Gap;
 import io.tailrace.testing.KafkaRecord;
 import io.tailrace.testing.Server;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a rule does to the rows that overtake the DDL of a rename. */
@@ -61,6 +63,115 @@ class RulesAcrossRenamesTest {
 
       assertThat(copy.rows("SELECT id, pin FROM secret_t")).containsExactly("2|***");
       assertThat(copy.gaps("secret_t")).isNotEmpty();
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          shop.t  | mask: {card: redact}        | secret_u
+          shop.t* | mask: {card: redact}        | secret_u
+          shop.t  | exclude_columns: [card]     | secret_u
+          shop.t  | include_columns: [pin, n]   | secret_u
+          shop.t  | mask: {card: redact}        | u
+          """)
+  void aTableThatEntersAPatternHidesWhatBothRulesDo(String own, String hiding, String last) {
+    try (Copy copy =
+        copy(
+            "{source: '%s', mask: {pin: redact}}, {source: 'shop.secret_*', %s}"
+                .formatted(own, hiding))) {
+      source.create("t", "pin", "card", "n").put("t", 1, 10);
+      catchUp(copy);
+      source.renameTable("t", "secret_t").renameTable("secret_t", last);
+      overtake(copy, () -> source.put(last, 2, 20));
+
+      assertThat(copy.rows("SELECT id, pin, n FROM " + last)).contains("2|***|22");
+      assertThat(copy.rows("SELECT to_jsonb(x) ->> 'card' FROM %s x".formatted(last)))
+          .isSubsetOf("***", "null");
+      assertThat(copy.gaps(last)).isNotEmpty();
+    }
+  }
+
+  @Test
+  void aTableKeepsItsRowsInAPatternThatHidesNothingMore() {
+    String rules = "{source: shop.t, mask: {pin: redact}}, {source: '*.u*', mask: {pin: null}}";
+    try (Copy copy = copy(rules)) {
+      source.create("t", "pin").put("t", 1, 10).renameTable("t", "u").put("u", 2, 20);
+      catchUp(copy);
+
+      assertThat(copy.rows("SELECT id, pin FROM u")).containsExactly("1|***", "2|***");
+      assertThat(copy.gaps("u")).isEmpty();
+    }
+  }
+
+  @Test
+  void aTableThatEntersAnExcludingPatternIsLeftOut() {
+    try (Copy copy =
+        copy("{source: shop.t, mask: {pin: redact}}, {source: 'shop.secret_*', exclude: true}")) {
+      source.create("t", "pin").put("t", 1, 10).renameTable("t", "secret_t").put("secret_t", 2, 20);
+      catchUp(copy);
+
+      assertThat(copy.database.tables()).containsExactly("t");
+    }
+  }
+
+  @Test
+  void aColumnStaysHiddenWhenANewOneTakesItsName() {
+    String rule = "{source: shop.t, mask: {pin: redact}}";
+    try (Copy copy = copy(rule)) {
+      source.create("t", "pin", "n").put("t", 1, 10);
+      catchUp(copy);
+      source.rename("t", Map.of("pin", "former")).add("t", "pin", 0);
+      overtake(copy, () -> source.put("t", 2, 20));
+
+      assertThat(copy.rows("SELECT id, former FROM t")).containsExactly("1|***", "2|***");
+      assertThat(copy.rejected()).isEmpty();
+    }
+  }
+
+  @Test
+  void aColumnStaysHiddenWhenItSwapsNames() {
+    try (Copy copy = copy("{source: shop.t, mask: {pin: redact}}")) {
+      source.create("t", "pin", "m", "n").put("t", 1, 10);
+      catchUp(copy);
+      source.rename("t", Map.of("pin", "spare")).rename("t", Map.of("n", "pin"));
+      source.rename("t", Map.of("spare", "n"));
+      overtake(copy, () -> source.put("t", 2, 20));
+
+      assertThat(copy.rows("SELECT n FROM t WHERE id = 2")).containsExactly("***");
+      assertThat(copy.rejected()).isEmpty();
+    }
+  }
+
+  /** Each list of columns is that of one row, which meets a new process. */
+  @ParameterizedTest
+  @CsvSource({
+    "POSTGRES, n pin > n former pin, 1",
+    "POSTGRES, pin n > former n added pin, 1",
+    "POSTGRES, n m pin > pin m n, 1",
+    "POSTGRES, pin n > n > n pin > n pin added, 0",
+    "POSTGRES, n pin > n pin added > n pin added more, 0",
+    "MYSQL, n pin > n added pin > n added pin more, 0",
+    "MYSQL, pin n > added pin n > more added pin n > more added pin next n, 0",
+    "MYSQL, n m > pin n m > pin n m added > pin n m more added, 0",
+    "MYSQL, pin m n > m n pin > n m added pin, 0"
+  })
+  void theOrderOfColumnsShowsWhereAHiddenOneWent(Topic.Connector from, String shapes, int held) {
+    String rule = "{source: '*.t', mask: {pin: redact}}";
+    Topic topic = Topic.keyed("t").from(from);
+    try (Copy copy = copy(rule)) {
+      int id = 0;
+      for (String shape : shapes.split(" > ", -1)) {
+        String[] columns = ("id " + shape).replaceAll("\\w+", "$0:int32").split(" ", -1);
+        Object[] row = Collections.nCopies(columns.length, ++id).toArray();
+        copy.withRules(rule).apply(topic.columns(columns).insert(row));
+      }
+
+      assertThat(copy.rejected()).hasSize(held);
+      copy.withRules("{source: '*.t', mask: {pin: redact}, unmasked: [former, n]}").replay();
+      assertThat(copy.rows("SELECT id FROM t")).hasSize(id);
     }
   }
 
