@@ -20,6 +20,7 @@ import io.tailrace.engine.DeliveryFailed;
 import io.tailrace.json.Fields;
 import io.tailrace.json.JsonValues;
 import io.tailrace.testing.RegistryStub;
+import io.tailrace.testing.SelfSigned;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyStore;
@@ -161,23 +162,14 @@ class SchemaRegistriesTest {
 
   @Test
   void tlsIsVerifiedAgainstTheBundleAndTheHostName(@TempDir Path folder) throws Exception {
-    ProcessBuilder keytool =
-        new ProcessBuilder(Path.of(System.getProperty("java.home"), "bin", "keytool").toString());
-    keytool
-        .command()
-        .addAll(
-            List.of(
-                "-genkeypair -alias a -keyalg EC -storepass changeit -dname CN=test -ext san=dns:localhost -keystore a.p12"
-                    .split(" ")));
-    assertThat(keytool.directory(folder.toFile()).start().waitFor()).isZero();
-    KeyStore store =
-        KeyStore.getInstance(folder.resolve("a.p12").toFile(), "changeit".toCharArray());
+    KeyStore store = SelfSigned.create("localhost", folder);
     KeyManagerFactory keys = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
-    keys.init(store, "changeit".toCharArray());
+    keys.init(store, SelfSigned.PASSWORD.toCharArray());
     SSLContext tls = SSLContext.getInstance("TLS");
     tls.init(keys.getKeyManagers(), null, null);
     String bundle =
-        Files.write(folder.resolve("ca.der"), store.getCertificate("a").getEncoded()).toString();
+        Files.write(folder.resolve("ca.der"), store.getCertificate(SelfSigned.ALIAS).getEncoded())
+            .toString();
 
     try (RegistryStub secure = new RegistryStub(tls)) {
       secure.register(SCHEMA);

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tailrace.config.InvalidSetting;
 import io.tailrace.testing.EmbeddedServer;
+import io.tailrace.testing.SelfSigned;
 import io.tailrace.testing.Server;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -36,18 +37,10 @@ class TlsTest {
 
   @BeforeAll
   static void makeCertificate() throws Exception {
-    Path file = folder.resolve("server.p12");
-    String keytool = Path.of(System.getProperty("java.home"), "bin", "keytool").toString();
-    String options =
-        "-genkeypair -alias server -keyalg RSA -storepass changeit -dname CN=test -ext san=dns:%s -keystore %s"
-            .formatted(CERTIFIED_NAME, file.getFileName());
-    ProcessBuilder generate = new ProcessBuilder(keytool).directory(folder.toFile());
-    generate.command().addAll(List.of(options.split(" ")));
-    assertThat(generate.start().waitFor()).isZero();
-    char[] password = "changeit".toCharArray();
-    KeyStore store = KeyStore.getInstance(file.toFile(), password);
-    certificate = writePem("CERTIFICATE", store.getCertificate("server").getEncoded());
-    key = writePem("PRIVATE KEY", store.getKey("server", password).getEncoded());
+    char[] password = SelfSigned.PASSWORD.toCharArray();
+    KeyStore store = SelfSigned.create(CERTIFIED_NAME, folder);
+    certificate = writePem("CERTIFICATE", store.getCertificate(SelfSigned.ALIAS).getEncoded());
+    key = writePem("PRIVATE KEY", store.getKey(SelfSigned.ALIAS, password).getEncoded());
   }
 
   @ParameterizedTest
