@@ -173,7 +173,7 @@ class ReleasedFormatTest {
   /** The source's name is in the checkpoints, so runs that share a server take turns with it. */
   private void goOnCapturing() throws IOException, SQLException {
     String name = ReleasedInputs.SOURCE_DATABASE;
-    String source = Server.POSTGRES.url().replaceFirst("(//[^/?]+)[^?]*", "$1/" + name);
+    String source = Server.POSTGRES.url(name);
     try (TestDatabase admin = Server.POSTGRES.newDatabase()) {
       String drop = "DROP DATABASE IF EXISTS %s WITH (FORCE)".formatted(name);
       admin.execute(

@@ -140,7 +140,7 @@ class WhoseFaultTest {
       admin.execute(
           "CREATE DATABASE %s ENCODING 'LATIN1' LOCALE 'C' TEMPLATE template0"
               .formatted(admin.name()));
-      String url = Server.POSTGRES.url().replaceFirst("(//[^/?]+)[^?]*", "$1/" + admin.name());
+      String url = Server.POSTGRES.url(admin.name());
       try {
         for (int id : List.of(1, 2)) {
           try (Engine engine =

@@ -44,6 +44,11 @@ public enum Server {
         : EMBEDDED_URLS.computeIfAbsent(this, kind -> EmbeddedServer.start(kind, List.of()).url());
   }
 
+  /** The same URL, leading to another of the server's databases. */
+  public String url(String database) {
+    return url().replaceFirst("(//[^/?]+)[^?]*", "$1/" + database);
+  }
+
   private @Nullable String configuredUrl() {
     String value = System.getenv("TAILRACE_TEST_" + name() + "_URL");
     return value == null || value.isBlank() ? null : value;

@@ -47,9 +47,7 @@ public final class TestDatabase implements AutoCloseable {
 
   /** A JDBC URL that carries the login and already has a query part. */
   public String url() {
-    return server == Server.POSTGRES
-        ? server.url() + "&currentSchema=" + name
-        : server.url().replaceFirst("(//[^/?]+)[^?]*", "$1/" + name);
+    return server == Server.POSTGRES ? server.url() + "&currentSchema=" + name : server.url(name);
   }
 
   /** Another connection, which the caller closes. */
