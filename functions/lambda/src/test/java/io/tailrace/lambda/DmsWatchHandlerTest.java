@@ -3,7 +3,6 @@ package io.tailrace.lambda;
 import static com.github.tomakehurst.wiremock.client.WireMock.containing;
 import static com.github.tomakehurst.wiremock.client.WireMock.jsonResponse;
 import static com.github.tomakehurst.wiremock.client.WireMock.post;
-import static com.github.tomakehurst.wiremock.core.WireMockConfiguration.options;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -26,15 +25,7 @@ import tools.jackson.databind.JsonNode;
 class DmsWatchHandlerTest {
   private static final String TOTAL = "total";
 
-  @RegisterExtension
-  static final WireMockExtension AWS =
-      WireMockExtension.newInstance()
-          .options(
-              options()
-                  .bindAddress("127.0.0.1")
-                  .dynamicPort()
-                  .usingFilesUnderClasspath("dms-account"))
-          .build();
+  @RegisterExtension static final WireMockExtension AWS = Stubs.dmsAccount();
 
   private final ByteArrayOutputStream log = new ByteArrayOutputStream();
 

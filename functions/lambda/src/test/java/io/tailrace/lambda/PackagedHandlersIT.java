@@ -8,7 +8,6 @@ import static com.github.tomakehurst.wiremock.client.WireMock.okJson;
 import static com.github.tomakehurst.wiremock.client.WireMock.post;
 import static com.github.tomakehurst.wiremock.client.WireMock.put;
 import static com.github.tomakehurst.wiremock.client.WireMock.putRequestedFor;
-import static com.github.tomakehurst.wiremock.core.WireMockConfiguration.options;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -43,15 +42,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 class PackagedHandlersIT {
   private static final byte[] SCHEDULE = "{}".getBytes(UTF_8);
 
-  @RegisterExtension
-  static final WireMockExtension AWS =
-      WireMockExtension.newInstance()
-          .options(
-              options()
-                  .bindAddress("127.0.0.1")
-                  .dynamicPort()
-                  .usingFilesUnderClasspath("dms-account"))
-          .build();
+  @RegisterExtension static final WireMockExtension AWS = Stubs.dmsAccount();
 
   @Test
   void kafkaUsesRulesInS3ASecretAndTheVault() throws IOException {

@@ -12,7 +12,6 @@ import static com.github.tomakehurst.wiremock.client.WireMock.post;
 import static com.github.tomakehurst.wiremock.client.WireMock.put;
 import static com.github.tomakehurst.wiremock.client.WireMock.putRequestedFor;
 import static com.github.tomakehurst.wiremock.client.WireMock.urlEqualTo;
-import static com.github.tomakehurst.wiremock.core.WireMockConfiguration.options;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -43,11 +42,7 @@ class SettingsFromAwsTest {
   private static final String RULES = "tables: [{source: a.b, destination: c}]";
   private static final String NO_SUCH_KEY = "<Error><Code>NoSuchKey</Code></Error>";
 
-  @RegisterExtension
-  static final WireMockExtension AWS =
-      WireMockExtension.newInstance()
-          .options(options().bindAddress("127.0.0.1").dynamicPort())
-          .build();
+  @RegisterExtension static final WireMockExtension AWS = Stubs.empty();
 
   @TempDir Path folder;
 

@@ -2,7 +2,6 @@ package io.tailrace.lambda;
 
 import static com.github.tomakehurst.wiremock.client.WireMock.ok;
 import static com.github.tomakehurst.wiremock.client.WireMock.put;
-import static com.github.tomakehurst.wiremock.core.WireMockConfiguration.options;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.github.tomakehurst.wiremock.junit5.WireMockExtension;
@@ -21,11 +20,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 class TopicOrderHandlerTest {
-  @RegisterExtension
-  static final WireMockExtension CLOUDFORMATION =
-      WireMockExtension.newInstance()
-          .options(options().bindAddress("127.0.0.1").dynamicPort())
-          .build();
+  @RegisterExtension static final WireMockExtension CLOUDFORMATION = Stubs.empty();
 
   private static final String ID = "PhysicalResourceId";
 
