@@ -1,6 +1,7 @@
 package io.tailrace.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.testing.Server;
@@ -49,7 +50,7 @@ final class CaseRun implements AutoCloseable {
       step.sourceSql().forEach(source::execute);
     } else if (step.copy() != null) {
       Path target = Files.createDirectories(folder.resolve(step.copy().get(1)));
-      CasesTest.copy(folder.resolve(step.copy().get(0)), target);
+      PathUtils.copyDirectory(folder.resolve(step.copy().get(0)), target, REPLACE_EXISTING);
     } else if (step.remove() != null) {
       PathUtils.deleteDirectory(folder.resolve(step.remove()));
     } else if (step.mtime() != null) {

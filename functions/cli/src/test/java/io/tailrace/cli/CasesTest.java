@@ -1,6 +1,5 @@
 package io.tailrace.cli;
 
-import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 import static org.assertj.core.api.Assertions.fail;
 
 import io.tailrace.testing.Repository;
@@ -16,6 +15,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.PropertyNamingStrategies;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -26,7 +26,11 @@ import tools.jackson.databind.json.JsonMapper;
 class CasesTest {
   private static final Path CASES = Repository.file("functions/cli/src/test/resources/cases");
   private static final JsonMapper JSON =
-      JsonMapper.builder().propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE).build();
+      JsonMapper.builder()
+          // A misspelt check would otherwise pass unseen.
+          .enable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+          .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
+          .build();
 
   static Stream<Arguments> cases() throws IOException {
     Pattern chosen = Pattern.compile(System.getProperty("tailrace.cases", ""));
@@ -46,7 +50,7 @@ class CasesTest {
   @MethodSource("cases")
   void endsInARightResult(String name, String engine, @TempDir Path folder) throws IOException {
     Case spec = read(name);
-    copy(CASES.resolve(name), folder);
+    PathUtils.copyDirectory(CASES.resolve(name), folder);
     try (CaseRun run = new CaseRun(spec, engine, folder)) {
       for (Case.Step step : spec.steps()) {
         run.play(step);
@@ -61,16 +65,6 @@ class CasesTest {
         }
       }
       fail("%s%n%s%nIt printed:%n%s", spec.about(), differences.get(0), run.output());
-    }
-  }
-
-  static void copy(Path from, Path to) throws IOException {
-    try (Stream<Path> files = Files.walk(from)) {
-      for (Path file : files.filter(Files::isRegularFile).toList()) {
-        Path target = to.resolve(from.relativize(file));
-        PathUtils.createParentDirectories(target);
-        Files.copy(file, target, REPLACE_EXISTING);
-      }
     }
   }
 
