@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Predicate;
+import org.apache.commons.io.function.IORunnable;
 
 /** Stands before a test server on loopback, and drops what passes without closing anything. */
 final class SilentProxy implements AutoCloseable {
@@ -85,7 +86,7 @@ final class SilentProxy implements AutoCloseable {
     }
   }
 
-  private static void inBackground(org.apache.commons.io.function.IORunnable work) {
+  private static void inBackground(IORunnable work) {
     Thread thread =
         new Thread(
             () -> {

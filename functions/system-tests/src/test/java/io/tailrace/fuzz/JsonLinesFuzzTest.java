@@ -8,11 +8,7 @@ import io.tailrace.model.SourceTable;
 import io.tailrace.rules.Rules;
 import io.tailrace.testing.Recording;
 import java.io.ByteArrayInputStream;
-import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
 import java.util.stream.Stream;
-import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class JsonLinesFuzzTest {
@@ -25,13 +21,10 @@ class JsonLinesFuzzTest {
       "record-type":"data","operation":"update","table-name":"t"}}
       """;
 
-  static Stream<byte[]> seeds() throws IOException {
+  static Stream<byte[]> seeds() {
     Stream.Builder<String> lines = Stream.<String>builder().add(DMS);
     for (Recording recording : Recording.matching("wal2json-.*")) {
-      try (InputStream in =
-          new GZIPInputStream(Files.newInputStream(recording.file("changes.jsonl.gz")))) {
-        new String(in.readAllBytes(), UTF_8).lines().forEach(lines);
-      }
+      new String(recording.lines(), UTF_8).lines().forEach(lines);
     }
     Recording.matching("(mysql|postgres|mongodb)-.*").stream()
         .flatMap(recording -> recording.records().stream())

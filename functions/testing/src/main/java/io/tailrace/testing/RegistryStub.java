@@ -27,7 +27,7 @@ import tools.jackson.databind.node.ObjectNode;
 /** A schema registry on loopback, which answers as Confluent's, Apicurio's and Glue's do. */
 public final class RegistryStub implements AutoCloseable {
   /** Added to a schema's id to give Apicurio's content id, so that a mix-up shows. */
-  public static final int CONTENT_ID_OFFSET = 100_000;
+  private static final int CONTENT_ID_OFFSET = 100_000;
 
   private static final Pattern BY_ID =
       Pattern.compile(".*/(schemas/ids|ids/globalIds|ids/contentIds)/(\\d{1,9})");
