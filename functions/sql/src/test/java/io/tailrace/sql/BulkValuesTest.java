@@ -5,8 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tailrace.engine.Deadline;
 import io.tailrace.engine.Engine;
-import io.tailrace.engine.Secrecy;
-import io.tailrace.rules.Rules;
 import io.tailrace.testing.KafkaRecord;
 import io.tailrace.testing.OnEachServer;
 import io.tailrace.testing.Server;
@@ -227,7 +225,7 @@ class BulkValuesTest {
     List<KafkaRecord> batch = IntStream.range(0, MANY).mapToObj(t::insert).toList();
     try (Copy copy = new Copy(Server.mysqlFamily())) {
       CountingConnector connector = new CountingConnector(copy.database.url());
-      try (Engine engine = new Engine(new JdbcDestination(connector), Rules.NONE, Secrecy.NONE)) {
+      try (Engine engine = copy.secondEngine(connector)) {
         Copy.apply(engine, Deadline.NONE, batch);
 
         try (Statement statement = connector.latest().createStatement()) {

@@ -6,6 +6,7 @@ import io.tailrace.decode.json.JsonLines;
 import io.tailrace.decode.kafka.KafkaEvents;
 import io.tailrace.engine.BatchLimits;
 import io.tailrace.engine.Deadline;
+import io.tailrace.engine.Destination;
 import io.tailrace.engine.Engine;
 import io.tailrace.engine.RejectedFilter;
 import io.tailrace.engine.RejectedRecord;
@@ -18,8 +19,12 @@ import io.tailrace.storage.Health;
 import io.tailrace.testing.KafkaRecord;
 import io.tailrace.testing.Server;
 import io.tailrace.testing.TestDatabase;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /** A fresh destination database with an engine in front of it. */
@@ -61,9 +66,37 @@ final class Copy implements AutoCloseable {
     return engine;
   }
 
+  /** Lets the present engine try set-aside records again, as a function's does. */
+  Copy retrying() {
+    engine.replayWith(new JsonLines(engine.rules())::replay);
+    return this;
+  }
+
   /** Another function with the same rules. */
   Engine secondEngine() {
-    return new Engine(new JdbcDestination(Connector.of(database.url())), engine.rules(), secrecy);
+    return secondEngine(Connector.of(database.url()));
+  }
+
+  Engine secondEngine(Connector connector) {
+    return new Engine(new JdbcDestination(connector), engine.rules(), secrecy);
+  }
+
+  /** Another function, which first names each method of its destination that it calls. */
+  Engine watchedEngine(Consumer<String> beforeCall) {
+    Destination real = new JdbcDestination(Connector.of(database.url()));
+    InvocationHandler watching =
+        (proxy, method, arguments) -> {
+          beforeCall.accept(method.getName());
+          try {
+            return method.invoke(real, arguments);
+          } catch (InvocationTargetException e) {
+            throw e.getCause();
+          }
+        };
+    Object watched =
+        Proxy.newProxyInstance(
+            getClass().getClassLoader(), new Class<?>[] {Destination.class}, watching);
+    return new Engine((Destination) watched, engine.rules(), secrecy);
   }
 
   Report apply(KafkaRecord... batch) {

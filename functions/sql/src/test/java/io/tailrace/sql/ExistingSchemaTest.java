@@ -2,10 +2,8 @@ package io.tailrace.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tailrace.decode.json.JsonLines;
 import io.tailrace.engine.RejectedRecord;
 import io.tailrace.engine.Secrecy;
-import io.tailrace.rules.Rules;
 import io.tailrace.testing.KafkaRecord;
 import io.tailrace.testing.OnEachServer;
 import io.tailrace.testing.Server;
@@ -19,8 +17,7 @@ class ExistingSchemaTest {
   private static Copy adopting(Server server, String... statements) {
     Copy copy = new Copy(server).withRules("{source: '*', destination: '{table}'}");
     copy.database.execute(statements);
-    copy.engine().replayWith(new JsonLines(copy.engine().rules())::replay);
-    return copy;
+    return copy.retrying();
   }
 
   private static String child(String name, String parent, String action) {
@@ -66,7 +63,7 @@ class ExistingSchemaTest {
             .withRules(
                 "{source: shop.hidden, destination: hidden, exclude_columns: [pin]},"
                     + " {source: 'shop.*', destination: '{table}'}")) {
-      copy.engine().replayWith(new JsonLines(copy.engine().rules())::replay);
+      copy.retrying();
       copy.database.execute(PARENT, child("hidden", "parent", ""), child("open", "parent", ""));
       copy.apply(Topic.keyed("open", "p:int32").insert(1, 1));
       copy.apply(Topic.keyed("hidden", "p:int32", "pin:int32").insert(1, 1, 1234));
@@ -185,7 +182,7 @@ class ExistingSchemaTest {
   void anEngineWithOtherRulesLeavesAWaitingRecordAlone() {
     try (Copy copy = adopting(Server.POSTGRES, PARENT, child("child", "parent", ""))) {
       copy.apply(Topic.keyed("child", "p:int32").insert(1, 9));
-      copy.withRules().engine().replayWith(new JsonLines(Rules.NONE)::replay);
+      copy.withRules().retrying();
       copy.apply(Topic.keyed("other", "v:int32").insert(1, 1));
       assertThat(copy.database.tables()).containsExactlyInAnyOrder("parent", "child", "other");
       assertThat(copy.rejected()).hasSize(1);

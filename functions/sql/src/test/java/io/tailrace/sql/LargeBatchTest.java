@@ -8,10 +8,8 @@ import io.tailrace.engine.BatchLimits;
 import io.tailrace.engine.Deadline;
 import io.tailrace.engine.Engine;
 import io.tailrace.engine.Report;
-import io.tailrace.engine.Secrecy;
 import io.tailrace.model.Change.Operation;
 import io.tailrace.rules.Rules;
-import io.tailrace.sql.connect.Connector;
 import io.tailrace.testing.KafkaRecord;
 import io.tailrace.testing.OnEachServer;
 import io.tailrace.testing.Server;
@@ -80,9 +78,7 @@ class LargeBatchTest {
   @OnEachServer
   void itsStartNeverOverwritesAnotherWritersNewerChange(Server server) {
     try (Copy copy = new Copy(server);
-        Engine other =
-            new Engine(
-                new JdbcDestination(Connector.of(copy.database.url())), Rules.NONE, Secrecy.NONE)) {
+        Engine other = copy.secondEngine()) {
       warm(copy);
       List<KafkaRecord> batch =
           IntStream.rangeClosed(1, 500).mapToObj(id -> t.update(id, 1)).toList();

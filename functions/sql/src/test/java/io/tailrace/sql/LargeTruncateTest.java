@@ -4,19 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tailrace.engine.Deadline;
-import io.tailrace.engine.Destination;
 import io.tailrace.engine.Engine;
-import io.tailrace.engine.Secrecy;
-import io.tailrace.sql.connect.Connector;
 import io.tailrace.testing.KafkaRecord;
 import io.tailrace.testing.OnEachServer;
 import io.tailrace.testing.Server;
-import java.lang.reflect.InvocationHandler;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Proxy;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 
 /** A truncate of more rows than one transaction takes. */
@@ -44,24 +39,14 @@ class LargeTruncateTest {
 
   /** Delivers records to a function that dies before its transaction of this number. */
   private static void crash(Copy copy, int transaction, List<KafkaRecord> records) {
-    Destination real = new JdbcDestination(Connector.of(copy.database.url()));
     AtomicInteger begun = new AtomicInteger();
-    InvocationHandler dying =
-        (proxy, method, arguments) -> {
-          if (method.getName().equals("transaction") && begun.incrementAndGet() == transaction) {
+    Consumer<String> dying =
+        method -> {
+          if (method.equals("transaction") && begun.incrementAndGet() == transaction) {
             throw new Crash();
           }
-          try {
-            return method.invoke(real, arguments);
-          } catch (InvocationTargetException e) {
-            throw e.getCause();
-          }
         };
-    Destination destination =
-        (Destination)
-            Proxy.newProxyInstance(
-                Destination.class.getClassLoader(), new Class<?>[] {Destination.class}, dying);
-    try (Engine engine = new Engine(destination, copy.engine().rules(), Secrecy.NONE)) {
+    try (Engine engine = copy.watchedEngine(dying)) {
       assertThatThrownBy(() -> Copy.apply(engine, Deadline.NONE, records))
           .isInstanceOf(Crash.class);
     }

@@ -2,7 +2,6 @@ package io.tailrace.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tailrace.decode.json.JsonLines;
 import io.tailrace.model.Gap;
 import io.tailrace.testing.KafkaRecord;
 import io.tailrace.testing.OnEachServer;
@@ -25,7 +24,7 @@ class LateTableRenameTest {
 
   /** Copies two rows of t, and returns the DDL that then renames it to u. */
   private List<KafkaRecord> renameCopiedTable(Copy copy) {
-    copy.engine().replayWith(new JsonLines(copy.engine().rules())::replay);
+    copy.retrying();
     source.create("t", "a").put("t", 1, 10).put("t", 2, 20);
     catchUp(copy);
     return source.renameTable("t", "u").take();
@@ -133,7 +132,7 @@ class LateTableRenameTest {
       source.put("t", 1, 99);
       catchUp(copy);
       assertThat(copy.rejected()).hasSize(2);
-      copy.engine().replayWith(new JsonLines(copy.engine().rules())::replay);
+      copy.retrying();
 
       copy.engine().rows().erase("u", Map.of("id", "1"));
 
@@ -146,7 +145,7 @@ class LateTableRenameTest {
   @OnEachServer
   void aRefusedRecordNeitherHoldsUpItsTablesRenameNorOutlivesAnErasure(Server server) {
     try (Copy copy = new Copy(server)) {
-      copy.engine().replayWith(new JsonLines(copy.engine().rules())::replay);
+      copy.retrying();
       source.create("t", "a").put("t", 1, 10);
       catchUp(copy);
       copy.database.execute("ALTER TABLE t ADD CHECK (a > 0)");

@@ -5,10 +5,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.tailrace.engine.Deadline;
 import io.tailrace.engine.Engine;
-import io.tailrace.engine.Secrecy;
 import io.tailrace.model.Gap;
-import io.tailrace.rules.Rules;
-import io.tailrace.sql.connect.Connector;
 import io.tailrace.testing.KafkaRecord;
 import io.tailrace.testing.OnEachServer;
 import io.tailrace.testing.Server;
@@ -52,8 +49,8 @@ class MigrationModelTest {
     for (List<Integer> some :
         TableSql.chunks(seeds.stream().distinct().toList(), HISTORIES_IN_DATABASE)) {
       try (Copy copy = new Copy(server);
-          Engine second = engine(copy);
-          Engine third = engine(copy)) {
+          Engine second = copy.secondEngine();
+          Engine third = copy.secondEngine()) {
         some.forEach(seed -> check(seed, copy, List.of(copy.engine(), second, third), softly));
       }
     }
@@ -85,11 +82,6 @@ class MigrationModelTest {
         .as("gaps of seed %d", seed)
         .allMatch(gap -> recreated && gap == Gap.Kind.JOINED_MIDSTREAM);
     softly.assertThat(copy.rejected()).as("set aside by seed %d", seed).isEmpty();
-  }
-
-  private static Engine engine(Copy copy) {
-    return new Engine(
-        new JdbcDestination(Connector.of(copy.database.url())), Rules.NONE, Secrecy.NONE);
   }
 
   /** Returns the table's last name. */

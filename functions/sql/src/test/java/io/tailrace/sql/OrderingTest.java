@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.tailrace.decode.kafka.KafkaEvents;
 import io.tailrace.engine.Deadline;
 import io.tailrace.engine.Engine;
-import io.tailrace.engine.Secrecy;
 import io.tailrace.merge.TableCounts;
 import io.tailrace.model.DecodeContext;
 import io.tailrace.rules.Rules;
@@ -257,7 +256,7 @@ class OrderingTest {
     KafkaRecord insert = t.insert(1, "a");
     try (Copy copy = new Copy(server)) {
       CountingConnector connector = new CountingConnector(copy.database.url());
-      try (Engine deleter = new Engine(new JdbcDestination(connector), Rules.NONE, Secrecy.NONE)) {
+      try (Engine deleter = copy.secondEngine(connector)) {
         Copy.apply(deleter, Deadline.NONE, List.of(first, t.at(1).delete(8)));
         // The bad record makes the deleter send its writes, and read, before it reaches the gate.
         KafkaRecord bad = new KafkaRecord("other", 0, 0, null, "{", Map.of());

@@ -6,9 +6,7 @@ import io.tailrace.engine.Deadline;
 import io.tailrace.engine.DeliveryFailed;
 import io.tailrace.engine.Engine;
 import io.tailrace.engine.Report;
-import io.tailrace.engine.Secrecy;
 import io.tailrace.model.Outcome;
-import io.tailrace.rules.Rules;
 import io.tailrace.sql.connect.Connector;
 import io.tailrace.testing.KafkaRecord;
 import io.tailrace.testing.OnEachServer;
@@ -215,8 +213,7 @@ class ReadersTest {
   /** Ends as a killed function does, with all of its connections closed. */
   private static boolean invoke(Copy copy, KafkaRecord record, Duration time) {
     try (SilentProxy proxy = new SilentProxy(copy.database.url());
-        Engine engine =
-            new Engine(new JdbcDestination(Connector.of(proxy.url())), Rules.NONE, Secrecy.NONE)) {
+        Engine engine = copy.secondEngine(Connector.of(proxy.url()))) {
       try {
         Copy.apply(engine, Deadline.after(time), List.of(record));
         return true;

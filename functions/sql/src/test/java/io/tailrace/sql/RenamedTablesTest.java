@@ -2,7 +2,6 @@ package io.tailrace.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tailrace.decode.json.JsonLines;
 import io.tailrace.model.Rejection.Reason;
 import io.tailrace.testing.KafkaRecord;
 import io.tailrace.testing.OnEachServer;
@@ -22,8 +21,7 @@ class RenamedTablesTest {
   /** Each record meets a new process, which knows only what the destination has stored. */
   private static void deliver(Copy copy, List<KafkaRecord> records, String... rules) {
     for (KafkaRecord record : records) {
-      copy.withRules(rules).engine().replayWith(new JsonLines(copy.engine().rules())::replay);
-      copy.apply(record);
+      copy.withRules(rules).retrying().apply(record);
     }
   }
 

@@ -2,7 +2,6 @@ package io.tailrace.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tailrace.decode.json.JsonLines;
 import io.tailrace.model.Gap;
 import io.tailrace.testing.KafkaRecord;
 import io.tailrace.testing.Server;
@@ -19,9 +18,7 @@ class RulesAcrossRenamesTest {
   private final MigratingSource source = new MigratingSource();
 
   private static Copy copy(String rule) {
-    Copy copy = new Copy(Server.POSTGRES).withRules(rule);
-    copy.engine().replayWith(new JsonLines(copy.engine().rules())::replay);
-    return copy;
+    return new Copy(Server.POSTGRES).withRules(rule).retrying();
   }
 
   private void catchUp(Copy copy) {

@@ -5,11 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tailrace.decode.kafka.KafkaEvents;
 import io.tailrace.engine.Deadline;
 import io.tailrace.engine.Engine;
-import io.tailrace.engine.Secrecy;
 import io.tailrace.model.Gap;
 import io.tailrace.model.Rejection.Reason;
 import io.tailrace.rules.Rules;
-import io.tailrace.sql.connect.Connector;
 import io.tailrace.testing.KafkaRecord;
 import io.tailrace.testing.OnEachServer;
 import io.tailrace.testing.Server;
@@ -104,9 +102,7 @@ class SchemaGrowthTest {
   @OnEachServer
   void functionsThatRaceToChangeATableAllSucceed(Server server) {
     try (Copy copy = new Copy(server);
-        Engine other =
-            new Engine(
-                new JdbcDestination(Connector.of(copy.database.url())), Rules.NONE, Secrecy.NONE)) {
+        Engine other = copy.secondEngine()) {
       race(copy, t.insert(1, 10), other, t.onPartition(1).insert(2, 20));
       t.columns("id:int32", "price:int32", "note:string");
       race(copy, t.insert(3, 30, "c"), other, t.onPartition(0).insert(4, 40, "d"));

@@ -8,7 +8,6 @@ import io.tailrace.engine.Deadline;
 import io.tailrace.engine.DeliveryFailed;
 import io.tailrace.engine.Engine;
 import io.tailrace.engine.RejectedRecord;
-import io.tailrace.engine.Secrecy;
 import io.tailrace.merge.TableCounts;
 import io.tailrace.model.Rejection.Reason;
 import io.tailrace.testing.KafkaRecord;
@@ -113,8 +112,7 @@ class SetAsideTest {
       copy.database.execute("CREATE TABLE t (id int PRIMARY KEY, v text, CHECK (v <> 'bad'))");
       copy.apply(t.insert(0, "good"));
       CountingConnector counting = new CountingConnector(copy.database.url());
-      try (Engine engine =
-          new Engine(new JdbcDestination(counting), copy.engine().rules(), Secrecy.NONE)) {
+      try (Engine engine = copy.secondEngine(counting)) {
         Copy.apply(
             engine,
             Deadline.NONE,
@@ -139,10 +137,7 @@ class SetAsideTest {
               ? "SET default_transaction_read_only = on"
               : "SET SESSION TRANSACTION READ ONLY";
       try (Engine engine =
-          new Engine(
-              new JdbcDestination(new CountingConnector(copy.database.url(), readOnly)),
-              copy.engine().rules(),
-              Secrecy.NONE)) {
+          copy.secondEngine(new CountingConnector(copy.database.url(), readOnly))) {
         List<KafkaRecord> batch = List.of(t.insert(2, "secret"));
         assertThatThrownBy(() -> Copy.apply(engine, Deadline.after(Duration.ofMillis(2300)), batch))
             .isInstanceOf(DeliveryFailed.class)
@@ -199,8 +194,7 @@ class SetAsideTest {
   void aDeadConnectionIsRenewed(Server server) throws SQLException {
     try (Copy copy = new Copy(server)) {
       CountingConnector connector = new CountingConnector(copy.database.url());
-      try (Engine engine =
-          new Engine(new JdbcDestination(connector), copy.engine().rules(), Secrecy.NONE)) {
+      try (Engine engine = copy.secondEngine(connector)) {
         Copy.apply(engine, Deadline.NONE, List.of(t.insert(1, "a")));
         connector.latest().abort(Runnable::run);
         Copy.apply(engine, Deadline.NONE, List.of(t.insert(2, "b")));

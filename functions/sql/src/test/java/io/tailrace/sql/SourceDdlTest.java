@@ -10,7 +10,6 @@ import io.tailrace.decode.kafka.KafkaEvents;
 import io.tailrace.decode.read.KeptOrigin;
 import io.tailrace.engine.Deadline;
 import io.tailrace.engine.DeliveryFailed;
-import io.tailrace.engine.Destination;
 import io.tailrace.engine.DestinationException;
 import io.tailrace.engine.Engine;
 import io.tailrace.engine.Replayer;
@@ -23,13 +22,10 @@ import io.tailrace.model.RawRecord;
 import io.tailrace.model.Rejection;
 import io.tailrace.model.SourceTable;
 import io.tailrace.rules.Rules;
-import io.tailrace.sql.connect.Connector;
 import io.tailrace.testing.KafkaRecord;
 import io.tailrace.testing.OnEachServer;
 import io.tailrace.testing.Server;
 import java.io.IOException;
-import java.lang.reflect.InvocationHandler;
-import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -125,8 +121,7 @@ class SourceDdlTest {
       List<KafkaRecord> ddl = source.rename("t", Map.of("a", "b")).take();
       copy.apply(source.put("t", 20_000, -1).take());
 
-      assertThatThrownBy(() -> new Interrupted(copy).deliver(ddl))
-          .isInstanceOf(DeliveryFailed.class);
+      assertThatThrownBy(() -> deliverOnePage(copy, ddl)).isInstanceOf(DeliveryFailed.class);
       assertThat(copy.rows("SELECT count(a) > 0 AND count(b) > 1 FROM t").get(0))
           .isIn("1", "t", "true");
       copy.apply(source.put("t", 6, -2).take());
@@ -136,26 +131,18 @@ class SourceDdlTest {
     }
   }
 
-  /** A destination that fails for good once a page of a rewrite has been committed. */
-  private record Interrupted(Copy copy) {
-    void deliver(List<KafkaRecord> records) {
-      Destination real = new JdbcDestination(Connector.of(copy.database.url()));
-      InvocationHandler failing =
-          (proxy, method, arguments) -> {
-            if (method.getName().equals("exclusively")
-                && !copy.rows("SELECT count(b) FROM t").equals(List.of("1"))) {
-              throw new DestinationException(
-                  DestinationException.Fault.PERMANENT, "time has run out");
-            }
-            return method.invoke(real, arguments);
-          };
-      Destination cut =
-          (Destination)
-              Proxy.newProxyInstance(
-                  getClass().getClassLoader(), new Class<?>[] {Destination.class}, failing);
-      try (Engine engine = new Engine(cut, Rules.NONE, Secrecy.NONE)) {
-        Copy.apply(engine, Deadline.NONE, records);
-      }
+  /** The destination fails for good once a page of a rewrite has been committed. */
+  private static void deliverOnePage(Copy copy, List<KafkaRecord> records) {
+    Consumer<String> failing =
+        method -> {
+          if (method.equals("exclusively")
+              && !copy.rows("SELECT count(b) FROM t").equals(List.of("1"))) {
+            throw new DestinationException(
+                DestinationException.Fault.PERMANENT, "time has run out");
+          }
+        };
+    try (Engine engine = copy.watchedEngine(failing)) {
+      Copy.apply(engine, Deadline.NONE, records);
     }
   }
 
@@ -163,7 +150,6 @@ class SourceDdlTest {
   void rulesFollowRenamedColumnsAndTables(Server server) {
     try (Copy copy =
         new Copy(server)
-            .withSecrecy(new Secrecy(null, new MemoryVault()))
             .withRules("{source: shop.t, mask: {pin: redact}, where: {n: {above: 15}}}")) {
       source.create("t", "pin", "n").put("t", 1, 20).put("t", 2, 1);
       source
@@ -185,11 +171,9 @@ class SourceDdlTest {
 
   @OnEachServer
   void aHiddenColumnsNewNameWaitsForItsDdl(Server server) {
-    try (Copy copy =
-        new Copy(server)
-            .withSecrecy(new Secrecy(null, new MemoryVault()))
-            .withRules("{source: shop.t, mask: {pin: redact}}")) {
-      copy.engine().replayWith(new JsonLines(copy.engine().rules())::replay);
+    try (Copy copy = new Copy(server).withRules("{source: shop.t, mask: {pin: redact}}")) {
+
+      copy.retrying();
       deliver(copy, source.create("t", "pin").put("t", 1, 20).take());
       List<KafkaRecord> ddl = source.rename("t", Map.of("pin", "code")).take();
       deliver(copy, source.put("t", 2, 30).take());
@@ -208,7 +192,7 @@ class SourceDdlTest {
         new Copy(server)
             .withSecrecy(new Secrecy(null, MemoryVault.writeOnly()))
             .withRules("{source: shop.t, mask: {pin: redact}}")) {
-      copy.engine().replayWith(new JsonLines(copy.engine().rules())::replay);
+      copy.retrying();
       deliver(copy, source.create("t", "pin").put("t", 1, 20).take());
       List<KafkaRecord> ddl = source.rename("t", Map.of("pin", "code")).take();
       deliver(copy, source.put("t", 2, 30).take());
@@ -267,7 +251,7 @@ class SourceDdlTest {
   void aHiddenTablesNewNameWaitsForItsDdlOrARule(Server server) {
     String hiding = "{source: shop.t, mask: {pin: redact}}";
     try (Copy copy = new Copy(server).withRules(hiding)) {
-      copy.engine().replayWith(new JsonLines(copy.engine().rules())::replay);
+      copy.retrying();
       deliver(copy, source.create("t", "pin").put("t", 1, 20).put("t", 3, 21).take());
       List<KafkaRecord> ddl = source.renameTable("t", "people").take();
       source.put("people", 2, 30).delete("people", 3);
@@ -294,7 +278,7 @@ class SourceDdlTest {
   @OnEachServer
   void aTableThatLeavesAHidingPatternWithANewColumnWaitsToo(Server server) {
     try (Copy copy = new Copy(server).withRules("{source: shop.t*, mask: {pin: redact}}")) {
-      copy.engine().replayWith(new JsonLines(copy.engine().rules())::replay);
+      copy.retrying();
       deliver(copy, source.create("t", "pin").put("t", 1, 20).take());
       List<KafkaRecord> ddl = source.renameTable("t", "people").add("people", "n", null).take();
       deliver(copy, source.put("people", 2, 30).take());
@@ -335,9 +319,7 @@ class SourceDdlTest {
       deliver(copy, records);
 
       assertEqual(copy, "t");
-      assertThat(copy.database.tables())
-          .filteredOn(name -> !name.startsWith("tailrace_"))
-          .containsExactly("t");
+      assertThat(copy.database.tables()).containsExactly("t");
     }
   }
 

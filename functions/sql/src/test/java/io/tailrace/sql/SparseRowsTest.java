@@ -2,17 +2,10 @@ package io.tailrace.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tailrace.decode.kafka.KafkaEvents;
-import io.tailrace.engine.Deadline;
-import io.tailrace.engine.Engine;
-import io.tailrace.engine.Secrecy;
 import io.tailrace.model.Json;
-import io.tailrace.rules.Rules;
-import io.tailrace.sql.connect.Connector;
 import io.tailrace.testing.KafkaRecord;
 import io.tailrace.testing.OnEachServer;
 import io.tailrace.testing.Server;
-import io.tailrace.testing.TestDatabase;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -31,11 +24,11 @@ class SparseRowsTest {
 
   @OnEachServer
   void aFieldThatIsLeftOutKeepsItsValueAndOneThatIsNullLosesIt(Server server) {
-    try (TestDatabase database = server.newDatabase()) {
+    try (Copy copy = new Copy(server)) {
       for (int batch = 0; batch < 4; batch++) {
-        deliver(database);
+        copy.withRules().apply(randomBatch());
 
-        assertThat(database.rows("SELECT a, b, c, d, e FROM t ORDER BY id"))
+        assertThat(copy.database.rows("SELECT a, b, c, d, e FROM t ORDER BY id"))
             .isEqualTo(model.values().stream().map(Arrays::asList).toList());
       }
     }
@@ -43,18 +36,18 @@ class SparseRowsTest {
 
   @OnEachServer
   void aNewRowGetsTheDefaultOfAFieldThatItLeavesOut(Server server) {
-    try (TestDatabase database = server.newDatabase()) {
-      deliver(database, List.of(record(1, "{\"id\":1,\"a\":1,\"b\":1}")));
-      database.execute("ALTER TABLE t ALTER COLUMN a SET DEFAULT 7");
+    try (Copy copy = new Copy(server)) {
+      copy.apply(record(1, "{\"id\":1,\"a\":1,\"b\":1}"));
+      copy.database.execute("ALTER TABLE t ALTER COLUMN a SET DEFAULT 7");
 
-      deliver(database, List.of(record(2, "{\"id\":2,\"a\":2}"), record(3, "{\"id\":3,\"b\":3}")));
+      copy.withRules().apply(record(2, "{\"id\":2,\"a\":2}"), record(3, "{\"id\":3,\"b\":3}"));
 
-      assertThat(database.rows("SELECT a, b FROM t ORDER BY id"))
+      assertThat(copy.database.rows("SELECT a, b FROM t ORDER BY id"))
           .containsExactly(List.of("1", "1"), Arrays.asList("2", null), List.of("7", "3"));
     }
   }
 
-  private void deliver(TestDatabase database) {
+  private List<KafkaRecord> randomBatch() {
     List<KafkaRecord> records = new ArrayList<>();
     while (records.size() < 60) {
       int id = random.nextInt(100);
@@ -68,19 +61,10 @@ class SparseRowsTest {
       }
       records.add(record(id, Json.MAPPER.writeValueAsString(fields)));
     }
-    deliver(database, records);
+    return records;
   }
 
   private KafkaRecord record(int id, String value) {
     return new KafkaRecord("t", 0, offset++, "{\"id\":" + id + "}", value, Map.of());
-  }
-
-  private static void deliver(TestDatabase database, List<KafkaRecord> records) {
-    try (Engine engine =
-        new Engine(new JdbcDestination(Connector.of(database.url())), Rules.NONE, Secrecy.NONE)) {
-      engine.deliver(
-          Deadline.NONE,
-          sink -> new KafkaEvents(Rules.NONE).decode(KafkaRecord.event(records), sink));
-    }
   }
 }
