@@ -41,21 +41,31 @@ class PackagedFunctionIT {
 
   @Test
   void loadsClassesBeforeTheSnapshotAndConnectsOnlyAfterIt() throws IOException {
-    try (TestDatabase database = Server.POSTGRES.newDatabase();
-        LambdaFunction function =
-            LambdaFunction.start(
-                HANDLER,
-                Map.of(
-                    "AWS_LAMBDA_INITIALIZATION_TYPE", "snap-start",
-                    "TAILRACE_DESTINATION_URL", database.url(),
-                    "TAILRACE_RULES", "tables: []"))) {
-      assertThat(function.log()).containsPattern("Loaded \\d{4} classes before the snapshot");
-      assertThat(function.log()).containsPattern("Warmed up on \\d+ made-up records");
-      assertThat(database.values("SELECT to_regclass('tailrace_rejected')")).containsOnlyNulls();
+    try (TestDatabase database = Server.POSTGRES.newDatabase()) {
+      // A login of its own tells the function's sessions from those of other tests.
+      String login = database.name();
+      String url = database.url().replaceFirst("user=\\w+", "user=" + login);
+      String sessions = "SELECT pid FROM pg_stat_activity WHERE usename = '" + login + "'";
+      database.execute("CREATE USER " + login, "GRANT ALL ON SCHEMA %s TO %1$s".formatted(login));
+      try (LambdaFunction function =
+          LambdaFunction.start(
+              HANDLER,
+              Map.of(
+                  "AWS_LAMBDA_INITIALIZATION_TYPE", "snap-start",
+                  "TAILRACE_DESTINATION_URL", url,
+                  "TAILRACE_RULES", "tables: []"))) {
+        assertThat(function.log()).containsPattern("Loaded \\d{4} classes before the snapshot");
+        assertThat(function.log()).containsPattern("Warmed up on \\d+ made-up records");
+        assertThat(database.values(sessions)).isEmpty();
+        assertThat(database.values("SELECT to_regclass('tailrace_rejected')")).containsOnlyNulls();
 
-      assertThat(function.invoke(event("kafka-first-row.json")).outcome())
-          .isEqualTo(Outcome.SUCCESS);
-      assertThat(database.values("SELECT name FROM sample")).containsExactly("suresh");
+        assertThat(function.invoke(event("kafka-first-row.json")).outcome())
+            .isEqualTo(Outcome.SUCCESS);
+        assertThat(database.values("SELECT name FROM sample")).containsExactly("suresh");
+        assertThat(database.values(sessions)).isNotEmpty();
+      } finally {
+        database.execute("DROP OWNED BY " + login, "DROP USER " + login);
+      }
     }
   }
 
