@@ -17,6 +17,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -179,9 +180,11 @@ class SetAsideTest {
           Statement statement = holder.createStatement()) {
         holder.setAutoCommit(false);
         statement.execute("UPDATE t SET v = 'held' WHERE id = 1");
+        Instant start = Instant.now();
         assertThatThrownBy(
                 () -> Copy.apply(copy.engine(), Deadline.after(Duration.ofMillis(1500)), batch))
             .isInstanceOf(DeliveryFailed.class);
+        assertThat(Instant.now()).isBefore(start.plusSeconds(10));
         holder.rollback();
       }
       assertThat(copy.rows(ROWS)).containsExactly("1|a");

@@ -14,6 +14,7 @@ import io.tailrace.testing.OnEachServer;
 import io.tailrace.testing.Server;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -29,10 +30,12 @@ class SilentNetworkTest {
   }
 
   private static void assertGivesUp(Engine engine, KafkaRecord record) {
+    Instant start = Instant.now();
     assertThatThrownBy(
             () -> Copy.apply(engine, Deadline.after(Duration.ofSeconds(2)), List.of(record)))
         .isInstanceOf(DeliveryFailed.class)
         .hasMessageContaining("Nothing was set aside");
+    assertThat(Instant.now()).isBefore(start.plusSeconds(15));
   }
 
   @OnEachServer
