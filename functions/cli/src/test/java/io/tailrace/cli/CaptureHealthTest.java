@@ -81,12 +81,17 @@ class CaptureHealthTest {
 
   private static List<String> markedAfter(Copying pair, String statement) {
     pair.source.execute(statement);
-    pair.cli().run("capture", "run");
-    return pair.succeed("status", "--format=json")
-        .json()
-        .valueStream()
-        .filter(table -> table.path("health").asString().equals("needs_repair"))
-        .map(table -> table.path("table").asString())
-        .toList();
+    Cli.Result run = pair.cli().run("capture", "run");
+    List<String> marked =
+        pair.succeed("status", "--format=json")
+            .json()
+            .valueStream()
+            .filter(table -> table.path("health").asString().equals("needs_repair"))
+            .map(table -> table.path("table").asString())
+            .toList();
+    if (marked.isEmpty()) {
+      assertThat(run.status()).as(run.err()).isZero();
+    }
+    return marked;
   }
 }

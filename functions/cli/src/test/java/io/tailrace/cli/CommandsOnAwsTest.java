@@ -137,7 +137,7 @@ class CommandsOnAwsTest {
     cli.with("TAILRACE_QUEUE_URL", "http://127.0.0.1/1/files")
         .with("TAILRACE_DEAD_LETTER_QUEUE_URL", "http://127.0.0.1/1/dead");
 
-    cli.run("replay", "--table", "orders");
+    assertThat(cli.run("replay", "--table", "orders").status()).isZero();
     assertThat(AWS.getAllServeEvents()).isEmpty();
 
     assertThat(cli.run("replay", "--format", "json").json().get("redriven").asInt()).isEqualTo(1);

@@ -7,8 +7,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.tailrace.decode.kafka.KafkaEvents;
 import io.tailrace.engine.Deadline;
 import io.tailrace.engine.Engine;
+import io.tailrace.engine.Report;
 import io.tailrace.merge.TableCounts;
 import io.tailrace.model.DecodeContext;
+import io.tailrace.model.Outcome;
 import io.tailrace.rules.Rules;
 import io.tailrace.testing.KafkaRecord;
 import io.tailrace.testing.OnEachServer;
@@ -260,8 +262,10 @@ class OrderingTest {
         Copy.apply(deleter, Deadline.NONE, List.of(first, t.at(1).delete(8)));
         // The bad record makes the deleter send its writes, and read, before it reaches the gate.
         KafkaRecord bad = new KafkaRecord("other", 0, 0, null, "{", Map.of());
-        connector.beforeStatement(2, () -> copy.apply(insert));
+        Report meanwhile = new Report();
+        connector.beforeStatement(2, () -> meanwhile.add(copy.apply(insert)));
         Copy.apply(deleter, Deadline.NONE, List.of(t.at(9000).delete(1), bad));
+        assertThat(meanwhile.records(Outcome.APPLIED)).isOne();
       }
       assertThat(copy.rows(ROWS)).containsExactly("9|z");
     }

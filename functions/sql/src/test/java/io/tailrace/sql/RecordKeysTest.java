@@ -228,6 +228,7 @@ class RecordKeysTest {
       deliver(copy, message(topic, (byte[]) null, envelope("t", "c", null, "{'id':1,'v':'b'}")));
 
       assertThat(copy.rows("select id, v from t")).containsExactly("1|a");
+      assertThat(copy.rejected()).hasSize(1);
     }
   }
 

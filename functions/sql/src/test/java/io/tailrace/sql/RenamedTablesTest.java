@@ -66,6 +66,7 @@ class RenamedTablesTest {
       deliver(copy, source.create("t", "code").put("t", 1, 20).take(), EXCLUDE);
       deliver(copy, source.put("t", 2, 30).take(), MASK);
       assertThat(copy.database.tables()).isEmpty();
+      assertThat(copy.rejected()).hasSize(1);
     }
   }
 

@@ -147,7 +147,11 @@ class LayoutTest {
       lake.apply(CHANGES, "I,1,secret", "I,2,hidden", "U,2,5");
       assertThat(lake.reasons())
           .hasSize(2)
-          .allMatch(why -> why.contains("column note") && !why.contains("secret"));
+          .allMatch(
+              why ->
+                  why.contains("column note")
+                      && !why.contains("secret")
+                      && !why.contains("hidden"));
 
       lake.replayWith(rule.formatted("text"));
       assertThat(lake.items()).containsExactly("1|secret", "2|5");
