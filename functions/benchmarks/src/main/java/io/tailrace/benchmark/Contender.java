@@ -19,13 +19,14 @@ public record Contender(String name, Lap lap) {
     void run() throws Exception;
   }
 
-  /** Each round starts with the next contender, so that none always follows the same other. */
+  /** Each round starts with the next contender and turns about, so that none keeps a predecessor. */
   public static Figures alternate(List<Contender> contenders, int untimedRounds, int rounds)
       throws Exception {
     Figures figures = new Figures();
     for (int round = 0; round < untimedRounds + rounds; round++) {
       for (int turn = 0; turn < contenders.size(); turn++) {
-        Contender contender = contenders.get((round + turn) % contenders.size());
+        int place = round % 2 == 0 ? round + turn : round - turn;
+        Contender contender = contenders.get(Math.floorMod(place, contenders.size()));
         double figure = contender.lap.run(round);
         if (round >= untimedRounds) {
           figures.add(contender.name, figure);
@@ -36,10 +37,14 @@ public record Contender(String name, Lap lap) {
   }
 
   public static double seconds(Work work) throws Exception {
-    // The garbage of preparing the input, and of the other contenders, is not this one's.
+    settle();
+    return secondsFromNow(work);
+  }
+
+  /** The garbage of preparing the input, and of the other contenders, is not the next one's. */
+  public static void settle() throws InterruptedException {
     System.gc();
     awaitQuiet();
-    return secondsFromNow(work);
   }
 
   public static double secondsFromNow(Work work) throws Exception {

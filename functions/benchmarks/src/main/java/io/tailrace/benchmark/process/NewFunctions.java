@@ -39,6 +39,7 @@ public final class NewFunctions {
       Contender.Lap lap =
           round -> {
             List<KafkaEvent> events = supply.round(round).events();
+            Contender.settle();
             long start = System.nanoTime();
             try (LambdaFunction function = function(build, database)) {
               invoke(function, events);
