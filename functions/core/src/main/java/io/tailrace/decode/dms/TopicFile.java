@@ -34,6 +34,8 @@ public record TopicFile(String topic, int partition, long offset, String suffix)
       List.of(
           ".json",
           ".json.gz",
+          ".bin",
+          ".bin.gz",
           ".avro",
           ".parquet",
           ".snappy.parquet",
