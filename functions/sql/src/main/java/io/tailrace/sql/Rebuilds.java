@@ -132,6 +132,7 @@ final class Rebuilds {
                       "-- %s: began a copy that widens %s to %s"
                           .formatted(table.name(), change.to().name(), change.to().type()))
               .toList());
+      session.catalog().announce(plan);
     }
     session.commit();
   }

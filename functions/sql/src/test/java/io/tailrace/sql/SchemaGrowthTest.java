@@ -122,6 +122,23 @@ class SchemaGrowthTest {
     }
   }
 
+  @OnEachServer
+  void aFunctionThatKnowsOnlyTheFormerTypesWritesExactValues(Server server) {
+    String nanos = "at:int64:'name':'io.debezium.time.NanoTimestamp'";
+    t.columns("id:int32", "a:double", "b:boolean", nanos);
+    try (Copy copy = new Copy(server);
+        Engine other = copy.secondEngine()) {
+      copy.apply(t.insert(1, 0.5, true));
+      KafkaRecord late = t.insert(2, 0.30000000000000004, true);
+      // It is set aside for its nanosecond, so the other function widens and writes no row.
+      t.columns("id:int32", "a:int64", "b:string", nanos).onPartition(1);
+      Copy.apply(other, Deadline.NONE, List.of(t.insert(3, (1L << 53) + 1, "x", 1)));
+      copy.apply(late);
+      assertThat(copy.rows("SELECT a, b FROM t"))
+          .containsExactly("0.30000000000000004|true", "0.5|true");
+    }
+  }
+
   private static void race(Copy copy, KafkaRecord one, Engine other, KafkaRecord two) {
     var second = CompletableFuture.runAsync(() -> Copy.apply(other, Deadline.NONE, List.of(two)));
     copy.apply(one);

@@ -120,10 +120,23 @@ public final class JdbcCatalog implements Catalog {
     }
     definitions.save(table);
     definitions.log(table.name(), changes);
-    if (!plan.gaps().isEmpty()) {
-      states.amend(table.id(), state -> plan.gaps().forEach(state.health()::open));
-    }
+    announce(plan);
     return changes;
+  }
+
+  /**
+   * Opens a saved plan's gaps, and stops writers that know only the former types. The database
+   * would cast their values without a word, and not always exactly.
+   */
+  public void announce(SchemaPlan plan) throws SQLException {
+    if (!plan.gaps().isEmpty() || !plan.widened().isEmpty()) {
+      states.amend(
+          plan.after().id(),
+          state -> {
+            state.writtenAs(Math.max(state.schemaVersion(), plan.after().saved().version()));
+            plan.gaps().forEach(state.health()::open);
+          });
+    }
   }
 
   /** Queues what a batch commits beside its rows, and returns what to check after the flush. */
