@@ -22,6 +22,11 @@ public interface Capabilities {
     return wanted;
   }
 
+  /** Whether widening the column to this type gives its stored values digits that were not sent. */
+  default boolean addsDigits(TableColumn column, ColumnType wider) {
+    return false;
+  }
+
   /** The type that the database reports for a column that was created with this one. */
   ColumnType reportedType(ColumnType type);
 

@@ -311,6 +311,7 @@ public final class SchemaPlanner {
           was.source() == null && database.reportedType(now.type()).equals(was.type());
       if (!was.type().equals(now.type()) && !onlyNamed) {
         widened.add(new SchemaPlan.Widened(was, now));
+        doubtDigits(was, now);
       }
       if (now.acceptsNull() && !was.acceptsNull()) {
         relaxed.add(now);
@@ -321,6 +322,19 @@ public final class SchemaPlanner {
     indexes.addAll(addedIndexes);
     Table after = table.shaped(sources, columns, key, indexes);
     return new SchemaPlan(table, after, added, widened, relaxed, addedIndexes, gaps);
+  }
+
+  /** Zeros after a decimal's last digit matter only in a key, which is then no longer found. */
+  private void doubtDigits(TableColumn was, TableColumn now) {
+    if (database.addsDigits(was, now.type())
+        && (Widening.isFloat(was.type()) || rowKey().contains(now.source()))) {
+      gaps.add(
+          new Gap(
+              Gap.Kind.SCHEMA_CHANGE,
+              "digits " + now.name(),
+              "The column %s was widened to %s, which gave its stored values more digits."
+                  .formatted(now.name(), now.type())));
+    }
   }
 
   private List<TableDescription.Index> missingIndexes() {

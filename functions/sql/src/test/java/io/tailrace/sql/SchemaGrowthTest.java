@@ -11,9 +11,11 @@ import io.tailrace.rules.Rules;
 import io.tailrace.testing.KafkaRecord;
 import io.tailrace.testing.OnEachServer;
 import io.tailrace.testing.Server;
+import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
@@ -136,6 +138,34 @@ class SchemaGrowthTest {
       copy.apply(late);
       assertThat(copy.rows("SELECT a, b FROM t"))
           .containsExactly("0.30000000000000004|true", "0.5|true");
+    }
+  }
+
+  @OnEachServer
+  void aFloatThatGainsDigitsAsItWidensMarksTheTable(Server server) {
+    t.columns("id:int32", "v:double");
+    try (Copy copy = new Copy(server).withRules("{source: t, destination: t}")) {
+      copy.database.execute("CREATE TABLE t (id int PRIMARY KEY, v float4)");
+      copy.applyEach(t.insert(1, 1.1), t.insert(2, 0.30000000000000004));
+      boolean exact = copy.rows("SELECT v FROM t WHERE id = 1").contains("1.1");
+      assertThat(copy.gaps("t")).hasSize(exact ? 0 : 1);
+    }
+  }
+
+  @OnEachServer
+  void aDecimalKeyThatIsPaddedAsItBecomesTextMarksTheTable(Server server) {
+    Topic numbered =
+        new Topic(
+            "shop.t",
+            List.of("id"),
+            "id:struct:'name':'io.debezium.data.VariableScaleDecimal','fields':"
+                + "[{'type':'int32','field':'scale'},{'type':'bytes','field':'value'}]");
+    try (Copy copy = new Copy(server)) {
+      for (BigInteger id : List.of(BigInteger.ONE, BigInteger.TEN.pow(37))) {
+        copy.apply(numbered.insert(Map.of("scale", 0, "value", id.toByteArray())));
+      }
+      boolean exact = copy.rows("SELECT id FROM t").contains("1");
+      assertThat(copy.gaps("t")).hasSize(exact ? 0 : 1);
     }
   }
 

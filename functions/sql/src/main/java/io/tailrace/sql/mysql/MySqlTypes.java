@@ -87,8 +87,18 @@ record MySqlTypes(MySqlServer server) implements Capabilities {
 
   /** Our own reals are doubles already, but an adopted table's are not. */
   boolean mustAlter(TableColumn column, ColumnType wider) {
-    boolean isFloat = column.stored() != null && column.stored().sqlType().startsWith("float");
-    return isFloat || !ddl(column.type()).equals(ddl(wider));
+    return isStoredAsFloat(column) || !ddl(column.type()).equals(ddl(wider));
+  }
+
+  private static boolean isStoredAsFloat(TableColumn column) {
+    return column.stored() != null && column.stored().sqlType().startsWith("float");
+  }
+
+  /** A FLOAT's 1.1 becomes 1.100000023841858, and our widest decimal keeps 30 places as text. */
+  @Override
+  public boolean addsDigits(TableColumn column, ColumnType wider) {
+    return isStoredAsFloat(column)
+        || (column.type().equals(ColumnType.DECIMAL) && wider.kind() != Kind.DECIMAL);
   }
 
   /** MariaDB's JSON is longtext with a check. */
