@@ -19,7 +19,9 @@ public record Contender(String name, Lap lap) {
     void run() throws Exception;
   }
 
-  /** Each round starts with the next contender and turns about, so that none keeps a predecessor. */
+  /**
+   * Each round starts with the next contender and turns about, so that none keeps a predecessor.
+   */
   public static Figures alternate(List<Contender> contenders, int untimedRounds, int rounds)
       throws Exception {
     Figures figures = new Figures();

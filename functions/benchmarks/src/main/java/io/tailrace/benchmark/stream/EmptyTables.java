@@ -81,8 +81,11 @@ public final class EmptyTables {
     for (Build build : workspace.plan().builds()) {
       contenders.add(rounds.restored(build));
     }
-    contenders.add(
-        rounds.warm(BASELINE, rounds.sinks.tailrace(Owner.BASELINE, Build.CURRENT, Map.of())));
+    Contender fullSpeed =
+        rounds.warm(BASELINE, rounds.sinks.tailrace(Owner.BASELINE, Build.CURRENT, Map.of()));
+    // Its first rounds on a new connection and table still compile code.
+    Contender.alternate(List.of(fullSpeed), 2, 0);
+    contenders.add(fullSpeed);
     return Contender.alternate(contenders, 0, workspace.plan().processRounds());
   }
 
