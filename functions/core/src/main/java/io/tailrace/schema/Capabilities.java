@@ -30,6 +30,9 @@ public interface Capabilities {
   /** The type that the database reports for a column that was created with this one. */
   ColumnType reportedType(ColumnType type);
 
+  /** The database's own name for that type. */
+  String reportedName(ColumnType type);
+
   /**
    * Checks a value that is within its type's size against the database's own limits.
    *

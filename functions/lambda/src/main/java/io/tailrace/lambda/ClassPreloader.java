@@ -63,7 +63,10 @@ final class ClassPreloader {
   private static boolean loads(String file) {
     String name = file.substring(0, file.length() - SUFFIX.length()).replace('/', '.');
     try {
-      Class.forName(name, false, ClassPreloader.class.getClassLoader());
+      // Looking inside a class links it, which is when the JVM verifies its code.
+      var unused =
+          Class.forName(name, false, ClassPreloader.class.getClassLoader())
+              .getDeclaredConstructors();
       return true;
     } catch (ClassNotFoundException | LinkageError e) {
       // The drivers have adapters for libraries that are not in the jar.

@@ -15,8 +15,13 @@ import tools.jackson.databind.node.ObjectNode;
  * compiler leaves out each branch that it has not seen taken, and starts again when one is.
  */
 final class MadeUpEvents {
-  /** Small events run the code that is called once for each batch often enough to compile it. */
-  private static final List<Integer> SIZES = List.of(1, 3, 900, 2, 10, 1, 40, 5, 900, 1, 120, 2);
+  /**
+   * Few, so that what runs once for each batch stays with the quick compiler. The other would take
+   * long over that code, and begin again as soon as it met a real database.
+   */
+  private static final List<Integer> SIZES = List.of(1, 900, 3, 900);
+
+  private static final int SNAPSHOT_ROWS = 100;
 
   private static final long START_MILLIS = 1_767_225_600_000L;
 
@@ -53,7 +58,7 @@ final class MadeUpEvents {
       if (draw < 6 || rows.isEmpty()) {
         ObjectNode row = MadeUpRows.row(offset + 1, random);
         rows.add(row);
-        add(records, row, envelope(offset < 100 && withSchemas ? "r" : "c", null, row));
+        add(records, row, envelope(offset < SNAPSHOT_ROWS && withSchemas ? "r" : "c", null, row));
       } else if (draw < 9) {
         int place = random.nextInt(rows.size());
         ObjectNode row = MadeUpRows.row(rows.get(place).get("id").asLong(), random);
@@ -109,7 +114,8 @@ final class MadeUpEvents {
   }
 
   private ObjectNode withTimes(ObjectNode node) {
-    long millis = START_MILLIS + offset * 7;
+    // Neighbours often share their time, and so do a snapshot and the first changes after it.
+    long millis = START_MILLIS + Math.max(0, offset - 2 * SNAPSHOT_ROWS) / 3 * 7;
     return node.put("ts_ms", millis).put("ts_us", millis * 1_000).put("ts_ns", millis * 1_000_000);
   }
 

@@ -24,6 +24,7 @@ final class MadeUpRows {
           new Sample("string", "", random -> text(random, 2)),
           new Sample("string", "", random -> text(random, 20)),
           new Sample("string", "", random -> "word" + random.nextInt()),
+          new Sample("string", "io.debezium.data.Enum", random -> "label" + random.nextInt(4)),
           new Sample("int16", "", random -> random.nextInt(100)),
           new Sample("int32", "", random -> random.nextInt() >> random.nextInt(32)),
           new Sample("int64", "", random -> random.nextLong() >> random.nextInt(64)),
@@ -32,6 +33,7 @@ final class MadeUpRows {
           new Sample("bytes", "", MadeUpRows::bytes),
           new Sample("bytes", DECIMAL, MadeUpRows::bytes),
           new Sample("int32", "io.debezium.time.Date", random -> random.nextInt(25_000)),
+          new Sample("int64", "io.debezium.time.MicroTime", random -> random.nextInt(1 << 30)),
           new Sample("int64", "io.debezium.time.Timestamp", MadeUpRows::millis),
           new Sample(
               "int64",

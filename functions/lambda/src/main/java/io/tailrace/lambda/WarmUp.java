@@ -11,6 +11,7 @@ import io.tailrace.sql.JdbcDestination;
 import io.tailrace.sql.connect.Connector;
 import io.tailrace.sql.dialect.NullConnection;
 import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -30,13 +31,23 @@ final class WarmUp {
   /** Both, since which one it will be may be known only from a secret. */
   private static final List<Connector> DATABASES =
       List.of(
-          new Nowhere("jdbc:mysql://nowhere.invalid/none"),
-          new Nowhere("jdbc:postgresql://nowhere.invalid/none"));
+          new Nowhere("jdbc:mysql://127.0.0.1/none?user=none&password=none"),
+          new Nowhere("jdbc:postgresql://127.0.0.1/none?user=none&password=none"));
 
   private record Nowhere(String url) implements Connector {
+    /**
+     * The driver gets as far as it can without a socket. Its classes would otherwise be initialised
+     * on the first event's time, and void some of the compiled code.
+     */
     @Override
     public Connection open(Properties tuning) {
-      return NullConnection.open();
+      tuning.setProperty("socketFactory", "no.such.Class");
+      try {
+        Connector.of(url).open(tuning).close();
+        throw new IllegalStateException("a driver connected without a socket factory");
+      } catch (SQLException expected) {
+        return NullConnection.open();
+      }
     }
   }
 

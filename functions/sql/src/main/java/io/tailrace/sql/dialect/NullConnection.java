@@ -6,6 +6,8 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +17,11 @@ import org.jspecify.annotations.Nullable;
 public interface NullConnection extends Connection {
   static Connection open() {
     return new Answers("").as(NullConnection.class);
+  }
+
+  /** Takes a moment, as a server does, since the caller acts otherwise while it waits for one. */
+  static void answer() {
+    LockSupport.parkNanos(TimeUnit.MICROSECONDS.toNanos(500));
   }
 
   /** Plays a connection, a statement or a result. */

@@ -58,7 +58,7 @@ public final class Sql {
   public void sendAhead(Sender.Exchange exchange) {
     used = true;
     // The bulk loaders need their drivers' own classes, which a null connection cannot play.
-    sender.submit(connection instanceof NullConnection ? () -> {} : exchange);
+    sender.submit(connection instanceof NullConnection ? NullConnection::answer : exchange);
   }
 
   /** For all that has been sent ahead so far. */

@@ -171,8 +171,13 @@ record MySqlTypes(MySqlServer server) implements Capabilities {
 
   @Override
   public ColumnType reportedType(ColumnType type) {
+    return parse(reportedName(type));
+  }
+
+  @Override
+  public String reportedName(ColumnType type) {
     String ddl = ddl(type);
-    return parse(server.mariaDb() && ddl.equals("json") ? "longtext" : ddl);
+    return server.mariaDb() && ddl.equals("json") ? "longtext" : ddl;
   }
 
   @Override

@@ -139,6 +139,15 @@ final class PostgresTypes implements Capabilities {
   }
 
   @Override
+  public String reportedName(ColumnType type) {
+    return switch (type.kind()) {
+      case TIME, DATETIME -> castType(type) + " without time zone";
+      case INSTANT -> "timestamp with time zone";
+      default -> castType(type);
+    };
+  }
+
+  @Override
   public @Nullable ColumnType check(Object value, ColumnType type) {
     if (value instanceof String text) {
       if (text.indexOf(0) >= 0) {
