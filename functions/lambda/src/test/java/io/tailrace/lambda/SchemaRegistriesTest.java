@@ -25,6 +25,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyStore;
 import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -188,6 +189,18 @@ class SchemaRegistriesTest {
     assertThatThrownBy(() -> at(url).find(id))
         .isInstanceOf(InvalidSetting.class)
         .hasMessageContaining(SchemaRegistries.URL);
+  }
+
+  /** The key's first byte, 4, is also how Avro says that two bytes follow. */
+  @ParameterizedTest
+  @CsvSource({"/, 040102", "/apis/registry/v2, 06040102", "/apis/ccompat/v7, 06040102"})
+  void aKeyOfOnlyBytesKeepsItsFirstByte(String path, String body) {
+    byte[] key = confluent(stub.register(json("'bytes'")), HexFormat.of().parseHex(body));
+
+    Object read =
+        new FramedContents(at(stub.url() + path)).read(Framing.ofPrefix(key), key).payload();
+
+    assertThat(JsonValues.base64(read)).containsExactly(4, 1, 2);
   }
 
   private static SchemaId glueId(int number) {

@@ -102,7 +102,10 @@ final class RestRegistry {
             && !collect(entry, api, new HashSet<>(), texts))) {
       return Optional.empty();
     }
-    return Optional.of(new RegisteredSchema(entry.type(), entry.text(), List.copyOf(texts)));
+    // Either serializer may be behind Apicurio's imitation of Confluent's API.
+    boolean fromConfluent = !address.contains("/apis/");
+    return Optional.of(
+        new RegisteredSchema(entry.type(), entry.text(), List.copyOf(texts), fromConfluent));
   }
 
   /** Adds the texts of an entry's references, deepest first, and says whether all were found. */

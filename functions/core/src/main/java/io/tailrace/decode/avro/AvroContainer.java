@@ -45,7 +45,7 @@ public final class AvroContainer {
     }
     Fields metadata = readMetadata();
     sync = take(DataFileConstants.SYNC_SIZE);
-    schema = new AvroSerialization(metadata.text(DataFileConstants.SCHEMA), List.of());
+    schema = new AvroSerialization(metadata.text(DataFileConstants.SCHEMA), List.of(), false);
     codec =
         metadata.has(DataFileConstants.CODEC)
             ? AvroCodec.named(metadata.text(DataFileConstants.CODEC))

@@ -32,15 +32,18 @@ public final class AvroSerialization implements Serialization {
   private final Schema schema;
   private final Reader<ConnectValue> reader;
   private final long weight;
+  private final boolean lacksLength;
 
   /**
    * Prepares a schema.
    *
    * @param references the schemas of the named types that it uses, each after those it uses itself
+   * @param fromConfluent whether Confluent's serializer is known to have written the records
    * @throws InvalidValue if it is no valid schema, or is past a limit
    */
-  public AvroSerialization(String text, List<String> references) {
+  public AvroSerialization(String text, List<String> references, boolean fromConfluent) {
     schema = parse(text, references);
+    lacksLength = fromConfluent && schema.getType() == Schema.Type.BYTES;
     AvroSchemas schemas = new AvroSchemas();
     AvroReaders readers = new AvroReaders();
     // A union at the top is an optional row, or the kinds of record that share a topic.
@@ -80,14 +83,18 @@ public final class AvroSerialization implements Serialization {
   @Override
   public ConnectValue read(byte[] bytes) {
     try {
-      return read(new AvroInput(bytes), true);
+      return lacksLength ? readWithoutLength(bytes) : read(new AvroInput(bytes), true);
     } catch (InvalidValue e) {
       if (schema.getType() != Schema.Type.BYTES) {
         throw e;
       }
-      // Confluent's serializer leaves out the length of a key or value that is only bytes.
-      return read(new AvroInput(encode(ByteBuffer.wrap(bytes))), true);
+      return readWithoutLength(bytes);
     }
+  }
+
+  /** Confluent's serializer leaves out the length of a key or value that is only bytes. */
+  private ConnectValue readWithoutLength(byte[] bytes) {
+    return read(new AvroInput(encode(ByteBuffer.wrap(bytes))), true);
   }
 
   ConnectValue read(AvroInput in, boolean last) {

@@ -108,7 +108,8 @@ public final class FramedContents {
   private Serialization prepare(SchemaId id, RegisteredSchema schema) {
     try {
       return switch (schema.type()) {
-        case RegisteredSchema.AVRO -> new AvroSerialization(schema.text(), schema.references());
+        case RegisteredSchema.AVRO ->
+            new AvroSerialization(schema.text(), schema.references(), schema.fromConfluent());
         case RegisteredSchema.KAFKA_CONNECT -> described(object(schema));
         // Only a converter's schema tells more about the types than the values do.
         case RegisteredSchema.JSON ->
