@@ -11,6 +11,7 @@ import io.tailrace.schema.TableColumn;
 import io.tailrace.schema.TableDescription;
 import io.tailrace.schema.Widening;
 import io.tailrace.sql.catalog.DefinitionStore;
+import io.tailrace.sql.catalog.TableIndexes;
 import io.tailrace.sql.connect.Connector;
 import io.tailrace.sql.dialect.Ddl;
 import java.sql.SQLException;
@@ -83,6 +84,9 @@ final class Rebuilds {
         && !last.forgotten().remaining().isNegative()) {
       failures.put(table.name(), last);
       throw last.error();
+    }
+    for (String statement : TableIndexes.makeWay(session.dialect().indexes(), plan)) {
+      session.sql().execute(statement);
     }
     record(plan);
     start(plan, statements);

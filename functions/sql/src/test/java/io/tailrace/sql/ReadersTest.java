@@ -13,9 +13,11 @@ import io.tailrace.testing.OnEachServer;
 import io.tailrace.testing.Server;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.math.BigInteger;
 import java.sql.Connection;
 import java.time.Duration;
 import java.util.List;
+import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import org.junit.jupiter.api.Test;
@@ -184,6 +186,21 @@ class ReadersTest {
 
       assertThat(copy.rejected()).isEmpty();
       assertThat(copy.rows("SELECT v FROM t WHERE id < 2")).containsExactly("1", "many");
+    }
+  }
+
+  @OnEachServer
+  void aRulesIndexMakesWayWhenALargeTablesNumbersBecomeText(Server server) {
+    Topic t = Topic.keyed("t", "v:int32");
+    String text = new BigInteger(50_000, new Random(1)).toString(36);
+    try (Copy copy = new Copy(server).withRules("{source: t, indexes: [v]}")) {
+      fill(copy, t.insert(1, 1), server == Server.POSTGRES ? 150_000 : 60_000);
+      copy.engine().close();
+
+      copy.apply(t.columns("id:int32", "v:string").insert(0, text));
+
+      assertThat(copy.rejected()).isEmpty();
+      assertThat(copy.rows("SELECT v FROM t WHERE id < 2")).containsOnly("1", text);
     }
   }
 

@@ -23,7 +23,7 @@ import java.util.UUID;
  * it.
  */
 public record TableIndexes(IndexDdl ddl, List<Existing> existing) {
-  private static final String PREFIX = "tailrace_ix_";
+  public static final String PREFIX = "tailrace_ix_";
 
   public static TableIndexes read(IndexDdl ddl, String table) throws SQLException {
     return new TableIndexes(ddl, ddl.existing(table));
@@ -52,7 +52,7 @@ public record TableIndexes(IndexDdl ddl, List<Existing> existing) {
         .toList();
   }
 
-  static List<String> makeWay(IndexDdl ddl, SchemaPlan plan) throws SQLException {
+  public static List<String> makeWay(IndexDdl ddl, SchemaPlan plan) throws SQLException {
     Map<String, ColumnType> widened = new HashMap<>();
     plan.widened().forEach(change -> widened.put(change.from().name(), change.to().type()));
     return makeWay(ddl, plan.before(), widened);
