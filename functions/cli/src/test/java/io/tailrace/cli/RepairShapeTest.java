@@ -140,6 +140,28 @@ class RepairShapeTest {
   }
 
   @Test
+  void aRepairThatIsCutOffLeavesNoRoundedValueInThePast() {
+    String items = "CREATE TABLE items (id int PRIMARY KEY, n numeric(5,2))";
+    String rows = "INSERT INTO items VALUES (1, 1.25)";
+    try (Copying pair =
+        new Copying(folder, Server.POSTGRES, items, rows).rule("{source: items, mode: history}")) {
+      pair.repair();
+      migrate(pair, "id int PRIMARY KEY, n numeric(5,1)", "(2, 7.5)");
+      pair.copy.execute(
+          """
+          CREATE TRIGGER cut BEFORE UPDATE ON items FOR EACH ROW
+          IF NEW.n IS NULL THEN SIGNAL SQLSTATE '45000'; END IF
+          """);
+      pair.verify("--repair");
+      pair.copy.execute("DROP TRIGGER cut");
+
+      pair.repair();
+
+      assertThat(pair.copy.values("SELECT n FROM items")).contains("7.5").doesNotContain("1.3");
+    }
+  }
+
+  @Test
   void aLargeTableStaysReadableWhileItIsRetyped() {
     try (Copying pair = new Copying(folder, Server.mysqlFamily(), ITEMS, ROWS)) {
       load(pair, true);

@@ -21,7 +21,7 @@ public interface Rebuilder {
     steps.run(plan);
   }
 
-  /** Converts a column's values. Where some do not convert, it changes nothing and says so. */
+  /** Converts a column's values. Where some do not convert, it leaves the type and says so. */
   boolean convert(Rebuild plan, Rebuild.Retyped change, Runner runner) throws SQLException;
 
   /** Changes the type of a column whose values are not needed. */

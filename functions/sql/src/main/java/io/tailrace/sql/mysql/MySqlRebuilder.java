@@ -22,6 +22,9 @@ record MySqlRebuilder(MySqlTypes types) implements Rebuilder {
   @Override
   public boolean convert(Rebuild plan, Rebuild.Retyped change, Runner runner) throws SQLException {
     try {
+      if (change.kept() != null && !plan.isKey(change.from())) {
+        clearWhatWouldRound(plan, change.to(), runner);
+      }
       modify(plan, change.to(), runner);
       return true;
     } catch (SQLException e) {
@@ -30,6 +33,22 @@ record MySqlRebuilder(MySqlTypes types) implements Rebuilder {
         return false;
       }
       throw e;
+    }
+  }
+
+  /** A repair that ends just after the MODIFY has no second chance to find the rounded values. */
+  private void clearWhatWouldRound(Rebuild plan, TableColumn column, Runner runner)
+      throws SQLException {
+    String type =
+        switch (column.type().kind()) {
+          case BOOLEAN, INT16, INT32, INT64 -> "signed";
+          case DECIMAL, FLOAT32, FLOAT64, DATE, TIME, DATETIME, INSTANT -> types.ddl(column.type());
+          default -> null;
+        };
+    if (type != null) {
+      runner.run(
+          "UPDATE %s SET %s = NULL WHERE concat(CAST(%2$s AS %s)) <> concat(%2$s)"
+              .formatted(quote(plan.after().name()), quote(column.name()), type));
     }
   }
 
