@@ -22,8 +22,8 @@ public interface Capabilities {
     return wanted;
   }
 
-  /** Whether widening the column to this type gives its stored values digits that were not sent. */
-  default boolean addsDigits(TableColumn column, ColumnType wider) {
+  /** Whether widening the column to this type may leave other digits than were sent. */
+  default boolean changesDigits(TableColumn column, ColumnType wider) {
     return false;
   }
 

@@ -326,13 +326,13 @@ public final class SchemaPlanner {
 
   /** Zeros after a decimal's last digit matter only in a key, which is then no longer found. */
   private void doubtDigits(TableColumn was, TableColumn now) {
-    if (database.addsDigits(was, now.type())
+    if (database.changesDigits(was, now.type())
         && (Widening.isFloat(was.type()) || rowKey().contains(now.source()))) {
       gaps.add(
           new Gap(
               Gap.Kind.SCHEMA_CHANGE,
               "digits " + now.name(),
-              "The column %s was widened to %s, which gave its stored values more digits."
+              "The column %s was widened to %s, which may have changed its stored digits."
                   .formatted(now.name(), now.type())));
     }
   }

@@ -153,7 +153,7 @@ class SchemaGrowthTest {
   }
 
   @OnEachServer
-  void aDecimalKeyThatIsPaddedAsItBecomesTextMarksTheTable(Server server) {
+  void aDecimalKeyThatLosesItsZerosAsItBecomesTextMarksTheTable(Server server) {
     Topic numbered =
         new Topic(
             "shop.t",
@@ -161,11 +161,56 @@ class SchemaGrowthTest {
             "id:struct:'name':'io.debezium.data.VariableScaleDecimal','fields':"
                 + "[{'type':'int32','field':'scale'},{'type':'bytes','field':'value'}]");
     try (Copy copy = new Copy(server)) {
-      for (BigInteger id : List.of(BigInteger.ONE, BigInteger.TEN.pow(37))) {
-        copy.apply(numbered.insert(Map.of("scale", 0, "value", id.toByteArray())));
+      for (BigInteger id : List.of(BigInteger.TEN, BigInteger.TEN.pow(38))) {
+        copy.apply(numbered.insert(Map.of("scale", 1, "value", id.toByteArray())));
       }
-      boolean exact = copy.rows("SELECT id FROM t").contains("1");
+      boolean exact = copy.rows("SELECT id FROM t").contains("1.0");
       assertThat(copy.gaps("t")).hasSize(exact ? 0 : 1);
+    }
+  }
+
+  @OnEachServer
+  void columnsThatBecomeTextAreSpelledAsArrivingValuesAre(Server server) {
+    String number =
+        "n:struct:'name':'io.debezium.data.VariableScaleDecimal','fields':"
+            + "[{'type':'int32','field':'scale'},{'type':'bytes','field':'value'}]";
+    t.columns(
+        "id:int32",
+        number,
+        "i:string:'name':'io.debezium.time.ZonedTimestamp'",
+        "d:int64:'name':'io.debezium.time.MicroTimestamp'",
+        "c:int64:'name':'io.debezium.time.MicroTime'");
+    Map<String, Object> hundred = Map.of("scale", 0, "value", new byte[] {100});
+    Map<String, Object> half = Map.of("scale", 1, "value", new byte[] {5});
+    try (Copy copy = new Copy(server)) {
+      copy.apply(
+          t.insert(1, hundred, "2026-01-01T10:00:00Z", 0, 0),
+          t.insert(2, half, "2026-01-01T10:00:00.25Z", 500_000, 500_000),
+          t.insert(3));
+      t.columns("id:int32", "n:string", "i:string", "d:string", "c:string");
+      copy.apply(t.insert(4, "n", "i", "d", "c"));
+      assertThat(copy.rows("SELECT id, n, i, d, c FROM t"))
+          .containsExactly(
+              "1|100|2026-01-01 10:00:00+00|1970-01-01 00:00:00|00:00:00",
+              "2|0.5|2026-01-01 10:00:00.25+00|1970-01-01 00:00:00.5|00:00:00.5",
+              "3|null|null|null|null",
+              "4|n|i|d|c");
+    }
+  }
+
+  @OnEachServer
+  void columnsThatBecomeTextStayInTheKeyAndInIndexes(Server server) {
+    Topic flags =
+        new Topic("shop.t", List.of("id", "k"), "id:int32", "k:boolean", "a:boolean", "b:boolean");
+    try (Copy copy = new Copy(server)) {
+      copy.apply(flags.insert(1, true, true, true), flags.insert(2, true, false, true));
+      copy.database.execute("CREATE UNIQUE INDEX mine ON t (a DESC, b)");
+      KafkaRecord late = flags.update(2, true, false, false);
+      flags.columns("id:int32", "k:string", "a:string", "b:string");
+      copy.applyEach(flags.insert(1, "k", "true", "b"), late, flags.insert(3, "k", "true", "b"));
+      assertThat(copy.rows("SELECT id, k, a, b FROM t"))
+          .containsExactly("1|k|true|b", "1|true|true|true", "2|true|false|false");
+      assertThat(copy.rejected()).as("the row that the index refuses").hasSize(1);
     }
   }
 

@@ -10,6 +10,7 @@ import io.tailrace.schema.SchemaPlan;
 import io.tailrace.schema.Table;
 import io.tailrace.schema.TableColumn;
 import io.tailrace.schema.TableDescription;
+import io.tailrace.sql.catalog.TableIndexes;
 import io.tailrace.sql.dialect.Ddl;
 import io.tailrace.sql.dialect.Sql;
 import java.nio.charset.StandardCharsets;
@@ -20,7 +21,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** MySQL's catalog and DDL. */
 record MySqlDdl(Sql sql, MySqlTypes types) implements Ddl {
@@ -33,6 +37,12 @@ record MySqlDdl(Sql sql, MySqlTypes types) implements Ddl {
   private static final int MOST_ROWS_TO_AWAIT = 50_000;
 
   private static final String SPARE_COLUMN = OwnColumn.PREFIX + "widening";
+  private static final Set<Kind> SPELLED_OUT = Set.of(Kind.TEXT, Kind.BYTES, Kind.INTERVAL);
+  private static final Pattern INDEX =
+      Pattern.compile("(?:PRIMARY |UNIQUE )?KEY (?<name>(?:`[^`]*`)*) ?(?<body>\\(.*)");
+
+  /** Long text is indexed by its start. This is longer than any number, time or bit string. */
+  private static final String INDEXED_LENGTH = "(100)";
 
   private static final String COLUMNS =
       """
@@ -94,7 +104,7 @@ record MySqlDdl(Sql sql, MySqlTypes types) implements Ddl {
     boolean creates = !plan.before().exists();
     List<String> statements = new ArrayList<>();
     List<String> parts = new ArrayList<>();
-    dropSpareColumn(table, statements);
+    dropSpareColumns(table, statements);
     for (TableColumn column : plan.added()) {
       parts.add((creates ? "" : "ADD COLUMN ") + definition(table, column));
     }
@@ -136,10 +146,14 @@ record MySqlDdl(Sql sql, MySqlTypes types) implements Ddl {
     return "ALTER TABLE " + quote(table) + " " + String.join(", ", parts);
   }
 
-  private static void dropSpareColumn(Table table, List<String> statements) {
-    if (table.columns().stream()
-        .anyMatch(c -> c.name().equals(SPARE_COLUMN) && c.stored() != null)) {
-      statements.add(alter(table.name(), List.of("DROP COLUMN " + SPARE_COLUMN)));
+  private static void dropSpareColumns(Table table, List<String> statements) {
+    List<String> drops =
+        table.columns().stream()
+            .filter(column -> column.name().startsWith(SPARE_COLUMN) && column.stored() != null)
+            .map(column -> "DROP COLUMN " + quote(column.name()))
+            .toList();
+    if (!drops.isEmpty()) {
+      statements.add(alter(table.name(), drops));
     }
   }
 
@@ -147,13 +161,17 @@ record MySqlDdl(Sql sql, MySqlTypes types) implements Ddl {
   private void widen(SchemaPlan plan, List<String> statements, List<String> parts)
       throws SQLException {
     Table table = plan.after();
+    Map<TableColumn, String> respelled = new LinkedHashMap<>();
     for (SchemaPlan.Widened change : plan.widened()) {
       Optional<String> text = asText(change);
       if (text.isPresent()) {
-        statements.addAll(rewrite(table, change.to(), text.get()));
+        respelled.put(change.to(), text.get());
       } else if (types.mustAlter(change.from(), change.to().type())) {
         parts.add(modify(table, change.to(), types.ddl(change.to().type())));
       }
+    }
+    if (!respelled.isEmpty()) {
+      statements.addAll(rewrite(table, respelled));
     }
   }
 
@@ -167,7 +185,7 @@ record MySqlDdl(Sql sql, MySqlTypes types) implements Ddl {
     Table table = plan.after();
     List<String> statements = new ArrayList<>();
     List<String> parts = new ArrayList<>();
-    dropSpareColumn(table, statements);
+    dropSpareColumns(table, statements);
     widen(plan, statements, parts);
     if (!parts.isEmpty()) {
       statements.add(alter(table.name(), parts));
@@ -232,12 +250,9 @@ record MySqlDdl(Sql sql, MySqlTypes types) implements Ddl {
     }
     String start = quote(column.name()) + " " + Objects.requireNonNull(column.stored()).sqlType();
     String rest =
-        sql.query("SHOW CREATE TABLE " + quote(table.name()), row -> row.getString(2))
-            .get(0)
-            .lines()
-            .map(String::strip)
+        declarations(table).stream()
             .filter(line -> line.startsWith(start))
-            .map(line -> line.substring(start.length()).replaceFirst(",$", ""))
+            .map(line -> line.substring(start.length()))
             .findFirst()
             .orElse("");
     if (column.acceptsNull()) {
@@ -246,28 +261,82 @@ record MySqlDdl(Sql sql, MySqlTypes types) implements Ddl {
     return "MODIFY " + quote(column.name()) + " " + type + rest;
   }
 
+  /** How the server declares each of the table's columns, indexes and constraints. */
+  private List<String> declarations(Table table) throws SQLException {
+    return sql.query("SHOW CREATE TABLE " + quote(table.name()), row -> row.getString(2))
+        .get(0)
+        .lines()
+        .map(line -> line.strip().replaceFirst(",$", ""))
+        .toList();
+  }
+
   /** The text of a stored value, for the types whose own conversion gives something else. */
   private static Optional<String> asText(SchemaPlan.Widened change) {
     String column = quote(change.from().name());
     ColumnType from = change.from().type();
-    Kind to = change.to().type().kind();
-    if (from.kind() == Kind.BOOLEAN && (to == Kind.TEXT || to == Kind.BYTES)) {
+    if (MySqlValues.isBitColumn(from)) {
+      return Optional.of(MySqlValues.selection(column, from));
+    } else if (!SPELLED_OUT.contains(change.to().type().kind())) {
+      return Optional.empty();
+    } else if (from.kind() == Kind.BOOLEAN) {
       return Optional.of("ELT(%s + 1, 'false', 'true')".formatted(column));
+    } else if (change.from().maker() == TableColumn.Maker.USER) {
+      return Optional.empty();
     }
-    return MySqlValues.isBitColumn(from)
-        ? Optional.of(MySqlValues.selection(column, from))
-        : Optional.empty();
+    String text = "CAST(%s AS CHAR)".formatted(column);
+    String unpadded = "TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM %s))".formatted(text);
+    if (from.kind() == Kind.INSTANT) {
+      return Optional.of("CONCAT(%s, '+00')".formatted(from.precision() > 0 ? unpadded : text));
+    }
+    boolean padded =
+        from.equals(ColumnType.DECIMAL)
+            || ((from.kind() == Kind.TIME || from.kind() == Kind.DATETIME) && from.precision() > 0);
+    return padded ? Optional.of(unpadded) : Optional.empty();
   }
 
-  /** A generated column keeps up with concurrent writers until it takes the old one's place. */
-  private List<String> rewrite(Table table, TableColumn column, String value) {
-    String name = quote(column.name());
-    String add =
-        "ADD COLUMN %s longtext AS (%s) STORED AFTER %s".formatted(SPARE_COLUMN, value, name);
-    String change = "CHANGE " + SPARE_COLUMN + " " + definition(table, column);
-    return List.of(
-        alter(table.name(), List.of(add)),
-        alter(table.name(), List.of("DROP COLUMN " + name, change)));
+  /** Generated columns keep up with concurrent writers until they take the old ones' places. */
+  private List<String> rewrite(Table table, Map<TableColumn, String> values) throws SQLException {
+    List<String> adding = new ArrayList<>();
+    List<String> swapping = new ArrayList<>();
+    values.forEach(
+        (column, value) -> {
+          String name = quote(column.name());
+          String spare = SPARE_COLUMN + adding.size();
+          adding.add(
+              "ADD COLUMN %s longtext AS (%s) STORED AFTER %s".formatted(spare, value, name));
+          swapping.add("DROP COLUMN " + name);
+          swapping.add("CHANGE " + spare + " " + definition(table, column));
+        });
+    swapping.addAll(restatedIndexes(table, values.keySet()));
+    return List.of(alter(table.name(), adding), alter(table.name(), swapping));
+  }
+
+  /**
+   * The server takes a dropped column out of each index, even out of the primary key. The rules'
+   * indexes are left to their builder.
+   */
+  private List<String> restatedIndexes(Table table, Set<TableColumn> swapped) throws SQLException {
+    List<String> parts = new ArrayList<>();
+    for (String declaration : declarations(table)) {
+      Matcher index = INDEX.matcher(declaration);
+      if (!index.matches() || index.group("name").startsWith("`" + TableIndexes.PREFIX)) {
+        continue;
+      }
+      String body = index.group("body");
+      if (swapped.stream()
+          .noneMatch(column -> index.group("body").contains(quote(column.name())))) {
+        continue;
+      }
+      for (TableColumn column : swapped) {
+        if (types.ddl(column.type()).startsWith("long")) {
+          body = body.replace(quote(column.name()), quote(column.name()) + INDEXED_LENGTH);
+        }
+      }
+      String name = index.group("name");
+      parts.add(name.isEmpty() ? "DROP PRIMARY KEY" : "DROP INDEX " + name);
+      parts.add("ADD " + declaration.substring(0, index.start("body")) + body);
+    }
+    return parts;
   }
 
   /** One statement, since each commits by itself. */

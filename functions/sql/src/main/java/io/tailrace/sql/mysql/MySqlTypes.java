@@ -94,9 +94,9 @@ record MySqlTypes(MySqlServer server) implements Capabilities {
     return column.stored() != null && column.stored().sqlType().startsWith("float");
   }
 
-  /** A FLOAT's 1.1 becomes 1.100000023841858, and our widest decimal keeps 30 places as text. */
+  /** A FLOAT's 1.1 becomes 1.100000023841858, and our widest decimal cannot tell 1.50 from 1.5. */
   @Override
-  public boolean addsDigits(TableColumn column, ColumnType wider) {
+  public boolean changesDigits(TableColumn column, ColumnType wider) {
     return isStoredAsFloat(column)
         || (column.type().equals(ColumnType.DECIMAL) && wider.kind() != Kind.DECIMAL);
   }
