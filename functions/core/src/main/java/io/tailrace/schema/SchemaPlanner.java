@@ -223,11 +223,9 @@ public final class SchemaPlanner {
   /** Finds a column that someone else made, or that we made just before a crash. */
   private int bindExisting(Column wanted) {
     String name = naming.legal(wanted.name(), taken -> false);
-    int place = find(c -> c.source() == null && c.stored() != null && c.name().equals(name));
-    if (place < 0) {
-      place =
-          find(c -> c.source() == null && c.stored() != null && c.name().equalsIgnoreCase(name));
-    }
+    int place = findUnbound(name::equals);
+    place = place >= 0 ? place : findUnbound(naming.legal(wanted.name(), taken -> true)::equals);
+    place = place >= 0 ? place : findUnbound(name::equalsIgnoreCase);
     if (place >= 0) {
       TableColumn found = columns.get(place);
       ColumnType ours = fit(Widening.forNewColumn(wanted.type()), wanted.name(), place);
@@ -244,6 +242,10 @@ public final class SchemaPlanner {
               found.stored()));
     }
     return place;
+  }
+
+  private int findUnbound(Predicate<String> name) {
+    return find(c -> c.source() == null && c.stored() != null && name.test(c.name()));
   }
 
   private TableColumn newColumn(String name, Column wanted) {

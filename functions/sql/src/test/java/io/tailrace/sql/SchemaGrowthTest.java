@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tailrace.decode.kafka.KafkaEvents;
 import io.tailrace.engine.Deadline;
 import io.tailrace.engine.Engine;
+import io.tailrace.model.Digest;
 import io.tailrace.model.Gap;
 import io.tailrace.model.Rejection.Reason;
 import io.tailrace.rules.Rules;
@@ -211,6 +212,19 @@ class SchemaGrowthTest {
       assertThat(copy.rows("SELECT id, k, a, b FROM t"))
           .containsExactly("1|k|true|b", "1|true|true|true", "2|true|false|false");
       assertThat(copy.rejected()).as("the row that the index refuses").hasSize(1);
+    }
+  }
+
+  @OnEachServer
+  void aColumnThatGotAStandInNameJustBeforeACrashIsFoundAgain(Server server) {
+    String standIn = server == Server.POSTGRES ? "V" : "V_" + new Digest().add("V").hex(4);
+    try (Copy copy = new Copy(server)) {
+      copy.apply(t.insert(1, 10));
+      String name = copy.database.quote(standIn);
+      copy.database.execute("ALTER TABLE t ADD COLUMN v int, ADD COLUMN " + name + " int");
+      t.columns("id:int32", "price:int32", "v:int32", "V:int32");
+      copy.withRules().apply(t.insert(2, 20, 3, 4));
+      assertThat(copy.rows("SELECT v, " + name + " FROM t WHERE id = 2")).containsExactly("3|4");
     }
   }
 
