@@ -213,15 +213,23 @@ public record Table(
     return shaped(sources, merged, key, existing.indexes());
   }
 
-  private static TableColumn reconciled(
+  /** Whether widening the column can end in this type. A key's text is bounded by its index. */
+  public boolean canWidenTo(TableColumn column, ColumnType type, Capabilities database) {
+    ColumnType joined = Widening.join(column.type(), type);
+    return joined.equals(type)
+        || (key != null
+            && rowKey().contains(column.source())
+            && database.keyType(joined, rowKey().size()).equals(type));
+  }
+
+  private TableColumn reconciled(
       TableColumn column, TableDescription.Column stored, Capabilities database) {
     ColumnType actual = stored.type();
     if (database.reportedType(column.type()).equals(actual)) {
       return column.withStored(stored);
     }
     // A wider type may be our own doing: MySQL commits DDL before the catalog can follow.
-    boolean widened = Widening.join(column.type(), actual).equals(actual);
-    return widened
+    return canWidenTo(column, actual, database)
         ? column.withType(actual).withStored(stored)
         : new TableColumn(
             column.name(), column.source(), actual, TableColumn.Maker.USER, null, stored);

@@ -5,11 +5,11 @@ import io.tailrace.engine.Deadline;
 import io.tailrace.engine.DestinationException;
 import io.tailrace.engine.DestinationException.Fault;
 import io.tailrace.model.ColumnType;
+import io.tailrace.schema.Capabilities;
 import io.tailrace.schema.SchemaPlan;
 import io.tailrace.schema.Table;
 import io.tailrace.schema.TableColumn;
 import io.tailrace.schema.TableDescription;
-import io.tailrace.schema.Widening;
 import io.tailrace.sql.catalog.DefinitionStore;
 import io.tailrace.sql.catalog.TableIndexes;
 import io.tailrace.sql.connect.Connector;
@@ -124,7 +124,7 @@ final class Rebuilds {
     if (table.isSaved() && !plan.widened().isEmpty()) {
       List<TableColumn> columns = new ArrayList<>(table.columns());
       plan.widened().stream()
-          .filter(change -> !showsInTable(change))
+          .filter(change -> !showsInTable(table, change))
           .forEach(change -> Collections.replaceAll(columns, change.from(), change.to()));
       DefinitionStore definitions = session.catalog().definitionStore();
       definitions.save(table.withColumns(columns));
@@ -145,10 +145,11 @@ final class Rebuilds {
    * Whether {@link Table#reconciled} needs no record of the new type. Such a type must not be
    * recorded ahead: until the copy is done, the old one would pass for a user's choice.
    */
-  private boolean showsInTable(SchemaPlan.Widened change) {
+  private boolean showsInTable(Table table, SchemaPlan.Widened change) {
     ColumnType type = change.to().type();
-    return session.dialect().capabilities().reportedType(type).equals(type)
-        && Widening.join(change.from().type(), type).equals(type);
+    Capabilities database = session.dialect().capabilities();
+    return database.reportedType(type).equals(type)
+        && table.canWidenTo(change.from(), type, database);
   }
 
   private void start(SchemaPlan plan, List<String> statements) throws SQLException {

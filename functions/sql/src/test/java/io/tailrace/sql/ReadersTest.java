@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.math.BigInteger;
 import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
@@ -201,6 +202,25 @@ class ReadersTest {
 
       assertThat(copy.rejected()).isEmpty();
       assertThat(copy.rows("SELECT v FROM t WHERE id < 2")).containsOnly("1", text);
+    }
+  }
+
+  @Test
+  void aLargeMySqlTablesKeyBecomesTextThoughAReaderStopsTheFirstCopy() throws SQLException {
+    Topic t = Topic.keyed("t", "v:int32");
+    try (Copy copy = new Copy(Server.mysqlFamily())) {
+      fill(copy, t.insert(1, 1), 60_000);
+      KafkaRecord text = t.columns("id:string", "v:int32").insert("one", 2);
+      try (Connection reader = copy.database.connect()) {
+        reader.setAutoCommit(false);
+        reader.createStatement().execute("SELECT 1 FROM t LIMIT 1");
+        invoke(copy, text, Duration.ofSeconds(4));
+      }
+
+      copy.withRules().apply(text);
+
+      assertThat(copy.rejected()).isEmpty();
+      assertThat(copy.rows("SELECT id FROM t WHERE v = 2")).containsExactly("one");
     }
   }
 
