@@ -1,7 +1,9 @@
 package io.tailrace.model;
 
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 
 /**
  * A MySQL foreign key that changes its own table's rows, which the binlog does not show.
@@ -30,9 +32,23 @@ public record Cascade(
 
   private static boolean changes(Change.Upsert upsert, String column) {
     Row before = upsert.before();
-    return before != null
-        && Row.isSent(before.value(column))
-        && !Objects.deepEquals(before.value(column), upsert.row().value(column));
+    if (before == null) {
+      return false;
+    }
+    String name = spelling(before.schema(), column);
+    return Row.isSent(before.value(name))
+        && !Objects.deepEquals(before.value(name), upsert.row().value(name));
+  }
+
+  /** A foreign key may name a column in any letter case. */
+  private static String spelling(Schema schema, String column) {
+    return schema.indexOf(column) >= 0
+        ? column
+        : schema.columns().stream()
+            .map(Column::name)
+            .filter(column::equalsIgnoreCase)
+            .findFirst()
+            .orElse(column);
   }
 
   public Gap gap() {
@@ -41,6 +57,21 @@ public record Cascade(
         "cascade",
         "A row of %s changed, and MySQL does not log what a cascading foreign key then does to this table."
             .formatted(parent));
+  }
+
+  /** This after an ALTER. A renamed column keeps its former name too, for late changes. */
+  public Cascade after(TableChange alter) {
+    Set<String> names = new LinkedHashSet<>(updated);
+    alter
+        .renames()
+        .forEach(
+            (former, present) -> {
+              if (parent.equals(alter.table())
+                  && updated.stream().anyMatch(former::equalsIgnoreCase)) {
+                names.add(present);
+              }
+            });
+    return new Cascade(child, name, parent, onDelete, List.copyOf(names));
   }
 
   /** This after a table has been renamed. */

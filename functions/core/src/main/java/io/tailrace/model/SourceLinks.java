@@ -74,6 +74,7 @@ public record SourceLinks(List<TableChange> renames, List<Cascade> cascades) {
       all.add(
           change.with(
               change.columns().stream().filter(ColumnChange.Altered.class::isInstance).toList()));
+      kept = kept.map(cascade -> cascade.after(change));
     }
     return new SourceLinks(all, kept.toList());
   }
