@@ -10,13 +10,16 @@ import java.util.List;
  */
 public record SourceType(
     String name, long length, long scale, boolean optional, String charset, List<String> labels) {
+  /** Ends the name if the server numbers the column's values. */
+  public static final String NUMBERED = " AUTO_INCREMENT";
+
   private static final List<String> INTEGERS =
       List.of("TINYINT", "SMALLINT", "MEDIUMINT", "INT", "BIGINT");
   private static final List<String> TEXTS = List.of("TINYTEXT", "TEXT", "MEDIUMTEXT", "LONGTEXT");
   private static final List<String> BLOBS = List.of("TINYBLOB", "BLOB", "MEDIUMBLOB", "LONGBLOB");
   private static final long LONGEST_VARCHAR_IN_TEXT = 16_383;
 
-  /** The name without UNSIGNED and ZEROFILL, and in one spelling. */
+  /** The name without attributes such as UNSIGNED, and in one spelling. */
   public String base() {
     String first = name.split(" ", -1)[0];
     return switch (first) {
@@ -34,7 +37,9 @@ public record SourceType(
   /** Whether a column that is changed to this type is sure to keep every value as it was. */
   public boolean keepsValuesOf(SourceType old) {
     boolean sameText = charset.equals(old.charset) || charset.equals("utf8mb4");
-    return (optional || !old.optional) && sameText && holds(old);
+    // A column that gains AUTO_INCREMENT gets a new number where it held 0.
+    boolean renumbered = name.endsWith(NUMBERED) && !old.name.endsWith(NUMBERED);
+    return (optional || !old.optional) && sameText && !renumbered && holds(old);
   }
 
   private boolean holds(SourceType old) {

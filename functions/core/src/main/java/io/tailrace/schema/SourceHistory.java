@@ -81,7 +81,8 @@ public record SourceHistory(List<TableChange> steps) {
     }
     NavigableMap<String, SourceType> types = types();
     // A shadow table's ALTER is judged when it is swapped in, by the types of the original.
-    boolean isCopy = ShadowTables.original(change.table()).isPresent() && types.isEmpty();
+    boolean isShadow = ShadowTables.original(change.table()).isPresent();
+    boolean isCopy = isShadow && types.isEmpty();
     TableChange judged = change;
     List<ColumnChange> columns = new ArrayList<>();
     for (ColumnChange column : change.columns()) {
@@ -89,7 +90,11 @@ public record SourceHistory(List<TableChange> steps) {
         SourceType old = types.get(altered.former());
         if (altered.type() != null
             && !isCopy
-            && (old == null || !altered.type().keepsValuesOf(old))) {
+            && (old == null
+                || !altered.type().keepsValuesOf(old)
+                // An online schema change copies with INSERT IGNORE, which makes a negative number
+                // 0.
+                || (isShadow && altered.type().isUnsigned() && !old.isUnsigned()))) {
           judged =
               judged.doubted(
                   "The source gave the column %s a type that may have changed its values."

@@ -51,7 +51,8 @@ record DescribedTable(Fields table, boolean typed) {
 
   private static SourceType type(Fields column) {
     return new SourceType(
-        column.text("typeName").toUpperCase(Locale.ROOT),
+        column.text("typeName").toUpperCase(Locale.ROOT)
+            + (isSet(column, "autoIncremented") ? SourceType.NUMBERED : ""),
         column.count("length"),
         column.count("scale"),
         isSet(column, "optional"),
