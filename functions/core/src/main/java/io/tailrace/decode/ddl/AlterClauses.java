@@ -34,10 +34,10 @@ import com.alibaba.druid.sql.ast.statement.SQLAlterTableSetComment;
 import com.alibaba.druid.sql.ast.statement.SQLAlterTableStatement;
 import com.alibaba.druid.sql.ast.statement.SQLAlterTableTruncatePartition;
 import com.alibaba.druid.sql.ast.statement.SQLColumnDefinition;
+import com.alibaba.druid.sql.ast.statement.SQLColumnUniqueKey;
 import com.alibaba.druid.sql.ast.statement.SQLConstraint;
 import com.alibaba.druid.sql.ast.statement.SQLPrimaryKey;
 import com.alibaba.druid.sql.dialect.mysql.ast.MySqlUnique;
-import com.alibaba.druid.sql.dialect.mysql.ast.MysqlForeignKey;
 import com.alibaba.druid.sql.dialect.mysql.ast.statement.MySqlAlterTableAlgorithm;
 import com.alibaba.druid.sql.dialect.mysql.ast.statement.MySqlAlterTableAlterColumn;
 import com.alibaba.druid.sql.dialect.mysql.ast.statement.MySqlAlterTableChangeColumn;
@@ -47,7 +47,6 @@ import com.alibaba.druid.sql.dialect.mysql.ast.statement.MySqlAlterTableModifyCo
 import com.alibaba.druid.sql.dialect.mysql.ast.statement.MySqlAlterTableOption;
 import com.alibaba.druid.sql.dialect.mysql.ast.statement.MySqlAlterTableOrderBy;
 import com.alibaba.druid.sql.dialect.mysql.ast.statement.MySqlAlterTableValidation;
-import io.tailrace.model.Cascade;
 import io.tailrace.model.Column;
 import io.tailrace.model.ColumnChange;
 import io.tailrace.model.ColumnType;
@@ -67,6 +66,8 @@ import org.jspecify.annotations.Nullable;
  * Reads the clauses of one MySQL ALTER TABLE. A clause that is not known to be harmless is a doubt.
  */
 final class AlterClauses {
+  static final String CHANGED_KEY = "The source changed the table's primary key.";
+
   private static final Set<Class<?>> HARMLESS =
       Set.of(
           MySqlAlterTableAlgorithm.class,
@@ -85,11 +86,8 @@ final class AlterClauses {
           SQLAlterTableCoalescePartition.class,
           SQLAlterTableDisableKeys.class,
           SQLAlterTableDropCheck.class,
-          SQLAlterTableDropIndex.class,
-          SQLAlterTableDropKey.class,
           SQLAlterTableEnableKeys.class,
           SQLAlterTableOptimizePartition.class,
-          SQLAlterTableReOrganizePartition.class,
           SQLAlterTableRebuildPartition.class,
           SQLAlterTableRenameIndex.class,
           SQLAlterTableSetComment.class);
@@ -98,7 +96,6 @@ final class AlterClauses {
   private final SourceTable table;
   private final DescribedTable after;
   private final List<ColumnChange> columns = new ArrayList<>();
-  private final List<Cascade> cascades = new ArrayList<>();
   private final List<String> droppedConstraints = new ArrayList<>();
   private final List<SourceTable> exchanged = new ArrayList<>();
   private @Nullable SourceTable newName;
@@ -125,7 +122,8 @@ final class AlterClauses {
     if (newName != null && !newName.equals(table)) {
       changes.add(record.change(table, TableChange.Kind.RENAMED_TO, newName));
     }
-    return new SchemaChange(changes, cascades, droppedConstraints);
+    return new SchemaChange(
+        changes, record.cascades(newName == null ? table : newName), droppedConstraints);
   }
 
   private void read(SQLAlterTableItem item) {
@@ -155,6 +153,11 @@ final class AlterClauses {
       droppedConstraints.add(DdlRecord.name(drop.getIndexName()));
     } else if (item instanceof SQLAlterTableDropConstraint drop) {
       droppedConstraints.add(DdlRecord.name(drop.getConstraintName()));
+      droppedIndex(drop.getConstraintName());
+    } else if (item instanceof SQLAlterTableDropIndex drop) {
+      droppedIndex(drop.getIndexName());
+    } else if (item instanceof SQLAlterTableDropKey drop) {
+      droppedIndex(drop.getKeyName());
     } else {
       readOther(item);
     }
@@ -166,6 +169,10 @@ final class AlterClauses {
     } else if (item instanceof SQLAlterTableDropPartition
         || item instanceof SQLAlterTableTruncatePartition) {
       doubt("A partition was dropped or emptied at the source, which sends no deletes.");
+    } else if (item instanceof SQLAlterTableReOrganizePartition) {
+      if (item.toString().contains("VALUES IN")) {
+        doubt("The source reorganized list partitions, which removes rows that no list takes.");
+      }
     } else if (item instanceof SQLAlterTableExchangePartition exchange) {
       exchanged.add(record.table(exchange.getTable().getName()));
       doubt("A partition was exchanged with a table at the source, which sends no rows.");
@@ -173,6 +180,7 @@ final class AlterClauses {
       if (!convert.getCharset().toString().toLowerCase(Locale.ROOT).contains("utf8mb4")) {
         doubt("The source converted the table to a character set that may not hold its text.");
       }
+      changedCollation();
     } else if (!HARMLESS.contains(item.getClass())) {
       doubt(DdlRecord.NOT_UNDERSTOOD);
     }
@@ -182,6 +190,7 @@ final class AlterClauses {
     if (definition.isPrimaryKey()) {
       changedKey();
     }
+    addedIndex(isUnique(definition));
     described(definition.getName())
         .ifPresent(
             column -> {
@@ -204,7 +213,10 @@ final class AlterClauses {
       changedKey();
     } else if (definition.getGeneratedAlwaysAs() != null || definition.getAsExpr() != null) {
       doubt("The source computed the column %s anew.".formatted(DdlRecord.name(former)));
+    } else if (definition.toString().contains(" COLLATE ")) {
+      changedCollation();
     }
+    addedIndex(isUnique(definition));
     described(definition.getName())
         .ifPresent(
             to ->
@@ -215,8 +227,6 @@ final class AlterClauses {
   private void readConstraint(SQLConstraint constraint) {
     if (constraint instanceof SQLPrimaryKey) {
       changedKey();
-    } else if (constraint instanceof MysqlForeignKey key) {
-      ForeignKeys.cascade(table, key).ifPresent(cascades::add);
     } else {
       addedIndex(constraint instanceof MySqlUnique);
     }
@@ -225,6 +235,22 @@ final class AlterClauses {
   private void addedIndex(boolean unique) {
     if (unique && ShadowTables.original(table).isPresent()) {
       doubt("An online schema change added a unique index, and drops the rows that break it.");
+    }
+  }
+
+  private static boolean isUnique(SQLColumnDefinition definition) {
+    return definition.getConstraints().stream().anyMatch(SQLColumnUniqueKey.class::isInstance);
+  }
+
+  private void droppedIndex(SQLName name) {
+    if (DdlRecord.name(name).equalsIgnoreCase("PRIMARY")) {
+      changedKey();
+    }
+  }
+
+  private void changedCollation() {
+    if (ShadowTables.original(table).isPresent()) {
+      doubt("An online schema change set a collation, and drops the rows that become duplicates.");
     }
   }
 
@@ -237,7 +263,7 @@ final class AlterClauses {
   }
 
   private void changedKey() {
-    doubt("The source changed the table's primary key.");
+    doubt(CHANGED_KEY);
   }
 
   private void doubt(String why) {

@@ -5,10 +5,7 @@ import com.alibaba.druid.sql.ast.SQLStatement;
 import com.alibaba.druid.sql.ast.expr.SQLPropertyExpr;
 import com.alibaba.druid.sql.ast.statement.SQLAlterTableStatement;
 import com.alibaba.druid.sql.ast.statement.SQLCreateIndexStatement;
-import com.alibaba.druid.sql.ast.statement.SQLCreateTableStatement;
 import com.alibaba.druid.sql.ast.statement.SQLDropIndexStatement;
-import com.alibaba.druid.sql.ast.statement.SQLTableElement;
-import com.alibaba.druid.sql.dialect.mysql.ast.MysqlForeignKey;
 import com.alibaba.druid.sql.dialect.mysql.ast.statement.MySqlRenameTableStatement;
 import com.alibaba.druid.sql.dialect.mysql.parser.MySqlStatementParser;
 import io.tailrace.json.Fields;
@@ -24,6 +21,7 @@ import io.tailrace.model.TableChange.Kind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -34,19 +32,23 @@ public final class DdlRecord {
   private static final SchemaChange NOTHING = new SchemaChange(List.of(), List.of(), List.of());
   private static final int LONGEST_DDL = 1 << 20;
 
-  private static final Pattern RENAME = Pattern.compile("(?i)\\brename\\s+table\\b");
-
-  /**
-   * A versioned comment, whose text the server ran: had it skipped the text, it would have logged a
-   * plain comment. Debezium drops the closing mark of one that ends the statement.
-   */
-  private static final Pattern VERSIONED = Pattern.compile("(?s)/\\*M?!\\d*(.*?)(?:\\*/|$)");
+  private static final Pattern RENAME = Pattern.compile("(?i)^rename\\s+tables?\\b");
+  private static final Pattern CREATE =
+      Pattern.compile("(?i)create\\s+(?:or\\s+replace\\s+)?table\\b(?!\\s+if\\s+not\\s+exists\\b)");
+  private static final Pattern RENAMING_ALTER =
+      Pattern.compile(
+          "(?is)alter\\s+(?:(?:online|ignore)\\s+){0,2}table\\b\\s*(?:if\\s+exists\\s*)?"
+              + DdlText.TABLE
+              + ".*\\brename\\b");
+  private static final Pattern DROP_KEY =
+      Pattern.compile("(?i)drop\\s+index\\s*[`\"]primary[`\"]\\s*on\\s*" + DdlText.TABLE);
 
   /** A table's id, in which each part may be quoted. */
   private static final Pattern ID_PART = Pattern.compile("\"((?:[^\"]|\"\")*+)\"|([^.,\"]+)");
 
   private final Fields value;
   private final Fields source;
+  private final String ddl;
   private final Position position;
   private final boolean typed;
 
@@ -56,6 +58,8 @@ public final class DdlRecord {
     this.position = position;
     this.typed = typed;
     source = value.section("source");
+    // The parser knows only one of the two spellings.
+    ddl = RENAME.matcher(DdlText.withoutComments(value.text("ddl"))).replaceFirst("RENAME TABLE");
   }
 
   /** What it did. Only MySQL's and MariaDB's DDL text is read, so another's ALTER is a doubt. */
@@ -71,9 +75,14 @@ public final class DdlRecord {
         dropped.addAll(change.droppedConstraints());
       }
     }
-    if (mySql && changes.isEmpty() && RENAME.matcher(value.text("ddl")).find()) {
+    if (mySql && changes.isEmpty() && RENAME.matcher(ddl).find()) {
       // A name that a statement uses only in passing is not among its table changes.
       changes.addAll(renames(null));
+    }
+    Matcher dropKey = DROP_KEY.matcher(ddl);
+    if (mySql && changes.isEmpty() && dropKey.lookingAt()) {
+      // Debezium takes the key for any index, and names no table.
+      changes.add(change(table(dropKey), Kind.ALTERED, null).doubted(AlterClauses.CHANGED_KEY));
     }
     return new SchemaChange(changes, cascades, dropped);
   }
@@ -96,19 +105,17 @@ public final class DdlRecord {
       SourceTable table, DescribedTable after, boolean snapshot, boolean mySql) {
     // SQL Server and Db2 also say CREATE when a table that has rows begins to be captured.
     Kind kind = snapshot || !mySql ? Kind.DESCRIBED : Kind.CREATED;
-    List<Cascade> cascades = new ArrayList<>();
-    if (mySql && parse().orElse(null) instanceof SQLCreateTableStatement create) {
-      kind = kind == Kind.CREATED && create.isIfNotExists() ? Kind.CREATED_IF_ABSENT : kind;
-      for (SQLTableElement element : create.getTableElementList()) {
-        if (element instanceof MysqlForeignKey key) {
-          ForeignKeys.cascade(table, key).ifPresent(cascades::add);
-        }
-      }
-    } else if (kind == Kind.CREATED) {
+    if (kind == Kind.CREATED && !CREATE.matcher(ddl).lookingAt()) {
       kind = Kind.CREATED_IF_ABSENT;
     }
     return new SchemaChange(
-        List.of(change(table, kind, null).with(after.asAdded())), cascades, List.of());
+        List.of(change(table, kind, null).with(after.asAdded())),
+        mySql ? cascades(table) : List.of(),
+        List.of());
+  }
+
+  List<Cascade> cascades(SourceTable child) {
+    return ForeignKeys.cascades(child, ddl);
   }
 
   /** The record names the table as it is afterwards, so only the text has a former name. */
@@ -121,7 +128,18 @@ public final class DdlRecord {
     }
     boolean indexOnly =
         statement instanceof SQLCreateIndexStatement || statement instanceof SQLDropIndexStatement;
-    return indexOnly ? NOTHING : notUnderstood(table);
+    return indexOnly ? NOTHING : unparsed(table);
+  }
+
+  /** Even so, its first words show whether it renamed the table. */
+  private SchemaChange unparsed(SourceTable table) {
+    Matcher alter = RENAMING_ALTER.matcher(ddl);
+    SourceTable former = alter.lookingAt() ? spelledAs(table, table(alter)) : table;
+    List<TableChange> changes = new ArrayList<>(notUnderstood(former).tables());
+    if (!former.equals(table)) {
+      changes.add(change(former, Kind.RENAMED_TO, table));
+    }
+    return new SchemaChange(changes, cascades(table), List.of());
   }
 
   /** The parts of a RENAME TABLE, or only the one that ends in a given table. */
@@ -145,13 +163,11 @@ public final class DdlRecord {
   }
 
   private Optional<SQLStatement> parse() {
-    String ddl = value.text("ddl");
     try {
       List<SQLStatement> statements =
           ddl.length() > LONGEST_DDL
               ? List.of()
-              : new MySqlStatementParser(VERSIONED.matcher(ddl).replaceAll(" $1 "))
-                  .parseStatementList();
+              : new MySqlStatementParser(ddl).parseStatementList();
       return statements.size() == 1 ? Optional.of(statements.get(0)) : Optional.empty();
     } catch (RuntimeException | StackOverflowError unparsable) {
       return Optional.empty();
@@ -197,25 +213,19 @@ public final class DdlRecord {
 
   /** The table that a name in the statement stands for. */
   SourceTable table(SQLName name) {
-    return beside(new SourceTable(source.text("name"), "", value.text("databaseName"), ""), name);
-  }
-
-  static SourceTable beside(SourceTable neighbour, SQLName name) {
     String schema =
         name instanceof SQLPropertyExpr qualified
-            ? unquoted(qualified.getOwnerName())
-            : neighbour.schema();
-    return new SourceTable(neighbour.server(), "", schema, name(name));
+            ? DdlText.unquoted(qualified.getOwnerName())
+            : value.text("databaseName");
+    return new SourceTable(source.text("name"), "", schema, name(name));
+  }
+
+  private SourceTable table(Matcher name) {
+    return DdlText.table(
+        name, new SourceTable(source.text("name"), "", value.text("databaseName"), ""));
   }
 
   static String name(SQLName name) {
-    return unquoted(name.getSimpleName());
-  }
-
-  private static String unquoted(String name) {
-    return name.matches("(?s)`.+`|\".+\"")
-        ? name.substring(1, name.length() - 1)
-            .replace(name.substring(0, 1).repeat(2), name.substring(0, 1))
-        : name;
+    return DdlText.unquoted(name.getSimpleName());
   }
 }

@@ -1,36 +1,56 @@
 package io.tailrace.decode.ddl;
 
-import com.alibaba.druid.sql.ast.statement.SQLForeignKeyImpl;
-import com.alibaba.druid.sql.dialect.mysql.ast.MysqlForeignKey;
 import io.tailrace.model.Cascade;
 import io.tailrace.model.SourceTable;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
-/** Finds the foreign keys that change rows by themselves. */
+/**
+ * Finds the foreign keys that change rows by themselves. It goes by the text, so that a clause that
+ * the parser does not know hides none of them.
+ */
 final class ForeignKeys {
+  private static final Pattern KEY =
+      Pattern.compile(
+          ("(?is)%s|(?:\\bconstraint\\s*(?<name>%s)\\s*foreign\\s+key[^)]*+\\)\\s*)?"
+                  + "\\breferences\\b\\s*%s\\s*(?:\\((?<columns>[^)]*+)\\))?(?:\\s*match\\s+\\w+)?"
+                  + "(?:\\s*on\\s+(?:delete\\s+(?<delete>%4$s)|update\\s+(?<update>%4$s))){1,2}")
+              .formatted(DdlText.QUOTED, DdlText.NAME, DdlText.TABLE, "(?:set\\s+|no\\s+)?\\w+"));
+
   private ForeignKeys() {}
 
-  static Optional<Cascade> cascade(SourceTable child, MysqlForeignKey key) {
-    boolean onDelete = changesRows(key.getOnDelete());
-    boolean onUpdate = changesRows(key.getOnUpdate());
-    if (!onDelete && !onUpdate) {
-      return Optional.empty();
+  /** Those that a CREATE TABLE or ALTER TABLE without comments declares. */
+  static List<Cascade> cascades(SourceTable child, String ddl) {
+    List<Cascade> cascades = new ArrayList<>();
+    for (Matcher key = KEY.matcher(ddl); key.find(); ) {
+      boolean onDelete = changesRows(part(key, "delete"));
+      boolean onUpdate = changesRows(part(key, "update"));
+      if (onDelete || onUpdate) {
+        List<String> columns =
+            Arrays.stream(part(key, "columns").split(",", -1))
+                .map(column -> DdlText.unquoted(column.strip()))
+                .toList();
+        cascades.add(
+            new Cascade(
+                child,
+                DdlText.unquoted(part(key, "name")),
+                DdlText.table(key, child),
+                onDelete,
+                onUpdate ? columns : List.of()));
+      }
     }
-    return Optional.of(
-        new Cascade(
-            child,
-            key.getName() == null ? "" : DdlRecord.name(key.getName()),
-            DdlRecord.beside(child, key.getReferencedTableName()),
-            onDelete,
-            onUpdate
-                ? key.getReferencedColumns().stream().map(DdlRecord::name).toList()
-                : List.of()));
+    return cascades;
   }
 
-  private static boolean changesRows(SQLForeignKeyImpl.@Nullable Option action) {
-    return action == SQLForeignKeyImpl.Option.CASCADE
-        || action == SQLForeignKeyImpl.Option.SET_NULL;
+  private static String part(Matcher key, String group) {
+    String text = key.group(group);
+    return text == null ? "" : text;
+  }
+
+  private static boolean changesRows(String action) {
+    return action.matches("(?i)cascade|set\\s+null");
   }
 }

@@ -8,6 +8,7 @@ import com.alibaba.druid.sql.ast.expr.SQLNumericLiteralExpr;
 import com.alibaba.druid.sql.ast.expr.SQLUnaryExpr;
 import com.alibaba.druid.sql.ast.expr.SQLUnaryOperator;
 import com.alibaba.druid.sql.ast.statement.SQLColumnDefinition;
+import com.alibaba.druid.sql.dialect.mysql.ast.expr.MySqlCharExpr;
 import io.tailrace.model.ColumnType;
 import io.tailrace.model.Conversion;
 import io.tailrace.model.InvalidValue;
@@ -28,11 +29,13 @@ final class OldRows {
   static @Nullable Object value(
       SQLColumnDefinition definition, DescribedTable.Entry column, ColumnType type) {
     SQLExpr stated = definition.getDefaultExpr();
+    boolean isNull = stated instanceof SQLNullExpr || (stated == null && column.type().optional());
     if (column.computed()
+        || (column.type().charset().equalsIgnoreCase("binary") && !isNull)
         || definition.getGeneratedAlwaysAs() != null
         || definition.getAsExpr() != null) {
       throw unproven();
-    } else if (stated instanceof SQLNullExpr || (stated == null && column.type().optional())) {
+    } else if (isNull) {
       return null;
     }
     String text = stated == null ? implicit(column.type()) : literal(stated);
@@ -52,7 +55,12 @@ final class OldRows {
   }
 
   private static String literal(SQLExpr stated) {
-    if (stated instanceof SQLCharExpr text) {
+    if (stated instanceof MySqlCharExpr text
+        && text.getCharset() != null
+        && !text.getCharset().matches("(?i)_?utf8.*")) {
+      // The server reads the statement's bytes as that character set.
+      throw unproven();
+    } else if (stated instanceof SQLCharExpr text) {
       return text.getText();
     } else if (stated instanceof SQLBooleanExpr flag) {
       return flag.getBooleanValue() ? "1" : "0";
@@ -76,15 +84,23 @@ final class OldRows {
     };
   }
 
-  /** The server trims a CHAR, reads an enum's label loosely, and has two ways with a backslash. */
+  /**
+   * The server trims a CHAR and an enum's label, reads a label loosely, and has two ways with a
+   * backslash. Debezium puts a string in single quotes, and leaves its doubled quotes as they were.
+   */
   private static String text(String text, boolean quoted, SourceType type) {
     boolean exact =
         switch (type.base()) {
           case "CHAR" -> !text.endsWith(" ");
-          case "ENUM" -> type.labels().stream().map(OldRows::unquoted).anyMatch(text::equals);
+          case "ENUM" ->
+              !text.endsWith(" ")
+                  && type.labels().stream().map(OldRows::unquoted).anyMatch(text::equals);
           default -> true;
         };
-    if (!quoted || !exact || text.chars().anyMatch(c -> c < ' ' || c == '\\')) {
+    if (!quoted
+        || !exact
+        || text.contains("\"\"")
+        || text.chars().anyMatch(c -> c < ' ' || c == '\\')) {
       throw unproven();
     }
     return text;
