@@ -19,6 +19,8 @@ import io.tailrace.testing.OnEachServer;
 import io.tailrace.testing.Server;
 import io.tailrace.testing.TestDatabase;
 import java.io.IOException;
+import java.sql.Connection;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -223,6 +225,32 @@ class VerifyHandlerTest {
       }
 
       assertThat(rows).as("%s", lines).isEqualTo(2);
+    }
+  }
+
+  @Test
+  void aTableThatGetsNowhereInAWholeRunLetsTheOthersGoFirst() throws Exception {
+    try (TestDatabase source = Server.POSTGRES.newDatabase();
+        TestDatabase copy = Server.POSTGRES.newDatabase()) {
+      source.execute("CREATE TABLE slow (id int PRIMARY KEY)", "INSERT INTO slow VALUES (1)");
+      load(source, copy, 1);
+      run(source, copy);
+      copy.execute("DELETE FROM slow", "UPDATE items SET n = 'wrong'");
+      mark(source, copy, "slow");
+
+      try (Connection holder = copy.connect();
+          Statement statement = holder.createStatement();
+          VerifyHandler handler = handler(source, copy, 20_000)) {
+        holder.setAutoCommit(false);
+        statement.execute("LOCK TABLE slow");
+        for (int run = 0; run < 5 && !copy.rows(ALL).equals(source.rows(ALL)); run++) {
+          handler.run(Deadline.after(Duration.ofSeconds(2)));
+        }
+      }
+
+      assertThat(copy.rows(ALL)).as("%s", lines).isEqualTo(source.rows(ALL));
+      assertThat(run(source, copy).needsRepair()).isZero();
+      assertThat(copy.values("SELECT id FROM slow")).containsExactly("1");
     }
   }
 

@@ -131,7 +131,7 @@ public final class ScheduledRepair {
 
   private void take(TableTurn turn, boolean hasWholeRun) throws InterruptedException {
     try {
-      TableTurn.Ending ending = turn.take();
+      TableTurn.Ending ending = turn.take(hasWholeRun);
       repaired += ending == TableTurn.Ending.REPAIRED ? 1 : 0;
       verified += ending == TableTurn.Ending.REPAIRED || ending == TableTurn.Ending.EQUAL ? 1 : 0;
       if (ending == TableTurn.Ending.FAILED) {

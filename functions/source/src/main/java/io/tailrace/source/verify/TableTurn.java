@@ -64,15 +64,17 @@ final class TableTurn {
     Optional<TurnNote> stored = sides.log().read(noteName(), TurnNote.class);
     note =
         stored.orElseGet(
-            () -> new TurnNote(System.currentTimeMillis(), 0, fingerprint, 0, false, null));
+            () -> new TurnNote(System.currentTimeMillis(), 0, fingerprint, 0, false, 0, null));
     if (stored.isEmpty()) {
       save(note);
     }
     boolean moreSetAside = status != null && status.rejected() > note.setAside();
     needsRepair = moreSetAside || (status != null && !status.reasons().isEmpty());
     Pass pass = note.pass();
-    // A mark that the last pass could not clear is not urgent, or it would starve other tables.
-    if (pass != null && pass.stage() != Stage.COMPARE && !note.marked()) {
+    // Neither a step that outlasts a run nor a mark that no pass clears may starve other tables.
+    if (note.hasLostItsPlace()) {
+      urgency = Urgency.ROUTINE;
+    } else if (pass != null && pass.stage() != Stage.COMPARE && !note.marked()) {
       urgency = Urgency.REPAIR_UNDER_WAY;
     } else if (moreSetAside || (needsRepair && !note.marked())) {
       urgency = Urgency.MARKED;
@@ -105,7 +107,9 @@ final class TableTurn {
    *
    * @throws Pace.OutOfTime if the time ends first. The next run goes on from the last slice.
    */
-  Ending take() throws InterruptedException {
+  Ending take(boolean hasWholeRun) throws InterruptedException {
+    // Noted beforehand, since a function that is killed cannot do it afterwards.
+    save(note.stalled(hasWholeRun));
     Pass pass = note.pass();
     if (pass == null || !canResume(pass)) {
       boolean differs = needsRepair || differsInShape();
@@ -275,6 +279,7 @@ final class TableTurn {
             fingerprint,
             keepsRecords ? status.map(TableStatus::rejected).orElse(note.setAside()) : 0,
             mayStayMarked && status.filter(each -> !each.reasons().isEmpty()).isPresent(),
+            0,
             null));
   }
 

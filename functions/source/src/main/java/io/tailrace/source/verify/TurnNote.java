@@ -7,10 +7,11 @@ import org.jspecify.annotations.Nullable;
  * are in epoch milliseconds.
  *
  * @param provedAt when the last pass that ended equal began, or else when the table was first seen
- * @param triedAt when its last pass ended, however it went
+ * @param triedAt when its last pass ended, however it went, or when it last lost its place
  * @param fingerprint the source's catalog when that pass began
  * @param setAside how many set-aside records that pass left
  * @param marked whether it left a mark, as another source's or a failed repair's
+ * @param stalls the tries used up since the table last made progress
  * @param pass the pass that is under way
  */
 record TurnNote(
@@ -19,7 +20,11 @@ record TurnNote(
     String fingerprint,
     long setAside,
     boolean marked,
+    int stalls,
     @Nullable Pass pass) {
+
+  /** A turn that begins late may only lack time, so it keeps its place for one more. */
+  private static final int TRIES = 2;
 
   /** What a pass is doing. */
   enum Stage {
@@ -56,6 +61,17 @@ record TurnNote(
   }
 
   TurnNote during(Pass current) {
-    return new TurnNote(provedAt, triedAt, fingerprint, setAside, marked, current);
+    return new TurnNote(provedAt, triedAt, fingerprint, setAside, marked, 0, current);
+  }
+
+  /** How things stand if the turn that begins now gets nowhere. A whole run uses up all tries. */
+  TurnNote stalled(boolean hasWholeRun) {
+    int used = stalls + (hasWholeRun ? TRIES - stalls % TRIES : 1);
+    long tried = used % TRIES == 0 ? System.currentTimeMillis() : triedAt;
+    return new TurnNote(provedAt, tried, fingerprint, setAside, marked, used, pass);
+  }
+
+  boolean hasLostItsPlace() {
+    return stalls >= TRIES;
   }
 }
