@@ -91,8 +91,9 @@ final class FirstCopy {
     boolean done = read(List.of());
     if (done) {
       if (rows == 0 && replaces) {
-        // It takes a first row to replace those of an earlier copy, and there is none.
-        emit("the empty first copy", Operation.TRUNCATE, Grade.UNIQUE, null);
+        // It takes a first row to replace those of an earlier copy, and there is none. This takes
+        // that row's position, so that it too is ordered by when the table was read.
+        emit("the empty first copy", Operation.TRUNCATE, Grade.SNAPSHOT_START, null);
       }
       run.sink().flush();
       whenCommitted.run();

@@ -108,6 +108,32 @@ class KeylessRepairTest {
   }
 
   @Test
+  void aFirstCopyThatStartsAgainWithNoRowsRemovesThoseRepairedMeanwhile()
+      throws InterruptedException {
+    try (TestDatabase source = Server.POSTGRES.newDatabase();
+        TestDatabase copy = Server.POSTGRES.newDatabase();
+        Engine engine = engine(copy)) {
+      // Too many to be removed at once, so that each row's position decides.
+      source.execute("CREATE TABLE visits AS SELECT generate_series(1, 20002) n");
+      Capture capture = install(source);
+      engine.deliver(Deadline.NONE, sink -> capture.run(Deadline.NONE, sink));
+      // As if the function had died before the last row.
+      copy.execute(
+          "DELETE FROM visits WHERE n = 20002",
+          "UPDATE tailrace_checkpoints SET value = replace(replace(value, 'true', 'false'), ':20002', ':0')");
+      assertThat(repair(source, copy, engine, Duration.ZERO).repaired()).isEqualTo(1);
+      source.execute("TRUNCATE visits");
+
+      engine.deliver(Deadline.NONE, sink -> capture.run(Deadline.NONE, sink));
+      assertThat(copy.values(ROWS)).isEmpty();
+
+      source.execute("INSERT INTO visits VALUES (3)");
+      engine.deliver(Deadline.NONE, sink -> capture.run(Deadline.NONE, sink));
+      assertThat(copy.values(ROWS)).containsExactly("3");
+    }
+  }
+
+  @Test
   void aSecondRepairThatRetypesStillKeepsRowsFromBeingTakenTwice() throws InterruptedException {
     try (TestDatabase source = Server.POSTGRES.newDatabase();
         TestDatabase copy = Server.POSTGRES.newDatabase();
