@@ -29,6 +29,8 @@ public record MySqlFlavor() implements Flavor {
     properties.putAll(
         Map.of(
             "characterEncoding", "UTF-8",
+            // The driver would decode each column itself, and lose five of latin1's characters.
+            "characterSetResults", "UTF-8",
             "tinyInt1isBit", "false",
             "yearIsDateType", "false",
             "useServerPrepStmts", "false",

@@ -170,6 +170,24 @@ class KeylessRepairTest {
     }
   }
 
+  @Test
+  void textInAnotherCharacterSetIsReadAsTheTriggersRecordIt() throws InterruptedException {
+    try (TestDatabase source = Server.mysqlFamily().newDatabase();
+        TestDatabase copy = Server.POSTGRES.newDatabase();
+        Engine engine = engine(copy)) {
+      source.execute(
+          "CREATE TABLE visits (n varchar(9) CHARACTER SET latin1)",
+          "INSERT INTO visits VALUES (x'c381'), (x'c38d')");
+      Capture capture = install(source);
+      engine.deliver(Deadline.NONE, sink -> capture.run(Deadline.NONE, sink));
+      source.execute("DELETE FROM visits WHERE hex(n) = 'C38D'");
+      engine.deliver(Deadline.NONE, sink -> capture.run(Deadline.NONE, sink));
+
+      assertThat(copy.values(ROWS)).containsExactly("Ã\u0081");
+      assertThat(repair(source, copy, engine, Duration.ZERO).repaired()).isZero();
+    }
+  }
+
   private static Capture capturedVisits(TestDatabase source) {
     source.execute("CREATE TABLE visits (n int)", "INSERT INTO visits VALUES (1), (1), (2)");
     return install(source);
