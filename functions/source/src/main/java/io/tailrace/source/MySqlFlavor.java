@@ -120,7 +120,7 @@ public record MySqlFlavor() implements Flavor {
 
   @Override
   public Object parameter(Object value) {
-    if (value instanceof Instant time) {
+    if (value instanceof Instant time && ValueText.isFinite(time)) {
       return ValueText.of(LocalDateTime.ofInstant(time, ZoneOffset.UTC));
     }
     // A number in quotes would be compared as a double.

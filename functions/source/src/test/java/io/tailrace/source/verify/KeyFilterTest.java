@@ -3,6 +3,9 @@ package io.tailrace.source.verify;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.engine.Deadline;
+import io.tailrace.model.Column;
+import io.tailrace.model.ColumnType;
+import io.tailrace.model.Row;
 import io.tailrace.model.SourceTable;
 import io.tailrace.source.Database;
 import io.tailrace.source.Selection;
@@ -43,6 +46,30 @@ class KeyFilterTest {
           });
 
       assertThat(days).containsExactly(zero);
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"infinity", "-infinity"})
+  void anInfiniteTimeStillLetsMySqlFindTheOtherKeys(String infinite) {
+    try (TestDatabase copy = Server.mysqlFamily().newDatabase();
+        Database database =
+            Database.open(Connector.of(copy.url()), "destination", Deadline.NONE::remaining)) {
+      copy.execute(
+          "CREATE TABLE t (until datetime(6) PRIMARY KEY)", "INSERT INTO t VALUES ('2020-01-01')");
+      Selection table = database.describe(SourceTable.of(copy.name(), "t")).orElseThrow();
+      List<Row> found = new ArrayList<>();
+
+      KeyFilter.read(
+          database.flavor(),
+          List.of(new Column("until", ColumnType.INSTANT)),
+          List.of(List.of(infinite), List.of("2020-01-01 00:00:00+00")),
+          filter -> {
+            database.read(table, filter, found::add);
+            return List.of();
+          });
+
+      assertThat(found).hasSize(1);
     }
   }
 }
