@@ -47,7 +47,8 @@ record SourceShape(Sides sides, TableJob job, Table table) {
     for (Rebuild.Retyped change : sides.repairs().compare(table, schema(types, key)).retyped()) {
       ColumnType stored = change.from().type();
       ColumnType wanted = change.to().type();
-      boolean wider = Widening.join(stored, wanted).equals(stored);
+      // In a MySQL key, even the widest text has a length.
+      boolean wider = stored.kind() == Kind.TEXT || Widening.join(stored, wanted).equals(stored);
       String name = Objects.requireNonNull(change.to().source());
       if (isNumberAndFlag(wanted, stored)
           || isTextAndJson(wanted, stored)
