@@ -108,7 +108,9 @@ public final class SourceCatalog {
 
   /** Enums, ranges, addresses and the like are kept as the text that the source prints. */
   private static ColumnType type(String name) {
+    // A box holds commas, so PostgreSQL prints an array of them with another separator.
+    boolean splits = name.endsWith("[]") && !name.equals("box[]");
     return TypeNames.parse(name)
-        .orElse(name.endsWith("[]") ? ColumnType.arrayOf(ColumnType.TEXT) : ColumnType.TEXT);
+        .orElse(splits ? ColumnType.arrayOf(ColumnType.TEXT) : ColumnType.TEXT);
   }
 }

@@ -16,25 +16,46 @@ import org.junit.jupiter.api.Test;
 
 class SourceShapeTest {
   @Test
+  void anArrayOfBoxesIsKeptAsItIsPrinted() throws InterruptedException {
+    String boxes = "{(1,1),(0,0);(2,2),(1,1)}";
+    try (TestDatabase source = Server.POSTGRES.newDatabase();
+        TestDatabase copy = Server.POSTGRES.newDatabase()) {
+      source.execute(
+          "CREATE TABLE plans (id int PRIMARY KEY, rooms box[])",
+          "INSERT INTO plans VALUES (1, '%s')".formatted(boxes));
+
+      repair(source, copy);
+
+      assertThat(copy.values("SELECT rooms::text || ' is ' || pg_typeof(rooms) FROM plans"))
+          .containsExactly(boxes + " is text");
+    }
+  }
+
+  @Test
   void aKeyStaysTextWhileOneOfItsNumbersNeedsThat() throws InterruptedException {
     try (TestDatabase source = Server.POSTGRES.newDatabase();
-        TestDatabase copy = Server.mysqlFamily().newDatabase();
-        Engine engine =
-            new Engine(new JdbcDestination(Connector.of(copy.url())), Rules.NONE, Secrecy.NONE)) {
+        TestDatabase copy = Server.mysqlFamily().newDatabase()) {
       source.execute(
           "CREATE TABLE tokens (id numeric PRIMARY KEY)", "INSERT INTO tokens VALUES (1), (1e70)");
-      Source from = new Source(Connector.of(source.url()), "");
-      Connector to = Connector.of(copy.url());
-      Verifier.Request repair =
-          new Verifier.Request(List.of(), Verifier.Action.REPAIR, Duration.ZERO, 10);
-      new Verifier(from, engine, to, repair).run(table -> {});
+      repair(source, copy);
 
-      TableResult again = new Verifier(from, engine, to, repair).run(table -> {}).get(0);
+      TableResult again = repair(source, copy);
 
       assertThat(again.reshaped()).isEmpty();
       assertThat(again.problems()).isEmpty();
       assertThat(again.repaired()).isZero();
       assertThat(copy.values("SELECT id FROM tokens")).hasSize(2);
+    }
+  }
+
+  private static TableResult repair(TestDatabase source, TestDatabase copy)
+      throws InterruptedException {
+    Connector to = Connector.of(copy.url());
+    Verifier.Request request =
+        new Verifier.Request(List.of(), Verifier.Action.REPAIR, Duration.ZERO, 10);
+    try (Engine engine = new Engine(new JdbcDestination(to), Rules.NONE, Secrecy.NONE)) {
+      Source from = new Source(Connector.of(source.url()), "");
+      return new Verifier(from, engine, to, request).run(table -> {}).get(0);
     }
   }
 }
