@@ -80,6 +80,21 @@ class WhoseFaultTest {
     }
   }
 
+  /** MySQL's latin1 has five characters that Java's decoder for it lacks. */
+  @Test
+  void aLatin1KeyIsFoundAgainWhateverItsCharacters() {
+    Topic named = new Topic("shop.t", List.of("a"), "a:string", "b:string");
+    KafkaRecord older = named.update("x\u0081", "old");
+    try (Copy copy = new Copy(Server.mysqlFamily()).withRules(ADOPT)) {
+      copy.database.execute("CREATE TABLE t (a varchar(9) PRIMARY KEY, b text) CHARSET latin1");
+      copy.apply(named.update("x\u0081", "new"));
+      copy.apply(older);
+      copy.apply(named.update("x\u0081", "newest"));
+      assertThat(copy.rows("SELECT b FROM t")).containsExactly("newest");
+      assertThat(copy.rejected()).isEmpty();
+    }
+  }
+
   @Test
   void aRowOverThePacketSizeIsKeptWhole() {
     try (Copy copy = new Copy(Server.MARIADB)) {

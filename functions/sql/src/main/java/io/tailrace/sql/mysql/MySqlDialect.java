@@ -59,6 +59,8 @@ public record MySqlDialect(
     Properties properties = new Properties();
     properties.setProperty("allowMultiQueries", "true");
     properties.setProperty("characterEncoding", "UTF-8");
+    // The driver would decode each column itself, and lose five of latin1's characters.
+    properties.setProperty("characterSetResults", "UTF-8");
     properties.setProperty("useLocalSessionState", "true");
     properties.setProperty("useServerPrepStmts", "false");
     properties.setProperty("useAffectedRows", "false");
