@@ -92,8 +92,7 @@ public record SourceHistory(List<TableChange> steps) {
             && !isCopy
             && (old == null
                 || !altered.type().keepsValuesOf(old)
-                // An online schema change copies with INSERT IGNORE, which makes a negative number
-                // 0.
+                // An online schema change's INSERT IGNORE turns a negative number into 0.
                 || (isShadow && altered.type().isUnsigned() && !old.isUnsigned()))) {
           judged =
               judged.doubted(
