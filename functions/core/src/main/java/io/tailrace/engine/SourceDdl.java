@@ -67,9 +67,7 @@ final class SourceDdl {
     }
     return refresh()
         .withConsequences(
-            change.cascades().stream()
-                .filter(key -> hasDeletesAfter(key.parent(), change))
-                .toList());
+            change.cascades().stream().filter(key -> mayHaveRun(key, change)).toList());
   }
 
   /** The sources with new names, whose records may have been set aside for coming before them. */
@@ -85,13 +83,15 @@ final class SourceDdl {
     return log == null || log.name() != Position.Log.POSTGRESQL;
   }
 
-  private boolean hasDeletesAfter(SourceTable source, SchemaChange change) {
-    return router.targets(source).stream()
+  private boolean mayHaveRun(Cascade cascade, SchemaChange declaration) {
+    Position declared = declaration.tables().get(0).position();
+    return router.targets(cascade.parent()).stream()
         .flatMap(target -> tables.findIfAllowed(target).stream())
-        .map(CachedTable::state)
+        .filter(parent -> !parent.state().watermark().isBeforeDdl(declared))
         .anyMatch(
-            state ->
-                state.coverage().sawDelete()
-                    && !state.watermark().isBeforeDdl(change.tables().get(0).position()));
+            parent ->
+                parent.state().coverage().sawDelete()
+                    || (parent.state().coverage().sawUpdate()
+                        && cascade.watchesMoreThan(parent.table().key())));
   }
 }

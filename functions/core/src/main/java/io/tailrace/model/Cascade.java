@@ -4,6 +4,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A MySQL foreign key that changes its own table's rows, which the binlog does not show.
@@ -28,6 +29,12 @@ public record Cascade(
     return change instanceof Change.Upsert upsert
         && upsert.operation() == Change.Operation.UPDATE
         && updated.stream().anyMatch(column -> changes(upsert, column));
+  }
+
+  /** Whether an update that keeps this key can set it off. One that does not comes as a delete. */
+  public boolean watchesMoreThan(@Nullable List<String> key) {
+    return updated.stream()
+        .anyMatch(column -> key == null || key.stream().noneMatch(column::equalsIgnoreCase));
   }
 
   private static boolean changes(Change.Upsert upsert, String column) {

@@ -17,6 +17,9 @@ import java.util.concurrent.TimeUnit;
 public final class Coverage {
   private static final long LONGEST_SNAPSHOT_PAUSE = TimeUnit.MINUTES.toMicros(1);
 
+  private static final int DELETES = 1;
+  private static final int UPDATES = 2;
+
   private static final Gap NEW_SNAPSHOT =
       new Gap(
           Gap.Kind.NEW_SNAPSHOT,
@@ -30,7 +33,9 @@ public final class Coverage {
 
   private final Map<Integer, OfSource> sources = new TreeMap<>();
   private boolean loadedBesideLog;
-  private boolean sawDelete;
+
+  /** A bit for deletes and one for updates, set once such a change has come. */
+  private int seen;
 
   /**
    * Whether every row's insert must come. That is not so once rows were read at no one place in the
@@ -67,7 +72,8 @@ public final class Coverage {
           source = sources.computeIfAbsent(place, first -> new OfSource());
         }
         observePosition(source, edit.position(), before, health);
-        sawDelete |= edit.operation() == Operation.DELETE;
+        seen |= edit.operation() == Operation.DELETE ? DELETES : 0;
+        seen |= edit.operation() == Operation.UPDATE ? UPDATES : 0;
       }
     }
   }
@@ -111,7 +117,11 @@ public final class Coverage {
   }
 
   public boolean sawDelete() {
-    return sawDelete;
+    return (seen & DELETES) != 0;
+  }
+
+  public boolean sawUpdate() {
+    return (seen & UPDATES) != 0;
   }
 
   /** A truncate leaves nothing of what came before it. */
@@ -123,7 +133,7 @@ public final class Coverage {
   }
 
   void write(BinaryCodec.Out out) {
-    out.flag(loadedBesideLog).flag(sawDelete);
+    out.flag(loadedBesideLog).number(seen);
     out.list(
         sources.entrySet(),
         entry -> {
@@ -135,7 +145,7 @@ public final class Coverage {
   static Coverage read(BinaryCodec.In in) {
     Coverage coverage = new Coverage();
     coverage.loadedBesideLog = in.flag();
-    coverage.sawDelete = in.flag();
+    coverage.seen = in.count();
     for (int left = in.count(); left > 0; left--) {
       OfSource source = new OfSource();
       coverage.sources.put(in.count(), source);
