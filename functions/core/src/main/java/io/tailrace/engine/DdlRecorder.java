@@ -33,7 +33,7 @@ final class DdlRecorder {
     links = storedLinks;
   }
 
-  /** Returns whether it has cascades that are yet to be held against earlier deletes. */
+  /** Returns whether it has cascades that are yet to be held against earlier changes. */
   boolean record(SchemaChange change, SchemaEditor editor) {
     for (TableChange table : change.tables()) {
       if (!history(table.table()).has(table.id())) {
@@ -66,12 +66,16 @@ final class DdlRecorder {
   /** The tables whose copies a record may bear on. */
   static List<SourceTable> subjects(SchemaChange change) {
     return change.tables().stream()
+        .filter(table -> table.kind() != Kind.SCHEMA_DROPPED)
         .flatMap(table -> Stream.concat(Stream.of(table.table()), Stream.ofNullable(table.other())))
         .distinct()
         .toList();
   }
 
   private void recordNew(TableChange change) {
+    if (change.kind() == Kind.CREATED || change.kind() == Kind.CREATED_IF_ABSENT) {
+      dropWithSchema(change);
+    }
     if (change.kind() == Kind.DROPPED && isHelper(change.table())) {
       add(change.as(Kind.DISCARDED));
     } else if (change.kind() != Kind.RENAMED_TO) {
@@ -86,6 +90,16 @@ final class DdlRecorder {
       List<ColumnChange> columns = history(change.table()).columns();
       add(change);
       add(change.arrival().with(columns));
+    }
+  }
+
+  /** A drop of its schema counts for a table once the table's name is used again. */
+  private void dropWithSchema(TableChange creation) {
+    SourceTable table = creation.table();
+    for (TableChange drop : history(table.wholeSchema()).steps()) {
+      if (creation.follows(drop.position()) && history(table).standsUntil(drop)) {
+        add(new TableChange(drop.id(), table, drop.position(), Kind.DROPPED, null, List.of(), ""));
+      }
     }
   }
 

@@ -12,6 +12,11 @@ public record SourceTable(String server, String database, String schema, String 
     return new SourceTable("", "", schema, name);
   }
 
+  /** Stands for all the tables of this one's schema. */
+  public SourceTable wholeSchema() {
+    return new SourceTable(server, database, schema, "");
+  }
+
   /** Whether both can be one table, given that formats differ in how much of a name they carry. */
   public boolean mayBe(SourceTable other) {
     return name.equals(other.name)

@@ -31,6 +31,8 @@ public record TableChange(
     ALTERED,
     /** The table stays in the copy. */
     DROPPED,
+    /** A MySQL database is dropped, whose tables the statement does not name. */
+    SCHEMA_DROPPED,
     /** A helper table of an online schema change has served its purpose, and leaves the copy. */
     DISCARDED,
     RENAMED_TO,

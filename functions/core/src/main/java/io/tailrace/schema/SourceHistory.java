@@ -123,6 +123,15 @@ public record SourceHistory(List<TableChange> steps) {
             .contains(steps.get(steps.size() - 1).kind());
   }
 
+  /**
+   * Whether the table is known to exist, and all that is known of it is from before a statement.
+   */
+  public boolean standsUntil(TableChange statement) {
+    return !steps.isEmpty()
+        && !isGone()
+        && statement.follows(steps.get(steps.size() - 1).position());
+  }
+
   /** The columns that the table is known to have, as they would be declared. */
   public List<ColumnChange> columns() {
     List<ColumnChange> columns = new ArrayList<>();

@@ -52,6 +52,18 @@ final class MigratingSource {
     return ddl("DROP", table, "DROP TABLE `shop`.`%s`".formatted(table));
   }
 
+  MigratingSource dropDatabase() {
+    tables.clear();
+    ObjectNode value = envelope(null).put("databaseName", "shop").put("ddl", "DROP SCHEMA shop");
+    value.putArray("tableChanges");
+    return send("cdc", 0, "{\"databaseName\":\"shop\"}", value);
+  }
+
+  MigratingSource createIfAbsent(String table) {
+    tables.putIfAbsent(table, new Contents(new ArrayList<>(), new TreeMap<>()));
+    return ddl("CREATE", table, "CREATE TABLE IF NOT EXISTS " + table + " (id int PRIMARY KEY)");
+  }
+
   MigratingSource renameTable(String former, String name) {
     tables.put(name, tables.remove(former));
     return ddl("ALTER", name, "RENAME TABLE %s TO %s".formatted(former, name));

@@ -421,6 +421,45 @@ class SourceDdlTest {
   }
 
   @OnEachServer
+  void aLateForeignKeyMarksTheChildIfAnUpdateMayHaveCascaded(Server server) {
+    try (Copy copy = new Copy(server)) {
+      source.create("updated", "a").create("inserted", "a");
+      Map<String, String> parents =
+          Map.of("by_a", "updated (a)", "by_id", "updated (ID)", "of_new", "inserted (a)");
+      parents.forEach(
+          (child, parent) ->
+              source
+                  .create(child, "p")
+                  .alter(child, "ADD FOREIGN KEY (p) REFERENCES " + parent + " ON UPDATE CASCADE")
+                  .put(child, 1, 1));
+      source.put("updated", 1, 1).put("updated", 1, 2).put("inserted", 1, 1);
+
+      deliver(copy, ddlLast(source.take()));
+
+      assertThat(copy.gaps("by_a")).containsExactly(Gap.Kind.SCHEMA_CHANGE);
+      assertEqual(copy, "by_id");
+      assertEqual(copy, "of_new");
+    }
+  }
+
+  @OnEachServer
+  void aTableThatIsCreatedIfAbsentAfterItsDatabaseWasDroppedStartsEmpty(Server server) {
+    source.createIfAbsent("t").put("t", 1, 0).create("kept", "a").put("kept", 1, 10);
+    source.dropDatabase().createIfAbsent("t").put("t", 2, 0).createIfAbsent("t").put("t", 3, 0);
+    List<KafkaRecord> records = source.take();
+    for (List<KafkaRecord> order : List.of(records, ddlLast(records))) {
+      try (Copy copy = new Copy(server)) {
+        deliver(copy, order);
+        deliver(copy, order);
+
+        assertEqual(copy, "t");
+        assertThat(copy.rows("SELECT id, a FROM kept")).containsExactly("1|10");
+        assertThat(copy.database.tables()).containsExactlyInAnyOrder("t", "kept");
+      }
+    }
+  }
+
+  @OnEachServer
   void aLateForeignKeyMarksTheChildOnceAlthoughItsFirstDeliveryFails(Server server) {
     try (Copy copy = new Copy(server)) {
       source.create("parent", "a").create("child", "p");

@@ -40,6 +40,7 @@ public final class DdlRecord {
           "(?is)alter\\s+(?:(?:online|ignore)\\s+){0,2}table\\b\\s*(?:if\\s+exists\\s*)?"
               + DdlText.TABLE
               + ".*\\brename\\b");
+  private static final Pattern DROP_SCHEMA = Pattern.compile("(?i)drop\\s+(?:database|schema)\\b");
   private static final Pattern DROP_KEY =
       Pattern.compile("(?i)drop\\s+index\\s*[`\"]primary[`\"]\\s*on\\s*" + DdlText.TABLE);
 
@@ -84,14 +85,25 @@ public final class DdlRecord {
       // Debezium takes the key for any index, and names no table.
       changes.add(change(table(dropKey), Kind.ALTERED, null).doubted(AlterClauses.CHANGED_KEY));
     }
+    if (mySql && !isSnapshot() && DROP_SCHEMA.matcher(ddl).lookingAt()) {
+      changes.add(change(currentSchema(), Kind.SCHEMA_DROPPED, null));
+    }
     return new SchemaChange(changes, cascades, dropped);
+  }
+
+  private boolean isSnapshot() {
+    Object flag = source.value("snapshot");
+    return flag != null && !flag.toString().equals("false");
+  }
+
+  private SourceTable currentSchema() {
+    return new SourceTable(source.text("name"), "", value.text("databaseName"), "");
   }
 
   private SchemaChange read(Fields entry, boolean mySql) {
     SourceTable table = named(entry.text("id"));
     DescribedTable after = new DescribedTable(entry.section("table"), typed);
-    Object flag = source.value("snapshot");
-    boolean snapshot = flag != null && !flag.toString().equals("false");
+    boolean snapshot = isSnapshot();
     return switch (entry.text("type")) {
       case "CREATE" -> created(table, after, snapshot, mySql);
       case "ALTER" -> snapshot ? NOTHING : mySql ? altered(table, after) : notUnderstood(table);
@@ -221,8 +233,7 @@ public final class DdlRecord {
   }
 
   private SourceTable table(Matcher name) {
-    return DdlText.table(
-        name, new SourceTable(source.text("name"), "", value.text("databaseName"), ""));
+    return DdlText.table(name, currentSchema());
   }
 
   static String name(SQLName name) {
