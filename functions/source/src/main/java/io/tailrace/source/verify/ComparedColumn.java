@@ -31,6 +31,7 @@ final class ComparedColumn {
   private final Capabilities destination;
   private final ColumnType common;
   private final boolean padded;
+  private final boolean nativeArray;
 
   /** The source's column is as the rules leave it. The stored one is null if there is none. */
   ComparedColumn(
@@ -47,7 +48,9 @@ final class ComparedColumn {
     boolean looser =
         kind == Kind.TEXT || (kind == Kind.FLOAT64 && source.type().kind() == Kind.FLOAT32);
     common = looser ? source.type() : storedType();
-    padded = stored != null && Field.of(stored).sqlType().matches("(bp)?char(acter)?(\\(.*)?");
+    String sqlType = stored == null ? "" : Field.of(stored).sqlType();
+    padded = sqlType.matches("(bp)?char(acter)?(\\(.*)?");
+    nativeArray = sqlType.endsWith("[]");
   }
 
   String name() {
@@ -134,6 +137,11 @@ final class ComparedColumn {
       }
       case FLOAT64 -> Long.toHexString(Double.doubleToLongBits((Double) value + 0.0));
       case TEXT -> padded ? ((String) value).replaceFirst("(?<! ) +\\z", "") : (String) value;
+      // An array that is stored as JSON has one spelling for NULL and for JSON's null.
+      case ARRAY ->
+          nativeArray
+              ? ValueText.comparable(value, common)
+              : ValueText.comparable(ValueText.json(value, common), ColumnType.JSON);
       default -> ValueText.comparable(value, common);
     };
   }

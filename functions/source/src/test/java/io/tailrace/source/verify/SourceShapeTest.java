@@ -8,6 +8,7 @@ import io.tailrace.rules.Rules;
 import io.tailrace.source.Source;
 import io.tailrace.sql.JdbcDestination;
 import io.tailrace.sql.connect.Connector;
+import io.tailrace.testing.OnEachServer;
 import io.tailrace.testing.Server;
 import io.tailrace.testing.TestDatabase;
 import java.time.Duration;
@@ -28,6 +29,24 @@ class SourceShapeTest {
 
       assertThat(copy.values("SELECT rooms::text || ' is ' || pg_typeof(rooms) FROM plans"))
           .containsExactly(boxes + " is text");
+    }
+  }
+
+  @OnEachServer
+  void aJsonNullInAnArrayDiffersFromNullOnlyWhereTheCopyCanTellThemApart(Server server)
+      throws InterruptedException {
+    try (TestDatabase source = Server.POSTGRES.newDatabase();
+        TestDatabase copy = server.newDatabase()) {
+      source.execute(
+          "CREATE TABLE t (id int PRIMARY KEY, items jsonb[])",
+          "INSERT INTO t VALUES (1, '{\"null\",NULL,1}'), (2, '{NULL}'), (3, '{1}')");
+      repair(source, copy);
+      source.execute(
+          "UPDATE t SET items = '{\"null\"}' WHERE id = 2",
+          "UPDATE t SET items = '{2}' WHERE id = 3");
+
+      assertThat(repair(source, copy).found()).isEqualTo(server == Server.POSTGRES ? 2 : 1);
+      assertThat(repair(source, copy).found()).isZero();
     }
   }
 
