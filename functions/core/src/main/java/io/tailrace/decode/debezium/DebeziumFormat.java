@@ -14,7 +14,6 @@ import io.tailrace.json.Fields;
 import io.tailrace.model.Change;
 import io.tailrace.model.Change.Operation;
 import io.tailrace.model.DecodeContext;
-import io.tailrace.model.Gap;
 import io.tailrace.model.InvalidValue;
 import io.tailrace.model.Outcome;
 import io.tailrace.model.Position;
@@ -40,6 +39,7 @@ public final class DebeziumFormat {
   private final SchemaInterner tables;
   private final StreamNotes notes = new StreamNotes();
   private final Tombstones tombstones = new Tombstones(notes);
+  private final KeylessTombstones keylessTombstones = new KeylessTombstones(notes);
   private final MadeUpKeys madeUpKeys = new MadeUpKeys(notes);
   private final RecordKeys keys;
   private final RowChanges.Context context;
@@ -47,14 +47,6 @@ public final class DebeziumFormat {
   private final DroppedKeys droppedKeys;
   private final DocumentChanges documents;
   private final BoundedCache<SourceTable, Boolean> documentTables = new BoundedCache<>();
-
-  /** The table of the last record, if that was a flat row of a file and no delete. */
-  private @Nullable SourceTable lastFlatTable;
-
-  private boolean sawChange;
-
-  /** A file's tombstone without a key that came before any change, and is yet to be explained. */
-  private @Nullable Place leadingTombstone;
 
   public DebeziumFormat(SchemaInterner tables) {
     this.tables = tables;
@@ -117,12 +109,10 @@ public final class DebeziumFormat {
 
   /** Forgets the last delivery, which may have been cut short. */
   public void begin() {
-    lastFlatTable = null;
-    sawChange = false;
-    leadingTombstone = null;
     notes.begin();
     topics.begin();
     tombstones.begin();
+    keylessTombstones.begin();
     documents.forgetDoubts();
   }
 
@@ -134,14 +124,11 @@ public final class DebeziumFormat {
   public void finish(DecodeContext sink) {
     documents.settleDoubts(sink);
     tombstones.finish(sink);
-    SourceTable table = leadingTombstone == null ? null : leadingTombstone.table();
-    if (table != null && !tombstones.filesHoldDeletes(table, sink)) {
-      markLostTombstone(table, sink);
-    }
+    keylessTombstones.finish(sink);
   }
 
   public void readEnvelope(ConnectRecord record, Fields envelope, DecodeContext sink) {
-    lastFlatTable = null;
+    keylessTombstones.sawEnvelope();
     if (envelope.text("op").equals("m")) {
       sink.skip(Outcome.HOUSEKEEPING);
       return;
@@ -154,28 +141,16 @@ public final class DebeziumFormat {
   public void readFlat(ConnectRecord record, Fields flat, DecodeContext sink) {
     Fields envelope = Metadata.envelope(flat, record.headers());
     SourceTable table = table(envelope.section("source"), record.place().table());
-    lastFlatTable = isDelete(envelope) || !topic(record).isEmpty() ? null : table;
-    // Where rows say whether they are deleted, the tombstone's delete ended the file before.
-    if (leadingTombstone != null && !envelope.has("deleted")) {
-      markLostTombstone(lastFlatTable, sink);
-    }
+    keylessTombstones.sawFlat(
+        isDelete(envelope) || !topic(record).isEmpty() ? null : table,
+        envelope.has("deleted"),
+        sink);
     emit(record, envelope, table, sink, () -> flatChange(record, envelope, named(table), sink));
-  }
-
-  private static void markLostTombstone(@Nullable SourceTable table, DecodeContext sink) {
-    if (table != null) {
-      sink.openGap(
-          table,
-          new Gap(Gap.Kind.UNKNOWN_KEY, "tombstone", "a file has a tombstone without its key"));
-    }
   }
 
   public void readTombstone(ConnectRecord record, DecodeContext sink) {
     if (record.key().payload() == null) {
-      if (!sawChange && topic(record).isEmpty()) {
-        leadingTombstone = record.place();
-      }
-      markLostTombstone(lastFlatTable, sink);
+      keylessTombstones.sawTombstone(record.place(), sink);
     }
     // On a topic that may carry several tables, it could otherwise be taken for another's.
     if (record.key().payload() == null
@@ -217,8 +192,7 @@ public final class DebeziumFormat {
       @Nullable SourceTable table,
       DecodeContext sink,
       Supplier<@Nullable Change> reader) {
-    sawChange = true;
-    leadingTombstone = null;
+    keylessTombstones.sawChange();
     if (table != null) {
       topics.saw(topic(record), table, !tableName(envelope.section("source")).isEmpty(), sink);
     }
@@ -228,7 +202,7 @@ public final class DebeziumFormat {
       boolean ownTopic = table != null && suggested != null && table.mayBe(suggested);
       tombstones.sawDelete(record, !ownTopic || !(record.key().payload() instanceof Fields));
       if (ownTopic && suggested != null && topic(record).isEmpty()) {
-        tombstones.sawDeleteInFile(suggested, sink);
+        keylessTombstones.sawDeleteInFile(suggested, sink);
       }
     }
     if (change != null) {

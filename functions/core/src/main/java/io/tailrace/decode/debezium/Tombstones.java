@@ -4,7 +4,6 @@ import io.tailrace.decode.connect.ConnectValue;
 import io.tailrace.decode.debezium.StreamNotes.Kind;
 import io.tailrace.decode.read.Place;
 import io.tailrace.model.DecodeContext;
-import io.tailrace.model.SourceTable;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -42,15 +41,6 @@ final class Tombstones {
     lastByStream.put(
         place.stream(),
         new Deleted(place.origin().topic(), place.offset(), record.key(), worthNoting));
-  }
-
-  void sawDeleteInFile(SourceTable table, DecodeContext sink) {
-    notes.write(Kind.DELETES_IN_FILES, StreamNotes.subject(table), "true", sink);
-  }
-
-  /** If so, a file's first tombstone only follows the delete that ended the file before. */
-  boolean filesHoldDeletes(SourceTable table, DecodeContext sink) {
-    return !notes.read(Kind.DELETES_IN_FILES, StreamNotes.subject(table), sink).isEmpty();
   }
 
   /** Whether the record before it was its delete. */
