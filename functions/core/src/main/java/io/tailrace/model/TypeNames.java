@@ -31,6 +31,13 @@ public final class TypeNames {
     return Optional.ofNullable(type == null ? type(base, precision, scale) : type);
   }
 
+  /** Reads a catalog's name. Enums, ranges, addresses and the like are the text that they print. */
+  public static ColumnType parseOrText(String name) {
+    // A box holds commas, so PostgreSQL prints an array of them with another separator.
+    boolean splits = name.endsWith("[]") && !name.equals("box[]");
+    return parse(name).orElse(splits ? ColumnType.arrayOf(ColumnType.TEXT) : ColumnType.TEXT);
+  }
+
   private static @Nullable ColumnType unsignedType(String base) {
     return switch (base) {
       case "smallint" -> ColumnType.INT32;

@@ -1,7 +1,6 @@
 package io.tailrace.source;
 
 import io.tailrace.model.Column;
-import io.tailrace.model.ColumnType;
 import io.tailrace.model.Schema;
 import io.tailrace.model.SourceTable;
 import io.tailrace.model.TypeNames;
@@ -88,7 +87,7 @@ public final class SourceCatalog {
       try (ResultSet rows = query.executeQuery()) {
         while (rows.next()) {
           SourceTable table = SourceTable.of(rows.getString(1), rows.getString(2));
-          Column column = new Column(rows.getString(3), type(rows.getString(4)));
+          Column column = new Column(rows.getString(3), TypeNames.parseOrText(rows.getString(4)));
           columns.computeIfAbsent(table, unused -> new ArrayList<>()).add(column);
           if (rows.getInt(5) > 0) {
             keys.computeIfAbsent(table, unused -> new TreeMap<>())
@@ -104,13 +103,5 @@ public final class SourceCatalog {
           tables.add(new Table(table, new Schema(list, key)));
         });
     return tables;
-  }
-
-  /** Enums, ranges, addresses and the like are kept as the text that the source prints. */
-  private static ColumnType type(String name) {
-    // A box holds commas, so PostgreSQL prints an array of them with another separator.
-    boolean splits = name.endsWith("[]") && !name.equals("box[]");
-    return TypeNames.parse(name)
-        .orElse(splits ? ColumnType.arrayOf(ColumnType.TEXT) : ColumnType.TEXT);
   }
 }

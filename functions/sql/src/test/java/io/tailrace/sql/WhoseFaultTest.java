@@ -96,6 +96,18 @@ class WhoseFaultTest {
   }
 
   @Test
+  void anAdoptedArrayOfBoxesTakesItsText() {
+    Topic named = new Topic("shop.t", List.of("a"), "a:string", "b:string");
+    String boxes = "{(1,1),(0,0);(2,2),(1,1)}";
+    try (Copy copy = new Copy(Server.POSTGRES).withRules(ADOPT)) {
+      copy.database.execute("CREATE TABLE t (a text PRIMARY KEY, b box[])");
+      copy.apply(named.update("x", boxes));
+      assertThat(copy.rejected()).isEmpty();
+      assertThat(copy.rows("SELECT b::text FROM t")).containsExactly(boxes);
+    }
+  }
+
+  @Test
   void aRowOverThePacketSizeIsKeptWhole() {
     try (Copy copy = new Copy(Server.MARIADB)) {
       int packet = Integer.parseInt(copy.rows("SELECT @@max_allowed_packet").get(0));

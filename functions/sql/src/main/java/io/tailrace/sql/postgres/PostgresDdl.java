@@ -5,6 +5,7 @@ import static io.tailrace.sql.postgres.PostgresNames.quote;
 import io.tailrace.model.ColumnType;
 import io.tailrace.model.ColumnType.Kind;
 import io.tailrace.model.OwnColumn;
+import io.tailrace.model.TypeNames;
 import io.tailrace.schema.SchemaPlan;
 import io.tailrace.schema.TableColumn;
 import io.tailrace.schema.TableDescription;
@@ -86,7 +87,7 @@ record PostgresDdl(Sql sql, PostgresNames names) implements Ddl {
         : Optional.of(
             new TableDescription.Column(
                 row.getString(1),
-                PostgresTypes.parse(row.getString(2)),
+                TypeNames.parseOrText(row.getString(2)),
                 row.getString(3),
                 row.getBoolean(4),
                 row.getBoolean(5),

@@ -66,12 +66,6 @@ final class PostgresTypes implements Capabilities {
     return field.sqlType().isEmpty() ? castType(field.type()) : field.sqlType();
   }
 
-  static ColumnType parse(String sqlType) {
-    ColumnType unknown =
-        sqlType.endsWith("[]") ? ColumnType.arrayOf(ColumnType.TEXT) : ColumnType.TEXT;
-    return TypeNames.parse(sqlType).orElse(unknown);
-  }
-
   /** The text that PostgreSQL reads as this value. */
   static String text(Object value, String sqlType) {
     if (value instanceof String text) {
@@ -135,7 +129,7 @@ final class PostgresTypes implements Capabilities {
 
   @Override
   public ColumnType reportedType(ColumnType type) {
-    return parse(ddl(type));
+    return TypeNames.parseOrText(ddl(type));
   }
 
   @Override
