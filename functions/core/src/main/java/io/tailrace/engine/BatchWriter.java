@@ -73,9 +73,9 @@ final class BatchWriter {
     }
   }
 
-  /** Whether the destination has little or nothing left to do. */
-  boolean wantsMore() {
-    return pipelined == null || pipelined.wantsMore();
+  /** Whether the destination has done all that it was sent. */
+  boolean isIdle() {
+    return pipelined == null || pipelined.isIdle();
   }
 
   /** Undoes what was pipelined and will not be committed. */

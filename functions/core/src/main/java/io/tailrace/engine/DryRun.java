@@ -189,7 +189,7 @@ class DryRun implements Destination, Catalog {
     }
 
     @Override
-    public boolean wantsMore() {
+    public boolean isIdle() {
       return false;
     }
 

@@ -17,6 +17,9 @@ final class Pipeline {
   /** A few edits with large values are worth statements of their own too. */
   private static final long FEWEST_BYTES_IN_PIECE = 2 << 20;
 
+  /** About how much faster than a slow database the changes are decoded. */
+  private static final int GROWTH = 3;
+
   private static final Executor WRITERS = Executors.newCachedThreadPool(Threads.daemons("writer"));
 
   private final BatchWriter writer;
@@ -29,6 +32,7 @@ final class Pipeline {
   private CompletableFuture<Sent> writing = CompletableFuture.completedFuture(Sent.WITHOUT_WAITING);
 
   private int editsSent;
+  private int editsInLastPiece;
   private long bytesSent;
   private boolean isFirstBatch = true;
   private boolean lastWasPipelined = true;
@@ -77,7 +81,8 @@ final class Pipeline {
     int waiting = batch.mapper().size() - editsSent;
     // Rows that pile up drop out of the cache and burden the collector, so decoding waits.
     boolean due = lastWasPipelined && waiting >= limits.mostEditsInPiece();
-    if ((due || (isWorthSending(waiting) && isIdleSoon())) && awaitWriter() != Sent.NOT_AT_ALL) {
+    if ((due || (isWorthSending(waiting) && isWanted(waiting)))
+ && awaitWriter() != Sent.NOT_AT_ALL) {
       sendPiece();
     }
   }
@@ -90,8 +95,9 @@ final class Pipeline {
         : waiting >= limits.mostEditsInPiece() || bytes >= limits.batchBytes() / 4;
   }
 
-  private boolean isIdleSoon() {
-    return writing.isDone() && writer.wantsMore();
+  /** A database that lags behind gets fewer and larger pieces, as each statement costs it time. */
+  private boolean isWanted(int waiting) {
+    return writing.isDone() && (writer.isIdle() || waiting >= GROWTH * editsInLastPiece);
   }
 
   /** Works on this thread, where the rows are in the cache, unless that means waiting for reads. */
@@ -99,7 +105,8 @@ final class Pipeline {
     // The database is idle until it gets the first piece.
     int most = editsSent == 0 ? limits.mostEditsInPiece() / 4 + 1 : limits.mostEditsInPiece();
     Optional<List<TableEdit>> piece = batch.mapper().edits(editsSent, most);
-    editsSent += piece.map(List::size).orElse(0);
+    editsInLastPiece = piece.map(List::size).orElse(0);
+    editsSent += editsInLastPiece;
     bytesSent = batch.bytes();
     Supplier<Sent> work =
         () -> piece.map(edits -> writer.pipeline(edits, deadline)).orElse(Sent.NOT_AT_ALL);

@@ -20,8 +20,8 @@ public interface Transaction {
   /** Starts to write the batch's next edits, and does not wait for the result. */
   Sent pipeline(List<TableEdit> edits);
 
-  /** Whether the destination is at the last edits that it was given, and will soon be idle. */
-  boolean wantsMore();
+  /** Whether the destination has written all the edits that it was given. */
+  boolean isIdle();
 
   /**
    * Writes those of the batch's edits that were not pipelined.

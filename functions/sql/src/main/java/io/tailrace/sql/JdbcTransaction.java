@@ -29,7 +29,6 @@ public final class JdbcTransaction implements Transaction {
   private @Nullable BadRowBisector bisector;
   private int editsSent;
   private Receipt lastSent;
-  private Receipt sentBefore;
   private boolean metBadRows;
   private boolean repairs;
 
@@ -38,7 +37,6 @@ public final class JdbcTransaction implements Transaction {
     this.strategies = strategies;
     strategy = strategies.next();
     lastSent = session.sql().receipt();
-    sentBefore = lastSent;
     tables = new WrittenTables(session, strategy.lockMode());
     session.statements().allowBulkLoader(strategy.badRows() == BadRows.UNEXPECTED);
   }
@@ -67,14 +65,13 @@ public final class JdbcTransaction implements Transaction {
       throw new DestinationException(Fault.CONFLICT, String.valueOf(e.getMessage()));
     }
     editsSent += edits.size();
-    sentBefore = lastSent;
     lastSent = session.sql().receipt();
     return session.sql().waits() == waits ? Sent.WITHOUT_WAITING : Sent.AFTER_READING;
   }
 
   @Override
-  public boolean wantsMore() {
-    return sentBefore.isDone();
+  public boolean isIdle() {
+    return lastSent.isDone();
   }
 
   @Override
