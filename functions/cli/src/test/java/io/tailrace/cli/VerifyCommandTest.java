@@ -396,4 +396,20 @@ class VerifyCommandTest {
           .contains("--source-name");
     }
   }
+
+  @Test
+  void aHiddenColumnThatIsRenamedAfterAFirstLoadIsNotCopied() {
+    try (Copying pair =
+        new Copying(
+            folder,
+            Server.POSTGRES,
+            "CREATE TABLE t (id int PRIMARY KEY, pin text, n int)",
+            "INSERT INTO t VALUES (1, 'secret', 1)")) {
+      pair.rule("{source: '*', mask: {pin: redact}}").repair();
+      pair.source.execute("ALTER TABLE t RENAME pin TO code");
+
+      assertThat(pair.verify("--repair").status()).isOne();
+      assertThat(pair.copy.rows("SELECT * FROM t").toString()).doesNotContain("secret");
+    }
+  }
 }

@@ -58,15 +58,23 @@ public interface Catalog {
   /** Every source that has shown, including those of which only the shape is known. */
   List<KnownSource> seenSources();
 
-  /** The sources whose records some table has taken. */
-  default List<KnownSource> sources() {
-    return seenSources().stream().filter(source -> !source.shapeOnly()).toList();
-  }
-
   /**
    * Those of them that may be this one, given that formats differ in how much of a name they carry.
    */
-  List<KnownSource> sources(SourceTable table);
+  List<KnownSource> seenSources(SourceTable table);
+
+  /** The sources whose records some table has taken. */
+  default List<KnownSource> sources() {
+    return taken(seenSources());
+  }
+
+  default List<KnownSource> sources(SourceTable table) {
+    return taken(seenSources(table));
+  }
+
+  private static List<KnownSource> taken(List<KnownSource> seen) {
+    return seen.stream().filter(source -> !source.shapeOnly()).toList();
+  }
 
   Optional<String> checkpoint(String name);
 

@@ -165,8 +165,8 @@ class DryRun implements Destination, Catalog {
   }
 
   @Override
-  public List<KnownSource> sources(SourceTable table) {
-    return sources().stream().filter(source -> source.table().mayBe(table)).toList();
+  public List<KnownSource> seenSources(SourceTable table) {
+    return seenSources().stream().filter(source -> source.table().mayBe(table)).toList();
   }
 
   @Override

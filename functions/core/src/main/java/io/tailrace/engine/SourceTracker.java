@@ -3,10 +3,12 @@ package io.tailrace.engine;
 import io.tailrace.cache.BoundedCache;
 import io.tailrace.model.Change;
 import io.tailrace.model.Column;
+import io.tailrace.model.ColumnLayouts;
 import io.tailrace.model.FirstSight;
 import io.tailrace.model.KnownSource;
 import io.tailrace.model.Schema;
 import io.tailrace.model.SourceTable;
+import io.tailrace.rules.DeclaredType;
 import io.tailrace.rules.Router;
 import java.time.Duration;
 import java.util.List;
@@ -90,11 +92,14 @@ final class SourceTracker {
         isWhole(change, schema)
             ? schema.columns().stream().map(c -> new Column(c.name(), c.type())).toList()
             : List.of();
+    FirstSight sight = FirstSight.of(change.position());
+    boolean full = !columns.isEmpty() && DeclaredType.hasAllColumns(change.position(), schema);
     return new KnownSource(
         change.table(),
         new Schema(columns, schema.key()),
+        full ? ColumnLayouts.of(sight, schema) : ColumnLayouts.NONE,
         topics,
-        FirstSight.of(change.position()),
+        sight,
         shapeOnly);
   }
 

@@ -1,5 +1,6 @@
 package io.tailrace.engine;
 
+import io.tailrace.model.ColumnLayouts;
 import io.tailrace.model.KnownSource;
 import io.tailrace.model.Schema;
 import io.tailrace.model.SourceSchemas;
@@ -19,6 +20,7 @@ final class StoredSources implements SourceSchemas {
   private final TableCache tables;
   private final Delivery.Inquiry inquiry;
   private final Map<SourceTable, Optional<Schema>> schemas = new HashMap<>();
+  private final Map<SourceTable, ColumnLayouts> layouts = new HashMap<>();
   private @Nullable List<KnownSource> known;
   private @Nullable List<KnownSource> established;
 
@@ -31,6 +33,7 @@ final class StoredSources implements SourceSchemas {
   /** Asking commits the batch, so an answer is kept until a change may have outdated it. */
   void forgetAnswers() {
     schemas.clear();
+    layouts.clear();
     known = null;
   }
 
@@ -38,6 +41,16 @@ final class StoredSources implements SourceSchemas {
   public Optional<Schema> find(SourceTable table) {
     return schemas.computeIfAbsent(
         table, unanswered -> inquiry.ask(catalog -> read(catalog, table)));
+  }
+
+  @Override
+  public ColumnLayouts layouts(SourceTable table) {
+    return layouts.computeIfAbsent(
+        table,
+        unanswered ->
+            inquiry.ask(catalog -> catalog.seenSources(table)).stream()
+                .map(KnownSource::layouts)
+                .reduce(ColumnLayouts.NONE, ColumnLayouts::with));
   }
 
   @Override

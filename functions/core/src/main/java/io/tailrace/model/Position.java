@@ -86,6 +86,8 @@ public record Position(
 
     public static final int POSTGRESQL = id("postgresql");
 
+    public static final int WAL2JSON = id("wal2json");
+
     /** The rows of capture's first copy, whose time is from before capture began. */
     public static final int CAPTURE_COPY = id("capture copy");
 

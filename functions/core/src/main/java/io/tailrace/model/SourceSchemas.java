@@ -17,6 +17,11 @@ public interface SourceSchemas {
    */
   Optional<Schema> find(SourceTable table);
 
+  /** How the table's columns have stood together, also where no table has taken its rows. */
+  default ColumnLayouts layouts(SourceTable table) {
+    return ColumnLayouts.NONE;
+  }
+
   /** The tables whose rows have come through this Kafka topic. */
   default List<SourceTable> onTopic(String topic) {
     return List.of();

@@ -1,46 +1,130 @@
 package io.tailrace.rules;
 
+import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
- * Shows where a column went when its name has passed to another. A rename leaves a column in its
- * place, so it still stands between the same neighbours.
- *
- * @param known the columns seen so far, in the order of first sight. One that was added in the
- *     middle of its table therefore comes last.
- * @param present the columns of a whole row
- * @param addsOnlyAtEnd whether the source cannot add a column in the middle of a table
+ * Shows where hidden columns may have gone from one list of a table's columns to the next. A rename
+ * leaves a column in its place, which is known by the columns before it that both lists have.
  */
-record ColumnOrder(List<String> known, List<String> present, boolean addsOnlyAtEnd) {
-  /** The other column that may hold what this one did, though the row still has its name. */
-  Optional<String> successorOf(String column) {
-    return present.contains(column)
-        ? inPlaceOf(column).filter(other -> !other.equals(column) && displaces(other, column))
-        : Optional.empty();
+final class ColumnOrder {
+  private final List<String> former;
+  private final List<String> present;
+  private final Set<String> shared;
+  private final Set<String> hidden = new HashSet<>();
+
+  ColumnOrder(List<String> former, List<String> present, Predicate<String> isHidden) {
+    this.former = former;
+    this.present = present;
+    shared = new HashSet<>(former);
+    shared.retainAll(new HashSet<>(present));
+    Stream.concat(former.stream(), present.stream()).filter(isHidden).forEach(hidden::add);
   }
 
-  /** A column that was only moved, or added beside this one, does not. */
-  private boolean displaces(String other, String column) {
-    if (known.contains(other)) {
-      return inPlaceOf(other).filter(column::equals).isPresent()
-          && Math.abs(known.indexOf(other) - known.indexOf(column)) > 1;
-    }
-    return present.indexOf(column) > present.indexOf(other)
-        && (addsOnlyAtEnd || known.indexOf(column) < known.size() - 1);
+  List<String> formerlyHiddenBeside(String other) {
+    return former.stream().filter(name -> hidden.contains(name) && !name.equals(other)).toList();
   }
 
-  /** The column that now stands between this one's known neighbours. */
-  private Optional<String> inPlaceOf(String column) {
-    int was = known.indexOf(column);
-    if (was < 0 || (was > 0 && !present.contains(known.get(was - 1)))) {
-      return Optional.empty();
+  /** The columns that are new or have another rank. No other can have taken a place. */
+  List<String> candidates() {
+    List<String> was = former.stream().filter(shared::contains).toList();
+    List<String> is = present.stream().filter(shared::contains).toList();
+    Stream<String> moved =
+        IntStream.range(0, is.size()).filter(i -> !is.get(i).equals(was.get(i))).mapToObj(is::get);
+    return Stream.concat(present.stream().filter(name -> !shared.contains(name)), moved).toList();
+  }
+
+  /** Whether the other column has come to a place that the hidden one has left. */
+  boolean replaces(String other, String column) {
+    Pair pair = new Pair(column, other);
+    return pair.hasLeft(column)
+        && pair.hasCome(other)
+        && pair.standsInPlace(other)
+        && pair.lacksHeir();
+  }
+
+  /**
+   * Whether the other column stands in the hidden one's place, and that one behind it. An ADD or a
+   * move explains that only in a source that can put a column anywhere.
+   */
+  boolean pushesBack(String other, String column) {
+    Pair pair = new Pair(column, other);
+    if (!shared.contains(column) || !pair.standsInPlace(other)) {
+      return false;
     }
-    int place = was == 0 ? 0 : present.indexOf(known.get(was - 1)) + 1;
-    boolean fits =
-        was == known.size() - 1
-            ? place < present.size()
-            : present.indexOf(known.get(was + 1)) == place + 1;
-    return fits ? Optional.of(present.get(place)) : Optional.empty();
+    List<String> ahead = pair.justBefore(column, present);
+    int formerly = pair.justBefore(column, former).size();
+    return ahead.size() > formerly && ahead.get(formerly).equals(other);
+  }
+
+  /** A hidden column and one that may be it, so that neither can mark a place for the other. */
+  private final class Pair {
+    private final String column;
+    private final String other;
+
+    Pair(String column, String other) {
+      this.column = column;
+      this.other = other;
+    }
+
+    private boolean marksPlace(String name) {
+      return shared.contains(name) && !name.equals(column) && !name.equals(other);
+    }
+
+    private Set<String> place(String name, List<String> names) {
+      Set<String> before = new HashSet<>(names.subList(0, names.indexOf(name)));
+      before.removeIf(each -> !marksPlace(each));
+      return before;
+    }
+
+    private boolean hasMoved(String name) {
+      return !place(name, former).equals(place(name, present));
+    }
+
+    boolean hasLeft(String name) {
+      return !present.contains(name) || hasMoved(name);
+    }
+
+    boolean hasCome(String name) {
+      return !former.contains(name) || hasMoved(name);
+    }
+
+    boolean standsInPlace(String name) {
+      return isColumnsPlace(place(name, present));
+    }
+
+    /** Other hidden columns do not count, since their names may have moved as well. */
+    private boolean isColumnsPlace(Set<String> place) {
+      Set<String> own = place(column, former);
+      own.removeAll(hidden);
+      place.removeAll(hidden);
+      return own.equals(place);
+    }
+
+    /** Whether more hidden columns have left the place than have come to it. */
+    boolean lacksHeir() {
+      long left =
+          formerlyHiddenBeside(other).stream()
+              .filter(name -> hasLeft(name) && isColumnsPlace(place(name, former)))
+              .count();
+      return left
+          > present.stream()
+              .filter(name -> hidden.contains(name) && hasCome(name) && standsInPlace(name))
+              .filter(name -> !name.equals(column))
+              .count();
+    }
+
+    List<String> justBefore(String name, List<String> names) {
+      int end = names.indexOf(name);
+      int start = end;
+      while (start > 0 && !marksPlace(names.get(start - 1))) {
+        start--;
+      }
+      return names.subList(start, end);
+    }
   }
 }

@@ -9,6 +9,7 @@ import io.tailrace.model.ColumnType;
 import io.tailrace.model.ColumnType.Kind;
 import io.tailrace.model.Conversion;
 import io.tailrace.model.InvalidValue;
+import io.tailrace.model.Position;
 import io.tailrace.model.Refusal;
 import io.tailrace.model.Rejection.Reason;
 import io.tailrace.model.Schema;
@@ -173,5 +174,11 @@ public record DeclaredType(Column column, ColumnType type, Encodings encodings, 
         Reason.NEEDS_RULE,
         "`columns` declares %s as %s, but its value %s. %s, then run `tailrace replay`."
             .formatted(column.name(), type, why, advice.formatted(column.name())));
+  }
+
+  /** A flat JSON row has neither a place in a log nor types, and may leave out any field. */
+  public static boolean hasAllColumns(Position position, Schema schema) {
+    return schema.absent() == Schema.Absent.NOT_IN_SOURCE
+        && (position.log() != null || statesTypes(schema));
   }
 }

@@ -31,6 +31,11 @@ final class Likeness {
         || telling.stream().filter(others::contains).anyMatch(hidden);
   }
 
+  /** Whether columns were only added, or only dropped, or mostly stayed. */
+  static boolean mayBeAltered(List<String> former, List<String> present) {
+    return present.containsAll(former) || former.containsAll(present) || shareMost(former, present);
+  }
+
   /** Many unrelated tables are a key and a name, so it takes two more columns to know one by. */
   static boolean isDistinctive(Schema schema) {
     return telling(schema).size() > 1;

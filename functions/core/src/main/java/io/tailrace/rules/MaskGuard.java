@@ -3,6 +3,8 @@ package io.tailrace.rules;
 import io.tailrace.cache.BoundedCache;
 import io.tailrace.model.Change;
 import io.tailrace.model.Column;
+import io.tailrace.model.ColumnLayouts;
+import io.tailrace.model.FirstSight;
 import io.tailrace.model.Position;
 import io.tailrace.model.Refusal;
 import io.tailrace.model.Rejection.Reason;
@@ -75,7 +77,7 @@ final class MaskGuard {
     } else if (change instanceof Change.Upsert upsert) {
       Schema schema = upsert.row().schema();
       if (cleared.find(schema) == null) {
-        check(change, schema, isFull(change, schema), earlier);
+        check(change, schema, DeclaredType.hasAllColumns(change.position(), schema), earlier);
       }
       checkPart(change, upsert.before(), earlier);
     } else if (change instanceof Change.Delete delete) {
@@ -87,17 +89,11 @@ final class MaskGuard {
     }
   }
 
-  /** A flat JSON row has neither a place in a log nor types, and may leave out any field. */
-  private static boolean isFull(Change change, Schema schema) {
-    return schema.absent() == Absent.NOT_IN_SOURCE
-        && (change.position().log() != null || DeclaredType.statesTypes(schema));
-  }
-
   private void checkPart(Change change, @Nullable Row row, SourceSchemas earlier) {
     if (row != null && clearedParts.find(row.schema()) == null) {
       boolean full =
           change instanceof Change.Delete
-              && isFull(change, row.schema())
+              && DeclaredType.hasAllColumns(change.position(), row.schema())
               && RenameGuard.isWhole(row.schema());
       checkColumns(change, row.schema(), full, earlier);
       clearedParts.keep(row.schema(), row.schema(), row.schema().weight());
@@ -123,9 +119,20 @@ final class MaskGuard {
             .filter(name -> !columns.isUnmasked(name))
             .toList();
     nearMisses.forEach(other -> checkNearMiss(other, exposed, earlier));
-    if (full && !DOCUMENT_KEY.equals(key) && !schema.names().equals(clearedOrder)) {
+    checkNames(schema, exposed, full, earlier);
+    // PostgreSQL leaves only large values out of an update, so the rest still shows the order.
+    boolean showsOrder = full || (isFromPostgres(change.position()) && RenameGuard.isWhole(schema));
+    if (showsOrder
+        && columns.hidesValues()
+        && !DOCUMENT_KEY.equals(key)
+        && !schema.names().equals(clearedOrder)) {
       checkOrder(change.position(), schema.names(), exposed, earlier);
     }
+  }
+
+  /** A hidden column that the row lacks may be there under a new name. */
+  private void checkNames(
+      Schema schema, List<String> exposed, boolean full, SourceSchemas earlier) {
     List<HiddenName> absent = absentNames(schema);
     boolean settled =
         seen.containsAll(exposed)
@@ -157,23 +164,44 @@ final class MaskGuard {
         .orElse(List.of());
   }
 
-  /** A hidden name that the row still has may have passed to another column. */
+  private static boolean isFromPostgres(Position position) {
+    Position.Log log = position.log();
+    return log != null
+        && (log.name() == Position.Log.POSTGRESQL || log.name() == Position.Log.WAL2JSON);
+  }
+
+  /** Names can pass from one column to another, so neither a known nor a hidden one is proof. */
   private void checkOrder(
       Position position, List<String> names, List<String> exposed, SourceSchemas earlier) {
-    Position.Log log = position.log();
-    boolean addsOnlyAtEnd = log != null && log.name() == Position.Log.POSTGRESQL;
-    for (String hidden : names.stream().filter(columns::conceals).toList()) {
-      Optional<String> successor =
-          new ColumnOrder(knownColumns(earlier), names, addsOnlyAtEnd)
-              .successorOf(hidden)
-              .filter(exposed::contains);
-      if (successor.isPresent()) {
-        throw new Refusal(
-            Reason.NEEDS_RULE,
-            ("its rule hides %s, and %s now stands where that column stood. If it is that column"
-                    + " renamed, hide it too. Otherwise add `unmasked: [%2$s]` to the rule. Then"
-                    + " run `tailrace replay`.")
-                .formatted(hidden, successor.get()));
+    List<String> former =
+        tableNames.stream()
+            .map(earlier::layouts)
+            .reduce(ColumnLayouts.NONE, (later, older) -> older.with(later))
+            .replacedBy(FirstSight.of(position), names)
+            .orElse(names);
+    // A column that was merely not included may well be renamed to one that is.
+    ColumnOrder order =
+        new ColumnOrder(
+            former,
+            names,
+            name ->
+                names.contains(name)
+                    ? columns.conceals(name)
+                    : columns.hiddenNames().stream().anyMatch(each -> columns.reaches(each, name)));
+    for (String other : order.candidates().stream().filter(exposed::contains).toList()) {
+      // A generated column comes and goes, since only snapshots have it.
+      boolean cannotBeAdded =
+          isFromPostgres(position)
+              && (former.contains(other) || !knownColumns(earlier).contains(other));
+      for (String hidden : order.formerlyHiddenBeside(other)) {
+        if (order.replaces(other, hidden) || (cannotBeAdded && order.pushesBack(other, hidden))) {
+          throw new Refusal(
+              Reason.NEEDS_RULE,
+              ("its rule hides %s, and %s now stands where that column stood. If it is that column"
+                      + " renamed, hide it too. Otherwise add `unmasked: [%2$s]` to the rule. Then"
+                      + " run `tailrace replay`.")
+                  .formatted(hidden, other));
+        }
       }
     }
     clearedOrder = names;

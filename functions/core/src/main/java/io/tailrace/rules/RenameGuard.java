@@ -1,5 +1,6 @@
 package io.tailrace.rules;
 
+import io.tailrace.model.ColumnLayouts;
 import io.tailrace.model.FirstSight;
 import io.tailrace.model.KnownSource;
 import io.tailrace.model.Refusal;
@@ -47,21 +48,39 @@ final class RenameGuard {
     boolean inDoubt = !own.namesTable() && !own.excluded();
     // A watched table asks too, so that the delivery's answer is from before it came. Tables that
     // start together are not renames of each other.
-    if ((inDoubt || watches(table)) && known.stream().noneMatch(k -> k.table().mayBe(table))) {
+    if (((inDoubt || watches(table)) && known.stream().noneMatch(k -> k.table().mayBe(table)))
+        || (inDoubt && seemsReplaced(table, schema))) {
       known = earlier.established();
     }
-    if (!inDoubt || known.stream().anyMatch(k -> k.table().mayBe(table) && isWhole(k.schema()))) {
+    boolean replaced = inDoubt && seemsReplaced(table, schema);
+    if (!inDoubt
+        || (!replaced
+            && known.stream().anyMatch(k -> k.table().mayBe(table) && isWhole(k.schema())))) {
       return;
     }
     for (KnownSource other : known) {
       if (other.table().mayShareServer(table)
+          && !other.table().mayBe(table)
           && !sight.isInLoadWith(other.first())
           && mayExpose(other, table, schema)
           // Only its copy knows a table that has had no record since storage format 1.
-          && earlier.find(table).filter(RenameGuard::isWhole).isEmpty()) {
+          && (replaced || earlier.find(table).filter(RenameGuard::isWhole).isEmpty())) {
         throw refusal(other.table(), table);
       }
     }
+  }
+
+  /**
+   * Whether a known name comes with columns unlike any that it had, as another table's would be.
+   */
+  private boolean seemsReplaced(SourceTable table, Schema schema) {
+    List<ColumnLayouts.Period> past =
+        known.stream()
+            .filter(source -> source.table().mayBe(table))
+            .flatMap(source -> source.layouts().periods().stream())
+            .toList();
+    return !past.isEmpty()
+        && past.stream().noneMatch(period -> Likeness.mayBeAltered(period.names(), schema.names()));
   }
 
   static boolean isWhole(Schema schema) {
@@ -106,7 +125,7 @@ final class RenameGuard {
   private Refusal refusal(SourceTable former, SourceTable table) {
     return new Refusal(
         Reason.NEEDS_RULE,
-        ("its table is new and has columns like those of %s, whose rule %s, so it may be that table"
+        ("its table is new or much changed, and has columns like those of %s, whose rule %s, so it may be that table"
                 + " under another name. Unless the source's DDL is about to show that, give it a"
                 + " rule of its own with `source: \"%s\"`, above any pattern that matches it, and"
                 + " hide there what must stay hidden. Then run `tailrace replay`.")

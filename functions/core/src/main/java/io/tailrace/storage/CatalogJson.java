@@ -3,6 +3,7 @@ package io.tailrace.storage;
 import io.tailrace.json.Fields;
 import io.tailrace.json.JsonValues;
 import io.tailrace.model.Column;
+import io.tailrace.model.ColumnLayouts;
 import io.tailrace.model.ColumnType;
 import io.tailrace.model.FirstSight;
 import io.tailrace.model.KnownSource;
@@ -41,11 +42,20 @@ public final class CatalogJson {
             .add("topics", List.copyOf(new TreeSet<>(source.topics())))
             .add("names", source.schema().names())
             .add("types", columns.stream().map(column -> typeName(column.type())).toList())
+            .add("layouts", source.layouts().periods().stream().map(CatalogJson::json).toList())
             .add("firstSeen", source.first().time())
             .add("firstLoad", Integer.toUnsignedLong(source.first().load()))
             .add("shapeOnly", source.shapeOnly());
     List<String> key = source.schema().key();
     return JsonValues.write(key == null ? json : json.add("key", key));
+  }
+
+  private static Fields json(ColumnLayouts.Period period) {
+    return new Fields().add("since", period.since()).add("names", period.names());
+  }
+
+  private static ColumnLayouts.Period period(Fields json) {
+    return new ColumnLayouts.Period(json.count("since"), texts(json.value("names")));
   }
 
   private static String typeName(ColumnType type) {
@@ -63,6 +73,10 @@ public final class CatalogJson {
     return new KnownSource(
         source(json.value("table")),
         new Schema(columns, json.has("key") ? texts(json.value("key")) : null),
+        new ColumnLayouts(
+            JsonValues.items(json.value("layouts")).stream()
+                .map(each -> period((Fields) each))
+                .toList()),
         Set.copyOf(texts(json.value("topics"))),
         new FirstSight(json.count("firstSeen"), (int) json.count("firstLoad")),
         Boolean.TRUE.equals(json.value("shapeOnly")));

@@ -146,7 +146,8 @@ public final class ShapeHistory {
 
   private static void observeShape(
       List<RowShape> shapes, Edit edit, Change.Upsert upsert, Health health) {
-    if (!(edit.routed().original() instanceof Change.Upsert original) || !isWhole(original)) {
+    if (!(edit.routed().original() instanceof Change.Upsert original)
+        || !DeclaredType.hasAllColumns(original.position(), original.row().schema())) {
       return;
     }
     RowShape shape =
@@ -176,13 +177,6 @@ public final class ShapeHistory {
     if (shapes.size() > MOST_SHAPES) {
       shapes.remove(0);
     }
-  }
-
-  /** A flat JSON row without a place in a log may leave out any field. */
-  private static boolean isWhole(Change.Upsert upsert) {
-    Schema schema = upsert.row().schema();
-    return schema.absent() == Schema.Absent.NOT_IN_SOURCE
-        && (upsert.position().log() != null || DeclaredType.statesTypes(schema));
   }
 
   private static void openGaps(List<RowShape> run, Health health) {

@@ -226,4 +226,35 @@ class RenamedTablesTest {
       assertThat(copy.rows("SELECT content FROM tailrace_rejected")).containsExactly("null");
     }
   }
+
+  @OnEachServer
+  void aTableWaitsThoughItTakesTheNameOfAKnownOne(Server server) {
+    try (Copy copy = new Copy(server).withRules(MASK).retrying()) {
+      source.create("people", "name").put("people", 1, 10).create("t", "pin", "n").put("t", 1, 20);
+      source.take().forEach(copy::apply);
+      List<KafkaRecord> ddl = source.drop("people").renameTable("t", "people").take();
+      copy.apply(source.put("people", 2, 30).take());
+      assertThat(copy.rows("SELECT id FROM people")).containsExactly("1");
+
+      deliver(copy, ddl, MASK);
+
+      assertThat(copy.rows("SELECT pin FROM people WHERE id = 2")).containsExactly("***");
+      assertThat(copy.rejected()).isEmpty();
+    }
+  }
+
+  @Test
+  void aKnownTableThatGrowsLikeAHiddenOneGoesThrough() {
+    try (Copy copy = new Copy(Server.POSTGRES)) {
+      source
+          .create("t", "pin", "n", "m")
+          .put("t", 1, 20)
+          .create("people", "k")
+          .put("people", 1, 10);
+      source.add("people", "n", null).add("people", "m", null).add("people", "pin", null);
+      deliver(copy, source.put("people", 2, 30).take(), MASK);
+
+      assertThat(copy.rows("SELECT id, pin FROM people")).containsExactly("1|null", "2|33");
+    }
+  }
 }

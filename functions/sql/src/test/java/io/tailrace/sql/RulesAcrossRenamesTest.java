@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.model.Gap;
 import io.tailrace.testing.KafkaRecord;
+import io.tailrace.testing.OnEachServer;
 import io.tailrace.testing.Server;
 import java.util.Collections;
 import java.util.List;
@@ -148,6 +149,19 @@ class RulesAcrossRenamesTest {
     "POSTGRES, n pin > n former pin, 1",
     "POSTGRES, pin n > former n added pin, 1",
     "POSTGRES, n m pin > pin m n, 1",
+    "POSTGRES, pin n > n pin, 1",
+    "POSTGRES, pin m n > n m k pin, 1",
+    "POSTGRES, gone pin m > pin m > former m pin, 1",
+    "POSTGRES, pin gone m > former m pin, 1",
+    "POSTGRES, m pin > k pin > k former pin, 1",
+    "POSTGRES, n m pin > m pin > m n, 1",
+    "POSTGRES, pin m n > n m, 1",
+    "MYSQL, pin m > pin k m > former k m pin, 1",
+    "MYSQL, m k > m pin k > m former k pin, 1",
+    "POSTGRES, m pin > k pin, 0",
+    "POSTGRES, m pin k > m k, 0",
+    "POSTGRES, pin m k > m k pin, 0",
+    "POSTGRES, m pin > pin > pin m, 0",
     "POSTGRES, pin n > n > n pin > n pin added, 0",
     "POSTGRES, n pin > n pin added > n pin added more, 0",
     "MYSQL, n pin > n added pin > n added pin more, 0",
@@ -161,14 +175,78 @@ class RulesAcrossRenamesTest {
     try (Copy copy = copy(rule)) {
       int id = 0;
       for (String shape : shapes.split(" > ", -1)) {
-        String[] columns = ("id " + shape).replaceAll("\\w+", "$0:int32").split(" ", -1);
-        Object[] row = Collections.nCopies(columns.length, ++id).toArray();
-        copy.withRules(rule).apply(topic.columns(columns).insert(row));
+        copy.withRules(rule).apply(row(topic, ++id, shape));
       }
 
       assertThat(copy.rejected()).hasSize(held);
       copy.withRules("{source: '*.t', mask: {pin: redact}, unmasked: [former, n]}").replay();
       assertThat(copy.rows("SELECT id FROM t")).hasSize(id);
+    }
+  }
+
+  private static KafkaRecord row(Topic topic, int id, String shape) {
+    String[] columns = ("id " + shape).replaceAll("\\w+", "$0:int32").split(" ", -1);
+    return topic.columns(columns).insert(Collections.nCopies(columns.length, id).toArray());
+  }
+
+  @Test
+  void aLateRowIsComparedWithTheColumnsOfItsOwnTime() {
+    Topic topic = Topic.keyed("t");
+    KafkaRecord oldest = row(topic, 1, "m code pin");
+    KafkaRecord afterDrop = row(topic, 2, "m pin");
+    try (Copy copy = copy("{source: '*.t', mask: {pin: redact}}")) {
+      copy.applyEach(afterDrop, oldest, row(topic, 3, "m code"));
+
+      assertThat(copy.rows("SELECT id, code FROM t")).containsExactly("1|1", "2|null");
+      assertThat(copy.rejected()).hasSize(1);
+    }
+  }
+
+  @Test
+  void anIncludedColumnMayBeReplacedByOneThatWasFilledBesideIt() {
+    Topic topic = Topic.keyed("t");
+    try (Copy copy = copy("{source: '*.t', include_columns: [price, n]}")) {
+      copy.applyEach(row(topic, 1, "price n price_new"), row(topic, 2, "n price"));
+
+      assertThat(copy.rows("SELECT id, price FROM t")).containsExactly("1|1", "2|2");
+    }
+  }
+
+  @Test
+  void aHiddenColumnIsRenamedAmongTheRowsOfOneEvent() {
+    Topic topic = Topic.keyed("t");
+    try (Copy copy = copy("{source: '*.t', mask: {pin: redact}}")) {
+      copy.apply(row(topic, 1, "code m pin"), row(topic, 2, "m pin"), row(topic, 3, "m code"));
+
+      assertThat(copy.rows("SELECT id, code FROM t")).containsExactly("1|1", "2|null");
+    }
+  }
+
+  @OnEachServer
+  void aColumnStaysHiddenWhenItTakesTheNameOfADroppedOne(Server server) {
+    try (Copy copy =
+        new Copy(server).withRules("{source: shop.t, mask: {pin: redact}}").retrying()) {
+      source.create("t", "code", "pin").put("t", 1, 10).dropColumn("t", "code").put("t", 2, 20);
+      catchUp(copy);
+      source.rename("t", Map.of("pin", "code"));
+      overtake(copy, () -> source.put("t", 3, 30));
+
+      assertThat(copy.rows("SELECT id, code FROM t")).containsExactly("1|***", "2|***", "3|***");
+      assertThat(copy.rejected()).isEmpty();
+    }
+  }
+
+  @Test
+  void aHiddenNameIsWatchedAgainWhenANewColumnHasTakenIt() {
+    try (Copy copy = copy("{source: shop.t, mask: {pin: redact}}")) {
+      source.create("t", "pin").put("t", 1, 10).rename("t", Map.of("pin", "former"));
+      source.add("t", "pin", null).put("t", 2, 20);
+      catchUp(copy);
+      source.rename("t", Map.of("pin", "code"));
+      overtake(copy, () -> source.put("t", 3, 30));
+
+      assertThat(copy.rows("SELECT code FROM t WHERE id = 3")).containsExactly("***");
+      assertThat(copy.rejected()).isEmpty();
     }
   }
 

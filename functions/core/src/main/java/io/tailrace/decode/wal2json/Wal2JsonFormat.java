@@ -31,7 +31,6 @@ import org.jspecify.annotations.Nullable;
 public final class Wal2JsonFormat {
   public static final String CHANGES = "change";
 
-  private static final int LOG = Position.id("wal2json");
   private static final Set<String> TRANSACTION_FIELDS =
       Set.of("xid", "nextlsn", "timestamp", "origin", CHANGES);
   private static final Set<String> MESSAGE_FIELDS =
@@ -101,7 +100,8 @@ public final class Wal2JsonFormat {
     long lsn = lsn(message.text("lsn"));
     // Without the commit, the LSN still orders the changes of one row, as each waits for the last.
     Grade grade = progress.commit() == 0 ? Grade.LOOSE : Grade.UNIQUE;
-    Log log = lsn == 0 ? null : new Log(LOG, 0, progress.commit(), lsn, progress.index(), grade);
+    Log log =
+        lsn == 0 ? null : new Log(Log.WAL2JSON, 0, progress.commit(), lsn, progress.index(), grade);
     emit(
         place,
         place.position(log, time(message), Position.UNKNOWN),
@@ -119,7 +119,7 @@ public final class Wal2JsonFormat {
       Place place, Fields transaction, @Nullable Object item, long index, ChangeSink sink) {
     long commit = lsn(transaction.text("nextlsn"));
     // With no LSN, a log of the transaction's own still orders the changes that share an offset.
-    int name = commit == 0 ? Position.id(place.stream() + "@" + place.offset()) : LOG;
+    int name = commit == 0 ? Position.id(place.stream() + "@" + place.offset()) : Log.WAL2JSON;
     Log log = new Log(name, 0, commit, 0, index, Grade.UNIQUE);
     Fields change = item instanceof Fields fields ? fields : new Fields();
     emit(

@@ -233,7 +233,7 @@ public final class JdbcCatalog implements Catalog {
   }
 
   @Override
-  public List<KnownSource> sources(SourceTable table) {
+  public List<KnownSource> seenSources(SourceTable table) {
     return dialect.call(() -> isCurrent() ? sources.named(table) : List.of());
   }
 

@@ -37,7 +37,7 @@ public record SourceStore(Sql sql, Statements statements) {
    */
   public List<KnownSource> named(SourceTable table) throws SQLException {
     return read(" WHERE name = ?", List.of(name(table))).stream()
-        .filter(source -> source.table().mayBe(table) && !source.shapeOnly())
+        .filter(source -> source.table().mayBe(table))
         .toList();
   }
 
