@@ -150,10 +150,17 @@ public final class RowFile {
         title == null
             ? columns
             : texts(title).stream().map(text -> new Column(text, ColumnType.UNTYPED)).toList();
-    Predicate<Line> isRow = line -> isRow(line, title, table, columns.isEmpty());
-    List<Line> rows = sample.stream().filter(isRow).toList();
+    Predicate<Line> isRecord = line -> isRecord(line, title, table, columns.isEmpty());
+    Predicate<Line> hasValues = line -> table.isKeyless() || !isBlank(line, columns.isEmpty());
+    List<Line> records = sample.stream().filter(isRecord).toList();
+    List<Line> rows = records.stream().filter(hasValues).toList();
     if (header.isEmpty() && rows.isEmpty()) {
-      return RowFile::ignore;
+      if (records.isEmpty() && sample.size() < SAMPLE_SIZE) {
+        return RowFile::ignore;
+      }
+      throw new UnreadableFile(
+          Reason.UNREADABLE,
+          "its first lines have no values. Remove them and deliver it again, or discard it.");
     }
     if (name.topic() != null
         && header.stream().anyMatch(column -> column.name().startsWith("__"))) {
@@ -167,16 +174,18 @@ public final class RowFile {
     }
     String firstTimestamp = rows.isEmpty() ? "" : rows.get(0).text(lines.layout().timestamp());
     order = order(table, firstTimestamp, whole, sink).orElse(null);
-    if (order == null) {
-      return line -> {
-        if (isRow.test(line)) {
-          sink.skip(Outcome.STALE);
-        }
-      };
-    }
-    LineOrigin.Source source = lines.source(file.location(), name.kind(), order);
+    LineOrigin.Source source =
+        order == null ? null : lines.source(file.location(), name.kind(), order);
+    // Spreadsheets add rows of empty cells. DMS and Parquet writers add none of their own.
+    boolean mayBePadded = !isFromDms() && columns.isEmpty();
     return line -> {
-      if (isRow.test(line)) {
+      if (!isRecord.test(line)) {
+        return;
+      } else if (mayBePadded && !hasValues.test(line)) {
+        sink.skip(Outcome.HOUSEKEEPING);
+      } else if (source == null) {
+        sink.skip(Outcome.STALE);
+      } else {
         lines.read(new LineOrigin(source, line), sink);
       }
     };
@@ -262,18 +271,22 @@ public final class RowFile {
     return null;
   }
 
-  /** Files that were joined repeat their header, and spreadsheets add rows of empty cells. */
-  private static boolean isRow(Line line, @Nullable Line title, KnownTable table, boolean isCsv) {
+  /** Files that were joined repeat their header. A table without a key can have any row. */
+  private static boolean isRecord(
+      Line line, @Nullable Line title, KnownTable table, boolean isCsv) {
     if (title != null && Arrays.equals(line.fields(), title.fields())) {
       return false;
     }
+    return line.width() > 1 || !isCsv || !isBlank(line, true) || table.isKeyless();
+  }
+
+  private static boolean isBlank(Line line, boolean isCsv) {
     for (Object field : line.fields()) {
       if (field != null && !(isCsv && field instanceof String text && text.isBlank())) {
-        return true;
+        return false;
       }
     }
-    // Null in every column is a possible row of a table without a key.
-    return table.isKeyless();
+    return true;
   }
 
   private static void ignore(Line unused) {}

@@ -3,6 +3,8 @@ package io.tailrace.decode.dms;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.decode.file.Lake;
+import io.tailrace.engine.Report;
+import io.tailrace.model.Outcome;
 import io.tailrace.testing.OnEachServer;
 import io.tailrace.testing.Server;
 import java.nio.file.Path;
@@ -107,6 +109,47 @@ class DmsFaultsTest {
       lake.replayWith(Lake.ITEMS);
       assertThat(lake.items()).containsExactly("1|b", "2|a");
       assertThat(lake.rejected()).isEmpty();
+    }
+  }
+
+  @OnEachServer
+  void aLineOfEmptyFieldsIsSetAsideAndABlankLineIsNoRecord(Server server) {
+    try (Lake lake = new Lake(server, folder, Lake.ITEMS)) {
+      Report report = lake.apply(LOAD, "1,a", "", ",", "  ", "2,b");
+      report.add(lake.apply(FIRST, "Op,id,note", ",,", "I,3,c", ""));
+      report.add(lake.apply(SECOND, ",,"));
+      lake.replayWith(Lake.ITEMS);
+
+      assertThat(lake.items()).containsExactly("1|a", "2|b", "3|c");
+      assertThat(lake.rejected()).hasSize(3);
+      assertThat(report.records()).isEqualTo(6);
+    }
+  }
+
+  @OnEachServer
+  void aRowWhoseKeyIsBlankTextArrives(Server server) {
+    try (Lake lake = new Lake(server, folder, Lake.ITEMS.replace("id: int", "id: text"))) {
+      lake.apply(LOAD, "a,x", "\"\",");
+      assertThat(lake.items()).containsExactly("|null", "a|x");
+    }
+  }
+
+  @OnEachServer
+  void aSpreadsheetsEmptyRowsAreCounted(Server server) {
+    try (Lake lake = new Lake(server, folder, Lake.ITEMS)) {
+      Report report = lake.apply("shop.items.csv", "id,note", "1,a", ",", " , ", "");
+
+      assertThat(lake.items()).containsExactly("1|a");
+      assertThat(report.records(Outcome.HOUSEKEEPING)).isEqualTo(2);
+      assertThat(lake.rejected()).isEmpty();
+    }
+  }
+
+  @OnEachServer
+  void rowsBelowManyBlankLinesAreNotLost(Server server) {
+    try (Lake lake = new Lake(server, folder, Lake.ITEMS)) {
+      lake.apply(LOAD, " \n".repeat(25) + "1,a");
+      assertThat(lake.reasons()).singleElement().asString().contains("no values");
     }
   }
 }
