@@ -55,3 +55,27 @@ for name, count, kind, values in [
 ]:
     write(f"{name}.parquet", {f"c{n}": (kind, pa.array(values, kind)) for n in range(count)},
         compression="zstd", use_dictionary=False, max_rows_per_page=1 << 20)
+
+# The numbers and the metadata that Spark writes for these Julian dates, each at noon UTC.
+julian_days = {"0001-01-01": -719164, "1500-02-29": -171596, "1582-10-04": -141428}
+days = [*julian_days.values(), -36524, 0]
+spark = "org.apache.spark."
+for name, metadata, int96 in [
+    ("spark-unversioned", {spark + "sql.parquet.row.metadata": "{}"}, True),
+    ("spark-2", {spark + "version": "2.4.8"}, True),
+    ("spark-3.0", {spark + "version": "3.0.3"}, True),
+    ("spark-3", {spark + "version": "3.5.1"}, True),
+    ("spark-legacy-paris", {spark + "version": "3.5.1", spark + "legacyDateTime": "",
+        spark + "timeZone": "Europe/Paris"}, False),
+    ("spark-legacy-utc", {spark + "version": "3.5.1", spark + "legacyDateTime": "",
+        spark + "legacyINT96": "", spark + "timeZone": "UTC"}, True),
+]:
+    table = pa.table({
+        "id": pa.array(range(1, 6), pa.int32()),
+        "born": pa.array(days, pa.date32()),
+        "seen": pa.array([(day * 24 + 12) * 3600 * 10**6 for day in days], pa.timestamp("us", "UTC")),
+    })
+    with pq.ParquetWriter(name + ".parquet", table.schema, store_schema=False, write_statistics=False,
+            compression="none", use_deprecated_int96_timestamps=int96) as writer:
+        writer.write_table(table)
+        writer.add_key_value_metadata(metadata)

@@ -172,6 +172,8 @@ final class RowDecoder {
       if (!reading.inKey
           && table.rule().columnRules().fallback(reading.field.name()) == Fallback.NULL) {
         return null;
+      } else if (UncertainTime.is(text)) {
+        throw UncertainTime.in(reading.field.name());
       }
       throw new UnreadableFile(
           Reason.UNSTORABLE_VALUE,

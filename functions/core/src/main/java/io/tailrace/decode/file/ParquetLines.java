@@ -19,6 +19,7 @@ import org.apache.parquet.format.converter.ParquetMetadataConverter;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.hadoop.metadata.ParquetMetadata;
+import org.apache.parquet.schema.PrimitiveType;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of a Parquet file, read by ranges, with at most a page of each column in memory. */
@@ -47,6 +48,7 @@ final class ParquetLines implements Lines {
     this.pagesSize = pagesSize;
     this.file = file;
     descriptors = footer.getFileMetaData().getSchema().getColumns();
+    SparkCalendar calendar = new SparkCalendar(footer.getFileMetaData().getKeyValueMetaData());
     for (ColumnDescriptor column : descriptors) {
       String name = column.getPath()[0];
       if (column.getPath().length > 1 || column.getMaxRepetitionLevel() > 0) {
@@ -54,7 +56,8 @@ final class ParquetLines implements Lines {
             Reason.UNREADABLE,
             "its column %s is a list, map or struct. Write it as JSON text.".formatted(name));
       }
-      ParquetField field = ParquetField.of(column.getPrimitiveType(), utcTimestamps);
+      PrimitiveType stored = column.getPrimitiveType();
+      ParquetField field = calendar.corrected(stored, ParquetField.of(stored, utcTimestamps));
       fields.add(field);
       columns.add(new Column(name, field.type()));
     }

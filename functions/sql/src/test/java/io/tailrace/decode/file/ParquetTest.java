@@ -12,6 +12,7 @@ import org.apache.commons.io.IOUtils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ParquetTest {
@@ -96,6 +97,46 @@ class ParquetTest {
           .hasSize(2)
           .anyMatch(why -> why.contains("not a whole Parquet file"))
           .anyMatch(why -> why.contains("column tags is a list"));
+    }
+  }
+
+  /** Each file has 0001-01-01, 1500-02-29 and 1582-10-04 as Julian dates, then 1870 and 1970. */
+  @ParameterizedTest
+  @CsvSource({
+    "spark-unversioned, 4 5, 5",
+    "spark-2, 1 3 4 5, 5",
+    "spark-legacy-paris, 1 3 4 5, 5",
+    "spark-legacy-utc, 1 3 4 5, 1 3 4 5"
+  })
+  void aTimeInSparksOldCalendarArrivesExactlyOrWaits(String name, String dates, String times)
+      throws IOException {
+    String exact =
+        "SELECT string_agg(id::text, ' ' ORDER BY id) FROM items WHERE %s = ('{0001-01-01, NULL,"
+            + " 1582-10-04, 1870-01-01, 1970-01-01}'::date[])[id]";
+    try (Lake lake = new Lake(Server.POSTGRES, folder, RULE)) {
+      lake.apply(lake.write(LOAD, fixture(name)));
+      lake.replayWith(RULE);
+      assertThat(String.join(" ", lake.rows("SELECT id FROM items ORDER BY id"))).isEqualTo(times);
+      assertThat(lake.reasons()).isNotEmpty().allMatch(why -> why.contains("Spark"));
+
+      lake.replayWith(RULE.replace("}", ", unstorable: {'*': null}}"));
+
+      assertThat(lake.rows(exact.formatted("born"))).containsExactly(dates);
+      assertThat(lake.rows(exact.formatted("seen - interval '12h'"))).containsExactly(times);
+      assertThat(lake.rows("SELECT count(*), count(born), count(seen) FROM items"))
+          .containsExactly(
+              "5|%d|%d".formatted(dates.split(" ", -1).length, times.split(" ", -1).length));
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"spark-3, 5", "spark-3.0, 1"})
+  void spark3WritesOurCalendarButForItsFirstInt96(String name, String times) throws IOException {
+    try (Lake lake =
+        new Lake(Server.POSTGRES, folder, RULE.replace("}", ", unstorable: {seen: null}}"))) {
+      lake.apply(lake.write(LOAD, fixture(name)));
+      assertThat(lake.rows("SELECT born FROM items WHERE id = 3")).containsExactly("1582-10-14");
+      assertThat(lake.rows("SELECT count(seen) FROM items")).containsExactly(times);
     }
   }
 }
