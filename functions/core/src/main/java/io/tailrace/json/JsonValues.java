@@ -95,9 +95,7 @@ public final class JsonValues {
     return switch (token) {
       case VALUE_STRING -> parser.getString();
       case VALUE_NUMBER_INT ->
-          parser.getNumberType() == JsonParser.NumberType.BIG_INTEGER
-              ? new Numeral(parser.getString())
-              : (Object) parser.getLongValue();
+          isLong() ? (Object) parser.getLongValue() : new Numeral(parser.getString());
       case VALUE_NUMBER_FLOAT -> new Numeral(parser.getString());
       case VALUE_TRUE -> true;
       case VALUE_FALSE -> false;
@@ -106,6 +104,12 @@ public final class JsonValues {
       case START_ARRAY -> readArray();
       default -> null;
     };
+  }
+
+  /** PostgreSQL writes a float's negative zero as -0, whose sign a long would lose. */
+  private boolean isLong() {
+    return parser.getNumberType() != JsonParser.NumberType.BIG_INTEGER
+        && (parser.getLongValue() != 0 || parser.getStringLength() == 1);
   }
 
   private Fields readLike(Outline outline) {

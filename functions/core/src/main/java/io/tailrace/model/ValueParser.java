@@ -16,6 +16,8 @@ import java.util.Locale;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
 import tools.jackson.core.io.NumberInput;
 import tools.jackson.databind.JsonNode;
 
@@ -206,16 +208,28 @@ public final class ValueParser {
     if (text.startsWith("{") && text.endsWith("}")) {
       return parsePostgresArray(text, type);
     }
-    JsonNode array = Json.MAPPER.readTree(text);
-    if (!array.isArray()) {
-      throw new InvalidValue("it is not an array");
+    try (JsonParser array = Json.MAPPER.createParser(text)) {
+      if (array.nextToken() != JsonToken.START_ARRAY) {
+        throw new InvalidValue("it is not an array");
+      }
+      List<@Nullable Object> items = new ArrayList<>();
+      while (array.nextToken() != JsonToken.END_ARRAY) {
+        items.add(array.hasToken(JsonToken.VALUE_NULL) ? null : parse(itemText(array, type), type));
+      }
+      if (array.nextToken() != null) {
+        throw new InvalidValue("more text follows its array");
+      }
+      return items;
     }
-    List<@Nullable Object> items = new ArrayList<>();
-    for (JsonNode item : array) {
-      boolean quoted = item.isString() && type.kind() != Kind.JSON;
-      items.add(item.isNull() ? null : parse(quoted ? item.stringValue() : item.toString(), type));
-    }
-    return items;
+  }
+
+  /** A tree would hold a float as a decimal, which has no negative zero. */
+  private static String itemText(JsonParser array, ColumnType type) {
+    boolean asWritten =
+        array.hasToken(JsonToken.VALUE_STRING)
+            ? type.kind() != Kind.JSON
+            : array.currentToken().isNumeric();
+    return asWritten ? array.getString() : array.<JsonNode>readValueAsTree().toString();
   }
 
   private static List<@Nullable Object> parsePostgresArray(String text, ColumnType type) {
