@@ -92,7 +92,8 @@ public final class RebuildPlanner {
     // MySQL reports its boolean as a number.
     boolean alike =
         areAlike(database.reportedType(type), database.reportedType(column.type()))
-            && (type.kind() == Kind.BOOLEAN) == (column.type().kind() == Kind.BOOLEAN);
+            && (type.kind() == Kind.BOOLEAN) == (column.type().kind() == Kind.BOOLEAN)
+            && !hasOtherItems(type, column.type());
     boolean keyFits = !joinsKey || fit(wanted.name(), column.type(), place).equals(column.type());
     if ((alike || column.type().kind() == Kind.UNKNOWN) && keyFits) {
       return;
@@ -104,6 +105,14 @@ public final class RebuildPlanner {
             ? null
             : add(column.name() + "_before_" + table.version(), null, column.type());
     retyped.add(new Rebuild.Retyped(column, changed, kept));
+  }
+
+  /** An array that is stored as JSON reports no type for its items, but spells them by it. */
+  private boolean hasOtherItems(ColumnType type, ColumnType stored) {
+    return type.kind() == Kind.ARRAY
+        && stored.kind() == Kind.ARRAY
+        && database.reportedType(type).kind() != Kind.ARRAY
+        && !areAlike(type, stored);
   }
 
   private ColumnType fit(String name, ColumnType wanted, int place) {

@@ -112,6 +112,8 @@ record RowShape(Position position, boolean snapshot, boolean stated, Schema sche
         || kinds.contains(Kind.UNTYPED)
         || (!stated && NUMBERS.containsAll(kinds))) {
       return false;
+    } else if (kinds.equals(Set.of(Kind.ARRAY))) {
+      return mayChangeValues(old.items(), type.items(), stated);
     } else if (kinds.size() == 1) {
       return stated
           && !Widening.join(old, type).equals(type)

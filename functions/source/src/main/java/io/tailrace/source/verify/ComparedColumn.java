@@ -31,7 +31,7 @@ final class ComparedColumn {
   private final Capabilities destination;
   private final ColumnType common;
   private final boolean padded;
-  private final boolean nativeArray;
+  private final boolean arrayInJson;
 
   /** The source's column is as the rules leave it. The stored one is null if there is none. */
   ComparedColumn(
@@ -50,7 +50,7 @@ final class ComparedColumn {
     common = looser ? source.type() : storedType();
     String sqlType = stored == null ? "" : Field.of(stored).sqlType();
     padded = sqlType.matches("(bp)?char(acter)?(\\(.*)?");
-    nativeArray = sqlType.endsWith("[]");
+    arrayInJson = kind == Kind.ARRAY && !sqlType.endsWith("[]");
   }
 
   String name() {
@@ -59,6 +59,11 @@ final class ComparedColumn {
 
   @Nullable TableColumn stored() {
     return stored;
+  }
+
+  /** Whether the stored column holds arrays as JSON, and is to be read as that. */
+  boolean isArrayInJson() {
+    return arrayInJson;
   }
 
   /** The type of the stored column, or failing that the source's. */
@@ -88,7 +93,10 @@ final class ComparedColumn {
       type = stored.type();
     }
     try {
-      return value == null ? null : spell(inCommonType(value, type));
+      if (value == null) {
+        return null;
+      }
+      return arrayInJson ? spellAsJson(value, type) : spell(inCommonType(value, type));
     } catch (InvalidValue e) {
       String text = ValueText.of(Objects.requireNonNull(value), type);
       // Debezium delivers MySQL's zero date as null.
@@ -119,6 +127,13 @@ final class ComparedColumn {
     return Conversion.convert(value, type, common);
   }
 
+  /** Readers see the JSON itself, in which 1 is not "1" and NULL is the same as JSON's null. */
+  private String spellAsJson(Object value, ColumnType type) {
+    Object json =
+        type.kind() == Kind.JSON ? value : ValueText.json(inCommonType(value, type), common);
+    return ValueText.comparable(json, ColumnType.JSON);
+  }
+
   private String spell(Object value) {
     return switch (common.kind()) {
       case INTERVAL -> Spellings.interval((String) value);
@@ -137,11 +152,6 @@ final class ComparedColumn {
       }
       case FLOAT64 -> Long.toHexString(Double.doubleToLongBits((Double) value + 0.0));
       case TEXT -> padded ? ((String) value).replaceFirst("(?<! ) +\\z", "") : (String) value;
-      // An array that is stored as JSON has one spelling for NULL and for JSON's null.
-      case ARRAY ->
-          nativeArray
-              ? ValueText.comparable(value, common)
-              : ValueText.comparable(ValueText.json(value, common), ColumnType.JSON);
       default -> ValueText.comparable(value, common);
     };
   }

@@ -53,7 +53,8 @@ final class CopyRows {
     List<Selection.Item> items = new ArrayList<>();
     for (ComparedColumn column : columns) {
       if (column.stored() != null) {
-        items.add(item(column.name(), column.stored()));
+        ColumnType type = column.isArrayInJson() ? ColumnType.JSON : column.stored().type();
+        items.add(item(column.name(), column.stored(), type));
       }
     }
     for (OwnColumn own :
@@ -68,8 +69,12 @@ final class CopyRows {
   }
 
   private Selection.Item item(String name, TableColumn column) {
+    return item(name, column, column.type());
+  }
+
+  private Selection.Item item(String name, TableColumn column, ColumnType held) {
     Flavor flavor = database.flavor();
-    ColumnType type = column.type().kind() == Kind.UNKNOWN ? ColumnType.TEXT : column.type();
+    ColumnType type = held.kind() == Kind.UNKNOWN ? ColumnType.TEXT : held;
     return new Selection.Item(
         new Column(name, type), flavor.expression(flavor.quote(column.name()), type));
   }
