@@ -75,4 +75,65 @@ class VerifyTypesTest {
       pair.repair();
     }
   }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void anArrayInJsonGetsTheTypeOfTheSourcesItems(boolean streamed) throws IOException {
+    try (Copying pair =
+        new Copying(
+            folder,
+            Server.POSTGRES,
+            "CREATE TABLE t (id int PRIMARY KEY, a text[])",
+            "INSERT INTO t VALUES (1, '{1,2}')")) {
+      pair.succeed("apply", logged(pair, 1, "integer[]", "{1,2}"));
+      if (streamed) {
+        pair.source.execute("INSERT INTO t VALUES (2, '{x}')");
+        pair.succeed("apply", logged(pair, 2, "text[]", "{x}"));
+        assertThat(pair.succeed("status", "--format=json").out()).contains("needs_repair");
+      }
+
+      assertThat(pair.differences()).isNotEmpty();
+      pair.repair();
+
+      assertThat(pair.copy.values("SELECT replace(a, ' ', '') FROM t WHERE id = 1"))
+          .containsExactly("[\"1\",\"2\"]");
+    }
+  }
+
+  /** A file with wal2json's insert of one row. */
+  private Path logged(Copying pair, int id, String type, String value) throws IOException {
+    return Files.writeString(
+        folder.resolve(id + ".jsonl"),
+        """
+        {"action":"I","lsn":"0/%d","schema":"%s","table":"t","pk":[{"name":"id","type":"integer"}],
+         "columns":[{"name":"id","type":"integer","value":%1$d},{"name":"a","type":"%s","value":"%s"}]}
+        """
+            .formatted(id, pair.source.name(), type, value));
+  }
+
+  @Test
+  void aStreamedIntervalIsSpeltLikeARepairedOne() throws IOException {
+    List<String> intervals =
+        List.of(
+            "P0Y0M1DT0H0M0S",
+            "P0Y0M0DT0H0M0S",
+            "P1Y2M3DT4H5M6.78S",
+            "P-1Y-2M3DT-4H-5M-6.000001S",
+            "P0Y1M-1DT100H0M0S",
+            "P2Y0M0DT0H0M-0.5S",
+            "P14M0DT90.500S");
+    try (Copying pair =
+        new Copying(folder, Server.POSTGRES, "CREATE TABLE t (id int PRIMARY KEY, a interval)")) {
+      for (int id = 1; id <= intervals.size(); id++) {
+        String interval = intervals.get(id - 1);
+        pair.source.execute(
+            "INSERT INTO t VALUES (%d, '%s'), (-%1$d, '%2$s')".formatted(id, interval));
+        pair.succeed("apply", logged(pair, id, "interval", interval));
+      }
+
+      pair.repair();
+
+      pair.assertSame("SELECT id, concat(a, '') FROM t ORDER BY id");
+    }
+  }
 }

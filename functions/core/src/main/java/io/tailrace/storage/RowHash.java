@@ -1,6 +1,8 @@
 package io.tailrace.storage;
 
+import io.tailrace.model.ColumnType;
 import io.tailrace.model.Digest;
+import io.tailrace.model.Interval;
 import io.tailrace.model.OwnColumn;
 import io.tailrace.model.ValueText;
 import io.tailrace.schema.Cells;
@@ -47,8 +49,13 @@ public final class RowHash {
   public long shape() {
     Digest digest = new Digest();
     IntStream.of(places)
-        .forEach(place -> digest.add((long) place).add(columns.get(place).type().toString()));
+        .forEach(place -> digest.add((long) place).add(form(columns.get(place).type())));
     return digest.number() | 1;
+  }
+
+  /** The first release hashed an interval as it was sent, so its hashes must be made again. */
+  private static String form(ColumnType type) {
+    return type.equals(ColumnType.INTERVAL) ? "respelled interval" : type.toString();
   }
 
   public String of(@Nullable Object[] row) {
@@ -66,6 +73,8 @@ public final class RowHash {
     if (value == null || !Cells.isValue(value)) {
       return null;
     }
-    return ValueText.comparable(value, column.type());
+    return column.type().kind() == ColumnType.Kind.INTERVAL
+        ? Interval.respelled((String) value)
+        : ValueText.comparable(value, column.type());
   }
 }

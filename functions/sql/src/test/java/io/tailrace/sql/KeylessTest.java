@@ -217,4 +217,14 @@ class KeylessTest {
               "74323130363639373038323533|01bcb6f1afd6c1fcb9c20100");
     }
   }
+
+  @OnEachServer
+  void aRowIsFoundHoweverItsIntervalIsSpelt(Server server) {
+    Topic spans =
+        new Topic("shop.spans", List.of(), "span:string:'name':'io.debezium.time.Interval'");
+    try (Copy copy = new Copy(server)) {
+      copy.applyEach(spans.insert("1 day"), spans.insert("2 days"), spans.delete("P0Y0M1DT0H0M0S"));
+      assertThat(copy.rows("SELECT concat(span, '') FROM spans")).containsExactly("2 days");
+    }
+  }
 }
