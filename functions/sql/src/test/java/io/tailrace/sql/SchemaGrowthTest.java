@@ -216,6 +216,50 @@ class SchemaGrowthTest {
   }
 
   @OnEachServer
+  void aColumnThatBecomesTextKeepsItsCheck(Server server) {
+    Topic flags = Topic.keyed("t", "a:boolean");
+    try (Copy copy = new Copy(server)) {
+      copy.apply(flags.insert(1, true));
+      copy.database.execute(
+          "ALTER TABLE t ADD CONSTRAINT mine CHECK (char_length(concat(a, '')) < 6)");
+      flags.columns("id:int32", "a:string");
+      copy.applyEach(flags.insert(2, "maybe"), flags.insert(3, "too long"));
+      assertThat(copy.rows("SELECT id, a FROM t")).containsExactly("1|true", "2|maybe");
+      assertThat(copy.rejected()).hasSize(1);
+    }
+  }
+
+  @OnEachServer
+  void aCheckThatTextBreaksHoldsUpOnlyTheTextsRecord(Server server) {
+    Topic flags = Topic.keyed("t", "a:boolean");
+    try (Copy copy = new Copy(server)) {
+      copy.apply(flags.insert(1, true));
+      copy.database.execute("ALTER TABLE t ADD CONSTRAINT mine CHECK (a = true)");
+      KafkaRecord late = flags.insert(2, true);
+      copy.applyEach(flags.columns("id:int32", "a:string").insert(3, "maybe"), late);
+      assertThat(copy.rows("SELECT id FROM t WHERE a = true")).containsExactly("1", "2");
+      assertThat(copy.rejected()).hasSize(1);
+
+      copy.database.execute("ALTER TABLE t DROP CONSTRAINT mine");
+      copy.withRules().replay();
+      assertThat(copy.rows("SELECT id, a FROM t")).containsExactly("1|true", "2|true", "3|maybe");
+    }
+  }
+
+  @OnEachServer
+  void aColumnThatYouAddedKeepsItsCheckToo(Server server) {
+    Topic flags = Topic.keyed("t");
+    try (Copy copy = new Copy(server)) {
+      copy.apply(flags.insert(1));
+      copy.database.execute("ALTER TABLE t ADD a boolean CHECK (char_length(concat(a, '')) < 6)");
+      copy.withRules().apply(flags.columns("id:int32", "a:boolean").insert(2, true));
+      flags.columns("id:int32", "a:string");
+      copy.applyEach(flags.insert(3, "too long"));
+      assertThat(copy.rows("SELECT id FROM t")).containsExactly("1", "2");
+    }
+  }
+
+  @OnEachServer
   void aColumnThatGotAStandInNameJustBeforeACrashIsFoundAgain(Server server) {
     String standIn = server == Server.POSTGRES ? "V" : "V_" + new Digest().add("V").hex(4);
     try (Copy copy = new Copy(server)) {

@@ -41,6 +41,11 @@ record MySqlDdl(Sql sql, MySqlTypes types) implements Ddl {
   private static final Pattern INDEX =
       Pattern.compile("(?:PRIMARY |UNIQUE )?KEY (?<name>(?:`[^`]*`)*) ?(?<body>\\(.*)");
 
+  /** A constraint of its own, or in MariaDB the end of a column's definition. */
+  private static final Pattern CHECK =
+      Pattern.compile(
+          "(?:CONSTRAINT )?(?<name>(?:`[^`]*`)++)(?:[^']|'[^']*+')*? (?<body>CHECK \\(.*)");
+
   /** Long text is indexed by its start. This is longer than any number, time or bit string. */
   private static final String INDEXED_LENGTH = "(100)";
 
@@ -308,6 +313,7 @@ record MySqlDdl(Sql sql, MySqlTypes types) implements Ddl {
           swapping.add("CHANGE " + spare + " " + definition(table, column));
         });
     swapping.addAll(restatedIndexes(table, values.keySet()));
+    swapping.addAll(restatedChecks(table, values.keySet()));
     return List.of(alter(table.name(), adding), alter(table.name(), swapping));
   }
 
@@ -335,6 +341,26 @@ record MySqlDdl(Sql sql, MySqlTypes types) implements Ddl {
       String name = index.group("name");
       parts.add(name.isEmpty() ? "DROP PRIMARY KEY" : "DROP INDEX " + name);
       parts.add("ADD " + declaration.substring(0, index.start("body")) + body);
+    }
+    return parts;
+  }
+
+  /** The server drops a check with its only column, and refuses to drop one of its several. */
+  private List<String> restatedChecks(Table table, Set<TableColumn> swapped) throws SQLException {
+    List<String> names = swapped.stream().map(column -> quote(column.name())).toList();
+    List<String> parts = new ArrayList<>();
+    for (String declaration : declarations(table)) {
+      Matcher check = CHECK.matcher(declaration);
+      if (!check.matches()) {
+        continue;
+      }
+      boolean onColumn = !declaration.startsWith("CONSTRAINT");
+      if (onColumn && names.contains(check.group("name"))) {
+        parts.add("ADD " + check.group("body"));
+      } else if (!onColumn && names.stream().anyMatch(check.group("body")::contains)) {
+        parts.add("DROP CONSTRAINT " + check.group("name"));
+        parts.add("ADD " + declaration);
+      }
     }
     return parts;
   }
