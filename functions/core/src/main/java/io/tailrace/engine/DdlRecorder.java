@@ -64,17 +64,28 @@ final class DdlRecorder {
   }
 
   /** The tables whose copies a record may bear on. */
-  static List<SourceTable> subjects(SchemaChange change) {
+  static List<SourceTable> subjects(SchemaChange change, Catalog catalog) {
     return change.tables().stream()
-        .filter(table -> table.kind() != Kind.SCHEMA_DROPPED)
-        .flatMap(table -> Stream.concat(Stream.of(table.table()), Stream.ofNullable(table.other())))
+        .flatMap(
+            table ->
+                table.kind() == Kind.SCHEMA_DROPPED
+                    ? copiedFrom(table.table(), catalog)
+                    : Stream.concat(Stream.of(table.table()), Stream.ofNullable(table.other())))
         .distinct()
         .toList();
+  }
+
+  private static Stream<SourceTable> copiedFrom(SourceTable schema, Catalog catalog) {
+    return catalog.definitions().stream()
+        .flatMap(table -> table.sources().stream())
+        .filter(source -> source.wholeSchema().equals(schema));
   }
 
   private void recordNew(TableChange change) {
     if (change.kind() == Kind.CREATED || change.kind() == Kind.CREATED_IF_ABSENT) {
       dropWithSchema(change);
+    } else if (change.kind() == Kind.SCHEMA_DROPPED) {
+      copiedFrom(change.table(), catalog).forEach(table -> dropIfStanding(table, change));
     }
     if (change.kind() == Kind.DROPPED && isHelper(change.table())) {
       add(change.as(Kind.DISCARDED));
@@ -93,13 +104,22 @@ final class DdlRecorder {
     }
   }
 
-  /** A drop of its schema counts for a table once the table's name is used again. */
+  /**
+   * A table that had no copy when its schema was dropped learns of it when its name is used again.
+   */
   private void dropWithSchema(TableChange creation) {
-    SourceTable table = creation.table();
-    for (TableChange drop : history(table.wholeSchema()).steps()) {
-      if (creation.follows(drop.position()) && history(table).standsUntil(drop)) {
-        add(new TableChange(drop.id(), table, drop.position(), Kind.DROPPED, null, List.of(), ""));
+    for (TableChange drop : history(creation.table().wholeSchema()).steps()) {
+      if (creation.follows(drop.position())) {
+        dropIfStanding(creation.table(), drop);
       }
+    }
+  }
+
+  private void dropIfStanding(SourceTable table, TableChange schemaDrop) {
+    if (history(table).standsUntil(schemaDrop)) {
+      add(
+          new TableChange(
+              schemaDrop.id(), table, schemaDrop.position(), Kind.DROPPED, null, List.of(), ""));
     }
   }
 

@@ -60,10 +60,11 @@ final class SourceDdl {
    * @return the cascades that may have been set off before they were known
    */
   List<Cascade> follow(SchemaChange change) {
-    tables.migrate(DdlRecorder.subjects(change));
+    List<SourceTable> subjects = DdlRecorder.subjects(change, destination.catalog());
+    tables.migrate(subjects);
     if (change.tables().stream()
         .anyMatch(table -> table.other() != null || !table.renames().isEmpty())) {
-      renamedIn.addAll(DdlRecorder.subjects(change));
+      renamedIn.addAll(subjects);
     }
     return refresh()
         .withConsequences(

@@ -1,15 +1,25 @@
 package io.tailrace.model;
 
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 
 /**
  * A column's type as MySQL's DDL declares it.
  *
  * @param length 0 when it is not declared
  * @param labels the values of an enum or a set
+ * @param inputs the columns that a generated column reads
  */
 public record SourceType(
-    String name, long length, long scale, boolean optional, String charset, List<String> labels) {
+    String name,
+    long length,
+    long scale,
+    boolean optional,
+    String charset,
+    List<String> labels,
+    List<String> inputs) {
   /** Ends the name if the server numbers the column's values. */
   public static final String NUMBERED = " AUTO_INCREMENT";
 
@@ -40,6 +50,28 @@ public record SourceType(
     // A column that gains AUTO_INCREMENT gets a new number where it held 0.
     boolean renumbered = name.endsWith(NUMBERED) && !old.name.endsWith(NUMBERED);
     return (optional || !old.optional) && sameText && !renumbered && holds(old);
+  }
+
+  /** Whether an expression gets the same from a value as it did, down to its digits and bytes. */
+  public boolean readsLike(SourceType old) {
+    boolean padsToLength = name.contains("TIME") || name.contains("ZEROFILL");
+    return scale == old.scale
+        && charset.equals(old.charset)
+        && name.contains("ZEROFILL") == old.name.contains("ZEROFILL")
+        && (!padsToLength || length == old.length)
+        && Collections.indexOfSubList(labels, old.labels) == 0;
+  }
+
+  public boolean reads(String column) {
+    return inputs.stream().anyMatch(column::equalsIgnoreCase);
+  }
+
+  /** MariaDB makes an expression follow the columns that are renamed. */
+  public SourceType after(Map<String, String> renames) {
+    List<String> present = new ArrayList<>(inputs);
+    renames.keySet().forEach(former -> present.removeIf(former::equalsIgnoreCase));
+    renames.keySet().stream().filter(this::reads).map(renames::get).forEach(present::add);
+    return new SourceType(name, length, scale, optional, charset, labels, List.copyOf(present));
   }
 
   private boolean holds(SourceType old) {

@@ -98,6 +98,14 @@ public record SourceHistory(List<TableChange> steps) {
               judged.doubted(
                   "The source gave the column %s a type that may have changed its values."
                       .formatted(altered.name()));
+        } else if (altered.type() != null
+            && old != null
+            && !altered.type().readsLike(old)
+            && types.values().stream().anyMatch(type -> type.reads(altered.former()))) {
+          judged =
+              judged.doubted(
+                  "The source widened the column %s, which may have changed a generated one."
+                      .formatted(altered.name()));
         }
         columns.add(
             new ColumnChange.Altered(
@@ -162,6 +170,10 @@ public record SourceHistory(List<TableChange> steps) {
         }
       }
       types.putAll(given);
+      Map<String, String> renames = step.renames();
+      if (!renames.isEmpty()) {
+        types.replaceAll((name, type) -> type.after(renames));
+      }
     }
     return types;
   }

@@ -129,12 +129,18 @@ public final class DdlCodec {
 
   private static void write(SourceType type, Out out) {
     out.text(type.name()).number(type.length()).number(type.scale()).flag(type.optional());
-    out.text(type.charset()).list(type.labels(), out::text);
+    out.text(type.charset()).list(type.labels(), out::text).list(type.inputs(), out::text);
   }
 
   private static SourceType type(In in) {
     return new SourceType(
-        in.text(), in.number(), in.number(), in.flag(), in.text(), in.list(in::text));
+        in.text(),
+        in.number(),
+        in.number(),
+        in.flag(),
+        in.text(),
+        in.list(in::text),
+        in.list(in::text));
   }
 
   private static void write(SourceTable table, Out out) {

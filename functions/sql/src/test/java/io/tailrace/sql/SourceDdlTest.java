@@ -17,6 +17,7 @@ import io.tailrace.engine.Report;
 import io.tailrace.engine.Secrecy;
 import io.tailrace.model.DecodeContext;
 import io.tailrace.model.Gap;
+import io.tailrace.model.Json;
 import io.tailrace.model.Origin;
 import io.tailrace.model.RawRecord;
 import io.tailrace.model.Rejection;
@@ -37,6 +38,9 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.node.ObjectNode;
 
 class SourceDdlTest {
   private final MigratingSource source = new MigratingSource();
@@ -527,5 +531,99 @@ class SourceDdlTest {
           .contains("limit of " + most + " columns");
       assertThat(report.schemaChanges()).hasSizeLessThan(10);
     }
+  }
+
+  @OnEachServer
+  void statusListsTheTablesOfADroppedDatabase(Server server) {
+    try (Copy copy = new Copy(server)) {
+      List<KafkaRecord> records = source.create("t", "a").put("t", 1, 10).dropDatabase().take();
+      deliver(copy, records);
+      deliver(copy, records);
+
+      assertThat(copy.rows("SELECT id, a FROM t")).containsExactly("1|10");
+      assertThat(copy.engine().status().get(0).schemaChanges())
+          .filteredOn(change -> change.statement().contains("was dropped at the source"))
+          .hasSize(1);
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "mariadb, '', 1|7, false",
+    "mysql, 0-1-5, 1|7, false",
+    "mysql, 3e11fa47-71ca-11e1-9e33-c80aa9429562:5, 1|null, false",
+    "mysql, '', 1|null, true"
+  })
+  void onlyMariaDbRunsItsOwnComments(String connector, String gtid, String row, boolean marked) {
+    try (Copy copy = new Copy(Server.POSTGRES)) {
+      deliver(copy, source.create("t", "a").put("t", 1, 10).take());
+      source.add("t", "b", null).take();
+      KafkaRecord ddl = source.alter("t", "ADD b int /*M!100100 DEFAULT 7 */").take().get(0);
+
+      copy.apply(
+          edited(
+              ddl,
+              value ->
+                  value
+                      .withObjectProperty("source")
+                      .put("connector", connector)
+                      .put("gtid", gtid)));
+
+      assertThat(copy.rows("SELECT id, b FROM t")).containsExactly(row);
+      assertThat(copy.gaps("t")).hasSize(marked ? 1 : 0);
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          g int GENERATED ALWAYS AS (length(`A`)) STORED |                         | 2 | true
+          g int AS (length(a) + 1) PERSISTENT            |                         | 2 | true
+          g int                                          | MODIFY g int AS (a / 3) | 2 | true
+          g int AS (length(a))                           |                         | 1 | false
+          g int AS (id + length('a'))                    |                         | 2 | false
+          """)
+  void aGeneratedColumnIsInDoubtWhenWhatItReadsGainsDigits(
+      String column, String later, int scale, boolean marked) {
+    source.create("t", "a", "g").take();
+    source.ddl(
+        "CREATE", "t", "CREATE TABLE t (id int PRIMARY KEY, a decimal(5,1), " + column + ")");
+    if (later != null) {
+      source.alter("t", later);
+    }
+    try (Copy copy = new Copy(Server.POSTGRES)) {
+      source.take().forEach(ddl -> copy.apply(withDecimal(ddl, 5, 1)));
+      deliver(copy, source.put("t", 1, 10).take());
+      source.alter("t", "MODIFY a decimal(9,%d)".formatted(scale));
+      copy.apply(withDecimal(source.take().get(0), 9, scale));
+
+      assertThat(copy.rows("SELECT id, g FROM t")).containsExactly("1|11");
+      assertThat(copy.gaps("t")).hasSize(marked ? 1 : 0);
+    }
+  }
+
+  /** The statement's record, in which the column after the id is a decimal. */
+  private static KafkaRecord withDecimal(KafkaRecord ddl, int length, int scale) {
+    return edited(
+        ddl,
+        value ->
+            ((ObjectNode) value.at("/tableChanges/0/table/columns/1"))
+                .put("typeName", "DECIMAL")
+                .put("length", length)
+                .put("scale", scale));
+  }
+
+  private static KafkaRecord edited(KafkaRecord record, Consumer<ObjectNode> edit) {
+    ObjectNode value = (ObjectNode) Json.MAPPER.readTree(record.value());
+    edit.accept(value);
+    return new KafkaRecord(
+        record.topic(),
+        record.partition(),
+        record.offset(),
+        record.key(),
+        value.toString(),
+        record.headers());
   }
 }

@@ -29,6 +29,8 @@ import org.jspecify.annotations.Nullable;
 public final class DdlRecord {
   static final String NOT_UNDERSTOOD =
       "The source ran DDL on the table that Tailrace cannot follow.";
+  private static final String MARIADB_ONLY =
+      "The source's DDL has a part that only MariaDB runs, and does not show which server it is from.";
   private static final SchemaChange NOTHING = new SchemaChange(List.of(), List.of(), List.of());
   private static final int LONGEST_DDL = 1 << 20;
 
@@ -52,6 +54,7 @@ public final class DdlRecord {
   private final String ddl;
   private final Position position;
   private final boolean typed;
+  private final boolean mayHaveRunMore;
 
   /** It is typed if its connector sends schemas with its records. */
   public DdlRecord(Fields value, Position position, boolean typed) {
@@ -59,8 +62,15 @@ public final class DdlRecord {
     this.position = position;
     this.typed = typed;
     source = value.section("source");
+    // MySQL's connector also reads MariaDB, and then only the form of a GTID tells them apart.
+    String gtid = source.text("gtid");
+    boolean mariaDb =
+        source.text("connector").equals("mariadb") || (!gtid.isEmpty() && !gtid.contains(":"));
+    String ran = DdlText.withoutComments(value.text("ddl"), mariaDb);
+    mayHaveRunMore =
+        gtid.isEmpty() && !ran.equals(DdlText.withoutComments(value.text("ddl"), true));
     // The parser knows only one of the two spellings.
-    ddl = RENAME.matcher(DdlText.withoutComments(value.text("ddl"))).replaceFirst("RENAME TABLE");
+    ddl = RENAME.matcher(ran).replaceFirst("RENAME TABLE");
   }
 
   /** What it did. Only MySQL's and MariaDB's DDL text is read, so another's ALTER is a doubt. */
@@ -102,7 +112,11 @@ public final class DdlRecord {
 
   private SchemaChange read(Fields entry, boolean mySql) {
     SourceTable table = named(entry.text("id"));
-    DescribedTable after = new DescribedTable(entry.section("table"), typed);
+    DescribedTable after =
+        new DescribedTable(
+            entry.section("table"),
+            new GeneratedColumns(mySql ? ddl : "", DdlRecord::parse),
+            typed);
     boolean snapshot = isSnapshot();
     return switch (entry.text("type")) {
       case "CREATE" -> created(table, after, snapshot, mySql);
@@ -132,7 +146,7 @@ public final class DdlRecord {
 
   /** The record names the table as it is afterwards, so only the text has a former name. */
   private SchemaChange altered(SourceTable table, DescribedTable after) {
-    SQLStatement statement = parse().orElse(null);
+    SQLStatement statement = parse(ddl).orElse(null);
     if (statement instanceof SQLAlterTableStatement alter) {
       return new AlterClauses(this, spelledAs(table, table(alter.getName())), after).read(alter);
     } else if (statement instanceof MySqlRenameTableStatement) {
@@ -157,7 +171,7 @@ public final class DdlRecord {
   /** The parts of a RENAME TABLE, or only the one that ends in a given table. */
   private List<TableChange> renames(@Nullable SourceTable only) {
     List<TableChange> changes = new ArrayList<>();
-    if (parse().orElse(null) instanceof MySqlRenameTableStatement rename) {
+    if (parse(ddl).orElse(null) instanceof MySqlRenameTableStatement rename) {
       for (MySqlRenameTableStatement.Item item : rename.getItems()) {
         SourceTable name =
             only == null ? table(item.getTo()) : spelledAs(only, table(item.getTo()));
@@ -174,7 +188,7 @@ public final class DdlRecord {
     return known.toString().equalsIgnoreCase(written.toString()) ? known : written;
   }
 
-  private Optional<SQLStatement> parse() {
+  private static Optional<SQLStatement> parse(String ddl) {
     try {
       List<SQLStatement> statements =
           ddl.length() > LONGEST_DDL
@@ -204,7 +218,8 @@ public final class DdlRecord {
     Position.Log log = position.log();
     id.add(log == null ? position.time() : log.major()).add(log == null ? 0 : log.minor());
     id.add(kind == Kind.DESCRIBED ? 0 : position.time());
-    return new TableChange(id.number(), table, position, kind, other, List.of(), "");
+    String doubt = kind == Kind.ALTERED && mayHaveRunMore ? MARIADB_ONLY : "";
+    return new TableChange(id.number(), table, position, kind, other, List.of(), doubt);
   }
 
   private SourceTable named(String id) {

@@ -18,14 +18,24 @@ final class DdlText {
    * Of a versioned comment only the marks go, for the server ran its text: had it skipped the text,
    * it would have logged a plain comment. Debezium drops a closing mark that ends the statement.
    */
-  private static final Pattern COMMENT =
-      Pattern.compile(
-          "(?s)(" + QUOTED + ")|/\\*M?!\\d*|\\*/|/\\*.*?(?:\\*/|$)|(?:#|--(?=\\s))[^\\n]*");
+  private static final Pattern COMMENT = comments("!");
+
+  /** MariaDB also runs comments of its own, which are plain ones to MySQL. */
+  private static final Pattern MARIADB_COMMENT = comments("M?!");
 
   private DdlText() {}
 
-  static String withoutComments(String ddl) {
-    return COMMENT.matcher(ddl).replaceAll(found -> found.group(1) == null ? " " : "$1").strip();
+  private static Pattern comments(String versioned) {
+    return Pattern.compile(
+        "(?s)(%s)|/\\*%s\\d*|\\*/|/\\*.*?(?:\\*/|$)|(?:#|--(?=\\s))[^\\n]*"
+            .formatted(QUOTED, versioned));
+  }
+
+  static String withoutComments(String ddl, boolean mariaDb) {
+    return (mariaDb ? MARIADB_COMMENT : COMMENT)
+        .matcher(ddl)
+        .replaceAll(found -> found.group(1) == null ? " " : "$1")
+        .strip();
   }
 
   /** The table that {@link #TABLE} has matched. It is beside another unless it says otherwise. */

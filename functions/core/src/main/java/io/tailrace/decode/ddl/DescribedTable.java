@@ -17,7 +17,7 @@ import java.util.Optional;
  *
  * @param typed whether the connector sends schemas, without which a date or a decimal has no type
  */
-record DescribedTable(Fields table, boolean typed) {
+record DescribedTable(Fields table, GeneratedColumns generated, boolean typed) {
   /** One column. It is computed if the database numbers or derives its values. */
   record Entry(String name, SourceType type, boolean computed) {}
 
@@ -49,7 +49,7 @@ record DescribedTable(Fields table, boolean typed) {
         .toList();
   }
 
-  private static SourceType type(Fields column) {
+  private SourceType type(Fields column) {
     return new SourceType(
         column.text("typeName").toUpperCase(Locale.ROOT)
             + (isSet(column, "autoIncremented") ? SourceType.NUMBERED : ""),
@@ -57,7 +57,8 @@ record DescribedTable(Fields table, boolean typed) {
         column.count("scale"),
         isSet(column, "optional"),
         column.text("charsetName"),
-        JsonValues.items(column.value("enumValues")).stream().map(String::valueOf).toList());
+        JsonValues.items(column.value("enumValues")).stream().map(String::valueOf).toList(),
+        generated.inputsOf(column.text("name")));
   }
 
   private static boolean isSet(Fields column, String flag) {
