@@ -110,30 +110,4 @@ class VerifyTypesTest {
         """
             .formatted(id, pair.source.name(), type, value));
   }
-
-  @Test
-  void aStreamedIntervalIsSpeltLikeARepairedOne() throws IOException {
-    List<String> intervals =
-        List.of(
-            "P0Y0M1DT0H0M0S",
-            "P0Y0M0DT0H0M0S",
-            "P1Y2M3DT4H5M6.78S",
-            "P-1Y-2M3DT-4H-5M-6.000001S",
-            "P0Y1M-1DT100H0M0S",
-            "P2Y0M0DT0H0M-0.5S",
-            "P14M0DT90.500S");
-    try (Copying pair =
-        new Copying(folder, Server.POSTGRES, "CREATE TABLE t (id int PRIMARY KEY, a interval)")) {
-      for (int id = 1; id <= intervals.size(); id++) {
-        String interval = intervals.get(id - 1);
-        pair.source.execute(
-            "INSERT INTO t VALUES (%d, '%s'), (-%1$d, '%2$s')".formatted(id, interval));
-        pair.succeed("apply", logged(pair, id, "interval", interval));
-      }
-
-      pair.repair();
-
-      pair.assertSame("SELECT id, concat(a, '') FROM t ORDER BY id");
-    }
-  }
 }

@@ -3,7 +3,6 @@ package io.tailrace.schema;
 import io.tailrace.model.Change;
 import io.tailrace.model.Change.Operation;
 import io.tailrace.model.ColumnType;
-import io.tailrace.model.Interval;
 import io.tailrace.model.InvalidValue;
 import io.tailrace.model.OwnColumn;
 import io.tailrace.model.Refusal;
@@ -230,8 +229,7 @@ public final class RowMapper {
   private @Nullable Object fit(Object value, ColumnType type, TableColumn column) {
     try {
       try {
-        Object fitted = ValueCoercion.fit(value, type, column, database);
-        return isRespelled(column) ? Interval.respelled((String) fitted) : fitted;
+        return ValueCoercion.fit(value, type, column, database);
       } catch (InvalidValue e) {
         Fallback fallback = target.fallback(Objects.requireNonNull(column.source()));
         Object nearest =
@@ -248,12 +246,6 @@ public final class RowMapper {
           new SchemaRequirement.Room(column.name(), e.needed()),
           unstorable(column, "it is too large, and a key or index allows no wider column"));
     }
-  }
-
-  /** Streams and repairs spell an interval in several ways. A key must stay as it is stored. */
-  private boolean isRespelled(TableColumn column) {
-    return column.type().kind() == ColumnType.Kind.INTERVAL
-        && !table.rowKey().contains(column.source());
   }
 
   private void checkNulls(@Nullable Object[] cells) {
