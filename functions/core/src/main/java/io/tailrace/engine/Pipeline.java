@@ -82,7 +82,7 @@ final class Pipeline {
     // Rows that pile up drop out of the cache and burden the collector, so decoding waits.
     boolean due = lastWasPipelined && waiting >= limits.mostEditsInPiece();
     if ((due || (isWorthSending(waiting) && isWanted(waiting)))
- && awaitWriter() != Sent.NOT_AT_ALL) {
+        && awaitWriter() != Sent.NOT_AT_ALL) {
       sendPiece();
     }
   }

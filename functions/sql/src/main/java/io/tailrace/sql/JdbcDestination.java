@@ -27,11 +27,17 @@ public final class JdbcDestination implements Destination {
   private final Connector connector;
   private final StrategySelector strategies = new StrategySelector();
   private final MarkerExpiry expiry = new MarkerExpiry();
+  private final SecondConnection second;
   private volatile Deadline deadline = Deadline.NONE;
   private @Nullable Session session;
 
   public JdbcDestination(Connector connector) {
+    this(connector, SecondConnection.Limits.USUAL);
+  }
+
+  JdbcDestination(Connector connector, SecondConnection.Limits limits) {
     this.connector = connector;
+    second = new SecondConnection(connector, () -> deadline, limits);
   }
 
   @Override
@@ -70,6 +76,8 @@ public final class JdbcDestination implements Destination {
 
   @Override
   public void abandon() {
+    // The first connection may be waiting for its locks.
+    second.abandon();
     try {
       if (session != null) {
         session.rollback();
@@ -121,7 +129,7 @@ public final class JdbcDestination implements Destination {
 
   @Override
   public Transaction transaction() {
-    return new JdbcTransaction(session(), strategies);
+    return new JdbcTransaction(session(), second, strategies);
   }
 
   @Override
@@ -141,6 +149,7 @@ public final class JdbcDestination implements Destination {
 
   @Override
   public void close() {
+    second.close();
     if (session != null) {
       session.close();
       session = null;

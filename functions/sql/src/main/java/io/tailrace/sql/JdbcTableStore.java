@@ -20,9 +20,11 @@ import io.tailrace.storage.Locking;
 import io.tailrace.storage.MarkerKind;
 import io.tailrace.storage.RowImage;
 import io.tailrace.storage.RowVersion;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -38,6 +40,7 @@ final class JdbcTableStore implements TableStore {
 
   private final Dialect dialect;
   private final Statements statements;
+  private final Lanes lanes;
   private final MarkerStore markers;
   private final TableLayout layout;
   private final List<Field> allFields;
@@ -46,7 +49,12 @@ final class JdbcTableStore implements TableStore {
   private final TableRelations relations;
 
   JdbcTableStore(Session session, TableLayout layout) {
+    this(session, layout, new Lanes(session, null));
+  }
+
+  JdbcTableStore(Session session, TableLayout layout, Lanes lanes) {
     this.layout = layout;
+    this.lanes = lanes;
     dialect = session.dialect();
     statements = session.statements();
     markers = session.catalog().markers();
@@ -99,6 +107,7 @@ final class JdbcTableStore implements TableStore {
     if (keys.isEmpty()) {
       return List.of();
     }
+    lanes.checkRead();
     int[] all = withVersion(places);
     return images(dialect.call(() -> statements.select(by, fields(all), keys, locking)), all);
   }
@@ -186,35 +195,51 @@ final class JdbcTableStore implements TableStore {
 
   @Override
   public void insert(List<RowImage> rows) {
-    for (RowGroup group : RowGroup.of(layout, rows, false)) {
-      dialect.run(() -> statements.insert(relation, fields(group.places()), group.values()));
-    }
+    forEachGroup(
+        lanes.dealNew(table().id(), rows, this::keyOf),
+        false,
+        (lane, group) -> lane.insert(relation, fields(group.places()), group.values()));
   }
 
   @Override
   public void upsert(List<RowImage> rows) {
-    for (RowGroup group : RowGroup.of(layout, rows, true)) {
-      dialect.run(
-          () ->
-              statements.upsert(
-                  relation, fields(group.places()), group.values(), fields(group.keptIfNull())));
-    }
+    forEachGroup(
+        lanes.deal(table().id(), rows, this::keyOf),
+        true,
+        (lane, group) ->
+            lane.upsert(
+                relation, fields(group.places()), group.values(), fields(group.keptIfNull())));
   }
 
   @Override
   public IntSupplier upsertCounting(List<RowImage> rows) {
     List<IntSupplier> counts = new ArrayList<>();
-    for (RowGroup group : RowGroup.of(layout, rows, true)) {
-      counts.add(
-          dialect.call(
-              () ->
-                  statements.upsertCounting(
-                      relation,
-                      fields(group.places()),
-                      group.values(),
-                      fields(group.keptIfNull()))));
-    }
+    forEachGroup(
+        lanes.deal(table().id(), rows, this::keyOf),
+        true,
+        (lane, group) ->
+            counts.add(
+                lane.upsertCounting(
+                    relation, fields(group.places()), group.values(), fields(group.keptIfNull()))));
     return UpdateCounts.sum(counts);
+  }
+
+  private interface GroupWriter {
+    void write(Statements lane, RowGroup group) throws SQLException;
+  }
+
+  private void forEachGroup(
+      Map<Statements, List<RowImage>> dealt, boolean updates, GroupWriter writer) {
+    dealt.forEach(
+        (lane, rows) -> {
+          for (RowGroup group : RowGroup.of(layout, rows, updates)) {
+            dialect.run(() -> writer.write(lane, group));
+          }
+        });
+  }
+
+  private Key keyOf(RowImage row) {
+    return layout.keyOf(row.cells());
   }
 
   @Override
@@ -230,7 +255,11 @@ final class JdbcTableStore implements TableStore {
       return () -> 0;
     }
     relations.checkDelete(rowKeys);
-    return dialect.call(() -> statements.delete(relation, rowKeys));
+    List<IntSupplier> counts = new ArrayList<>();
+    lanes
+        .deal(table().id(), rowKeys, Key::new)
+        .forEach((lane, keys) -> counts.add(dialect.call(() -> lane.delete(relation, keys))));
+    return UpdateCounts.sum(counts);
   }
 
   @Override
@@ -252,6 +281,10 @@ final class JdbcTableStore implements TableStore {
   @Override
   public Map<String, byte[]> readMarkers(
       MarkerKind kind, Collection<String> names, Locking locking) {
+    if (names.isEmpty()) {
+      return new HashMap<>();
+    }
+    lanes.checkRead();
     return dialect.call(() -> markers.read(table().id(), kind, names, locking));
   }
 

@@ -12,9 +12,12 @@ import io.tailrace.engine.Transaction.Sent;
 import io.tailrace.merge.Merger;
 import io.tailrace.merge.WriteConflict;
 import io.tailrace.schema.Edit;
+import io.tailrace.sql.SecondConnection.Timing;
 import io.tailrace.sql.WriteStrategy.BadRows;
 import io.tailrace.sql.dialect.Sender.Receipt;
 import io.tailrace.sql.dialect.Sql;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -24,20 +27,27 @@ public final class JdbcTransaction implements Transaction {
   private final Session session;
   private final StrategySelector strategies;
   private final WriteStrategy strategy;
+  private final SecondConnection second;
+  private final Lanes lanes;
   private final WrittenTables tables;
   private final Report report = new Report();
   private @Nullable BadRowBisector bisector;
   private int editsSent;
+  private final Instant began = Instant.now();
+  private Instant filled = began;
   private Receipt lastSent;
   private boolean metBadRows;
   private boolean repairs;
 
-  JdbcTransaction(Session session, StrategySelector strategies) {
+  JdbcTransaction(Session session, SecondConnection second, StrategySelector strategies) {
     this.session = session;
+    this.second = second;
     this.strategies = strategies;
     strategy = strategies.next();
     lastSent = session.sql().receipt();
-    tables = new WrittenTables(session, strategy.lockMode());
+    boolean shares = strategy.equals(WriteStrategy.CHEAPEST) && second.isWanted();
+    lanes = new Lanes(session, shares ? second : null);
+    tables = new WrittenTables(session, lanes, strategy.lockMode());
     session.statements().allowBulkLoader(strategy.badRows() == BadRows.UNEXPECTED);
   }
 
@@ -56,7 +66,7 @@ public final class JdbcTransaction implements Transaction {
       beginIfFirst(edits);
       if (bisector == null) {
         tables.write(edits, report);
-        session.statements().sendAhead();
+        lanes.sendAhead();
       } else {
         bisector.pipeline(edits);
       }
@@ -76,11 +86,13 @@ public final class JdbcTransaction implements Transaction {
 
   @Override
   public List<DeadLetter> write(List<TableEdit> all) {
+    filled = editsSent > 0 ? Instant.now() : began;
     return learning(
         () -> {
           beginIfFirst(all);
           if (bisector == null) {
             tables.write(all.subList(editsSent, all.size()), report);
+            tables.commitSecondLane();
             return List.of();
           }
           List<DeadLetter> refused =
@@ -116,11 +128,25 @@ public final class JdbcTransaction implements Transaction {
           Runnable check = session.catalog().write(notes);
           boolean metOtherWriters = tables.replaceStates();
           check.run();
+          Instant written = Instant.now();
           session.commit();
+          timed(written);
           tables.committed(report);
           strategies.committed(metOtherWriters, metBadRows);
           return report;
         });
+  }
+
+  private void timed(Instant written) {
+    if (lanes.hasShared()) {
+      second.committedShared();
+    } else {
+      second.committedAlone(
+          new Timing(
+              Duration.between(began, filled),
+              Duration.between(filled, written),
+              Duration.between(written, Instant.now())));
+    }
   }
 
   @Override

@@ -106,6 +106,12 @@ public final class TableTransaction {
     return () -> state = saved;
   }
 
+  /** The state has been committed ahead of some of the rows. */
+  void committedInPart() {
+    start = state.copy();
+    cached.committed(start);
+  }
+
   void committed(Report report) {
     cached.committed(state);
     report.committed(cached.table().name(), state);

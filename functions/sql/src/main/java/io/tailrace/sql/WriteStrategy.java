@@ -16,5 +16,6 @@ record WriteStrategy(LockMode lockMode, BadRows badRows) {
     BISECT_ALL
   }
 
+  static final WriteStrategy CHEAPEST = new WriteStrategy(LockMode.NONE, BadRows.UNEXPECTED);
   static final WriteStrategy THOROUGH = new WriteStrategy(LockMode.TABLE, BadRows.BISECT_ALL);
 }

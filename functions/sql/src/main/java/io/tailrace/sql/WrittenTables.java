@@ -26,13 +26,15 @@ import java.util.function.Consumer;
 /** The tables that one transaction writes. Each has a state row, whose lock is the table lock. */
 final class WrittenTables {
   private final Session session;
+  private final Lanes lanes;
   private final LockMode leastLock;
 
   /** By id, since every writer must take the table locks in one order. */
   private final Map<Long, TableTransaction> tables = new TreeMap<>();
 
-  WrittenTables(Session session, LockMode leastLock) {
+  WrittenTables(Session session, Lanes lanes, LockMode leastLock) {
     this.session = session;
+    this.lanes = lanes;
     this.leastLock = leastLock;
   }
 
@@ -77,6 +79,11 @@ final class WrittenTables {
   void withTable(CachedTable table, Consumer<Merger> work) {
     TableTransaction begun = tables.get(table.table().id());
     work.accept((begun != null ? begun : open(table, LockMode.NONE)).merger());
+  }
+
+  /** Commits the rows that went to a second connection, if any did. */
+  void commitSecondLane() {
+    lanes.commitSecond(tables);
   }
 
   /** Opens and closes the gaps that decoders found. */
@@ -138,7 +145,12 @@ final class WrittenTables {
   private TableTransaction add(CachedTable table, LockMode lockMode) {
     TableTransaction added = open(table, lockMode);
     tables.put(table.table().id(), added);
+    lanes.share(table.table().id(), () -> lockMode == LockMode.NONE && hasIndependentRows(table));
     return added;
+  }
+
+  private boolean hasIndependentRows(CachedTable table) {
+    return table.table().mode() != Mode.CHANGE_LOG && !new RowLinks(session).tiesRows(table);
   }
 
   private TableTransaction open(CachedTable table, LockMode lockMode) {
@@ -147,7 +159,7 @@ final class WrittenTables {
     boolean appends = table.table().mode() == Mode.CHANGE_LOG && !table.table().adopted();
     boolean skipsReads = (appends ? leastLock : lockMode) == LockMode.NONE;
     return new TableTransaction(
-        table, new JdbcTableStore(session, table.layout()), lockMode, skipsReads);
+        table, new JdbcTableStore(session, table.layout(), lanes), lockMode, skipsReads);
   }
 
   private LockMode lockModeFor(CachedTable table, List<Edit> edits) {

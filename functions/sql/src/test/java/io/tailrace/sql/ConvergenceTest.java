@@ -130,7 +130,12 @@ class ConvergenceTest {
       Secrecy secrecy = new Secrecy(History.MASK_KEY, Vault.NOWHERE);
       LIMITS.forEach(
           limits ->
-              engines.add(new Engine(new JdbcDestination(connector), RULES, secrecy, limits)));
+              engines.add(
+                  new Engine(
+                      new JdbcDestination(connector, SecondConnectionTest.ALWAYS),
+                      RULES,
+                      secrecy,
+                      limits)));
       seeds.forEach(
           seed -> {
             Random random = random(seed);

@@ -1,0 +1,260 @@
+package io.tailrace.sql;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.tailrace.decode.kafka.KafkaEvents;
+import io.tailrace.engine.BatchLimits;
+import io.tailrace.engine.Deadline;
+import io.tailrace.engine.Engine;
+import io.tailrace.engine.Report;
+import io.tailrace.engine.Secrecy;
+import io.tailrace.model.Outcome;
+import io.tailrace.rules.Rules;
+import io.tailrace.sql.SecondConnection.Timing;
+import io.tailrace.sql.connect.Connector;
+import io.tailrace.testing.KafkaRecord;
+import io.tailrace.testing.OnEachServer;
+import io.tailrace.testing.Server;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Properties;
+import org.junit.jupiter.api.Test;
+
+/** Batches that two connections write, and what is left when either of them fails. */
+class SecondConnectionTest {
+  static final SecondConnection.Limits ALWAYS = new SecondConnection.Limits(1, timing -> true, 0);
+
+  private static final BatchLimits PIECES_OF_FOUR =
+      new BatchLimits(1 << 20, 4, 4, Duration.ofMinutes(1));
+  private static final String ROWS = "SELECT id, v FROM items";
+  private static final List<String> BEFORE = List.of("1|old", "2|old");
+  private static final List<String> AFTER = List.of("1|new", "2|again", "3|newer", "5|new");
+
+  private final Topic items = Topic.keyed("items", "v:string");
+
+  /** Opens real connections, and lets a test refuse the second or act at the first one's commit. */
+  private static final class Connections implements Connector {
+    private final String url;
+    private int opened;
+    private int most = Integer.MAX_VALUE;
+    private Runnable beforeFirstCommits = () -> {};
+
+    Connections(Copy copy) {
+      url = copy.database.url();
+    }
+
+    @Override
+    public String url() {
+      return url;
+    }
+
+    @Override
+    public Connection open(Properties tuning) throws SQLException {
+      if (opened == most) {
+        throw new SQLException("too many connections", "53300");
+      }
+      Connection real = Connector.of(url).open(tuning);
+      boolean first = opened++ == 0;
+      return (Connection)
+          Proxy.newProxyInstance(
+              getClass().getClassLoader(),
+              new Class<?>[] {Connection.class},
+              (proxy, method, arguments) -> {
+                if (first && method.getName().equals("commit")) {
+                  beforeFirstCommits.run();
+                }
+                try {
+                  return method.invoke(real, arguments);
+                } catch (InvocationTargetException e) {
+                  throw e.getCause();
+                }
+              });
+    }
+  }
+
+  /** An engine whose table has two rows, and that will share its next batch. */
+  private Engine started(Copy copy, Connections connections, String... changesToTable) {
+    copy.apply(items.insert(1, "old"));
+    copy.database.execute(changesToTable);
+    Engine engine =
+        new Engine(
+            new JdbcDestination(connections, ALWAYS), Rules.NONE, Secrecy.NONE, PIECES_OF_FOUR);
+    // A batch is sent in pieces only once the engine has met each kind of change.
+    Copy.apply(
+        engine,
+        Deadline.NONE,
+        List.of(items.insert(2, "old"), items.insert(0, "old"), items.delete(0)));
+    return engine;
+  }
+
+  /** Later pieces change rows that earlier ones brought, and bring back one that they deleted. */
+  private List<KafkaRecord> mixedBatch() {
+    return List.of(
+        items.update(1, "new"),
+        items.delete(2),
+        items.insert(3, "new"),
+        items.insert(4, "new"),
+        items.insert(5, "new"),
+        items.insert(2, "again"),
+        items.update(3, "newer"),
+        items.delete(4));
+  }
+
+  @OnEachServer
+  void eachKeyStaysWithOneConnection(Server server) {
+    try (Copy copy = new Copy(server)) {
+      Connections connections = new Connections(copy);
+      try (Engine engine = started(copy, connections)) {
+        List<List<String>> seen = new ArrayList<>();
+        connections.beforeFirstCommits = () -> seen.add(copy.rows(ROWS));
+
+        Report report = Copy.apply(engine, Deadline.NONE, mixedBatch());
+
+        assertThat(seen).hasSize(1);
+        assertThat(seen.get(0)).containsAll(BEFORE).contains("3|newer").doesNotContain("4|new");
+        assertThat(copy.rows(ROWS)).isEqualTo(AFTER);
+        assertThat(report.records(Outcome.APPLIED)).isEqualTo(8);
+      }
+    }
+  }
+
+  @OnEachServer
+  void aCrashBetweenTheCommitsLosesNothingAndLetsNoOlderChangeWin(Server server) {
+    try (Copy copy = new Copy(server)) {
+      Connections connections = new Connections(copy);
+      List<KafkaRecord> batch;
+      try (Engine engine = started(copy, connections)) {
+        batch = mixedBatch();
+        byte[] event = KafkaRecord.event(batch);
+        connections.beforeFirstCommits =
+            () -> {
+              throw new IllegalStateException("killed");
+            };
+        assertThatThrownBy(
+                () ->
+                    engine.deliver(
+                        Deadline.NONE,
+                        sink -> {
+                          new KafkaEvents(Rules.NONE).decode(event, sink);
+                          sink.checkpoints().write("file", "done");
+                        }))
+            .hasMessage("killed");
+      }
+      assertThat(copy.rows(ROWS)).containsAll(BEFORE).contains("3|newer");
+      assertThat(copy.rows("SELECT value FROM tailrace_checkpoints WHERE value = 'done'"))
+          .isEmpty();
+
+      try (Engine other = copy.secondEngine()) {
+        Copy.apply(other, Deadline.NONE, List.of(batch.get(2)));
+        assertThat(copy.rows(ROWS)).contains("3|newer");
+        Copy.apply(other, Deadline.NONE, batch);
+        Copy.apply(other, Deadline.NONE, List.of(batch.get(3)));
+      }
+      assertThat(copy.rows(ROWS)).isEqualTo(AFTER);
+      assertThat(copy.gaps("items")).isEmpty();
+    }
+  }
+
+  @OnEachServer
+  void aRowThatAnotherWriterHasDeletedMeanwhileIsNotBroughtBack(Server server) {
+    try (Copy copy = new Copy(server);
+        Engine engine = started(copy, new Connections(copy))) {
+      List<KafkaRecord> batch = mixedBatch();
+      copy.apply(items.onPartition(1).delete(3));
+
+      Copy.apply(engine, Deadline.NONE, batch);
+
+      assertThat(copy.rows(ROWS)).containsExactly("1|new", "2|again", "5|new");
+    }
+  }
+
+  @OnEachServer
+  void aBatchThatMustReadStartsOverOnOneConnection(Server server) {
+    try (Copy copy = new Copy(server);
+        Engine engine = started(copy, new Connections(copy))) {
+      List<KafkaRecord> batch = new ArrayList<>(mixedBatch());
+      batch.addAll(
+          List.of(items.tombstone(7), items.update(1, "last"), batch.get(2), batch.get(3)));
+
+      Copy.apply(engine, Deadline.NONE, batch);
+
+      assertThat(copy.rows(ROWS)).containsExactly("1|last", "2|again", "3|newer", "5|new");
+    }
+  }
+
+  @OnEachServer
+  void aServerThatGrantsOnlyOneConnectionStillGetsEveryRow(Server server) {
+    try (Copy copy = new Copy(server)) {
+      Connections connections = new Connections(copy);
+      connections.most = 1;
+      try (Engine engine = started(copy, connections)) {
+        Copy.apply(engine, Deadline.NONE, mixedBatch());
+      }
+      assertThat(copy.rows(ROWS)).isEqualTo(AFTER);
+    }
+  }
+
+  @OnEachServer
+  void aTableWithAUniqueIndexOfTheUsersIsNotShared(Server server) {
+    try (Copy copy = new Copy(server)) {
+      Connections connections = new Connections(copy);
+      try (Engine engine =
+          started(
+              copy,
+              connections,
+              "ALTER TABLE items ADD code integer",
+              "CREATE UNIQUE INDEX items_code ON items (code)")) {
+        Copy.apply(engine, Deadline.NONE, mixedBatch());
+      }
+      assertThat(connections.opened).isEqualTo(1);
+      assertThat(copy.rows(ROWS)).isEqualTo(AFTER);
+    }
+  }
+
+  @OnEachServer
+  void aTriggerThatMakesTheConnectionsWaitForEachOtherFiresOnceForEachRow(Server server) {
+    String count = "UPDATE tally SET n = n + 1";
+    String trigger = "CREATE TRIGGER counts AFTER %s ON items FOR EACH ROW %s";
+    List<String> setUp =
+        new ArrayList<>(List.of("CREATE TABLE tally (n integer)", "INSERT INTO tally VALUES (0)"));
+    if (server == Server.POSTGRES) {
+      setUp.add(
+          "CREATE FUNCTION counts() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN %s; RETURN NULL; END'"
+              .formatted(count));
+    }
+    setUp.add(
+        trigger.formatted(
+            "INSERT", server == Server.POSTGRES ? "EXECUTE FUNCTION counts()" : count));
+    try (Copy copy = new Copy(server);
+        Engine engine = started(copy, new Connections(copy), setUp.toArray(String[]::new))) {
+      List<KafkaRecord> batch = new ArrayList<>();
+      for (int id = 3; id <= 20; id++) {
+        batch.add(items.insert(id, "new"));
+      }
+
+      Copy.apply(engine, Deadline.NONE, batch);
+
+      assertThat(copy.rows(ROWS)).hasSize(20);
+      assertThat(copy.rows("SELECT n FROM tally")).containsExactly("19");
+    }
+  }
+
+  @Test
+  void onlyALagThatOutlastsTheDecodingAndSeveralCommitsCounts() {
+    assertThat(timing(5, 9, 1).lagsFar()).isTrue();
+    assertThat(timing(5, 1, 0).lagsFar()).as("the decoding is slower").isFalse();
+    assertThat(timing(5, 9, 4).lagsFar()).as("commits are slow").isFalse();
+    assertThat(timing(0, 9, 1).lagsFar()).as("nothing was sent ahead").isFalse();
+  }
+
+  private static Timing timing(int filling, int lag, int commit) {
+    return new Timing(
+        Duration.ofMillis(filling), Duration.ofMillis(lag), Duration.ofMillis(commit));
+  }
+}
