@@ -35,6 +35,8 @@ final class BatchWriter {
   /** The transaction that holds the first edits of the batch that is being filled, if any. */
   private @Nullable Transaction pipelined;
 
+  private boolean lastPieceRead;
+
   BatchWriter(
       Destination destination,
       TableCache tables,
@@ -66,11 +68,18 @@ final class BatchWriter {
         destination.begin(deadline);
         pipelined = destination.transaction();
       }
-      return pipelined.pipeline(edits);
+      Sent sent = pipelined.pipeline(edits);
+      lastPieceRead = sent == Sent.AFTER_READING;
+      return sent;
     } catch (DestinationException e) {
       abandon();
       return Sent.NOT_AT_ALL;
     }
+  }
+
+  /** Whether the last piece, perhaps of an earlier delivery, had to wait for reads. */
+  boolean isReading() {
+    return lastPieceRead;
   }
 
   /** Whether the destination has done all that it was sent. */

@@ -110,7 +110,7 @@ final class Pipeline {
     bytesSent = batch.bytes();
     Supplier<Sent> work =
         () -> piece.map(edits -> writer.pipeline(edits, deadline)).orElse(Sent.NOT_AT_ALL);
-    if (awaitWriter() == Sent.AFTER_READING) {
+    if (writer.isReading()) {
       inBackground(work);
     } else {
       writing = CompletableFuture.completedFuture(work.get());

@@ -40,8 +40,9 @@ final class StrategySelector {
             : batch < reportUntil ? BadRows.REPORTED : BadRows.UNEXPECTED);
   }
 
+  /** Not beside other writers, who would wait for its locks while it is still being decoded. */
   boolean favoursPipelining() {
-    return batch >= waitUntil && usual().lockMode() == LockMode.NONE;
+    return batch >= waitUntil && batch >= lockTablesUntil;
   }
 
   void pipelinedInVain() {
@@ -50,7 +51,10 @@ final class StrategySelector {
 
   void committed(boolean metOtherWriters, boolean metBadRows) {
     batch++;
-    lockRowsUntil = metOtherWriters ? batch + MEMORY : lockRowsUntil;
+    if (metOtherWriters) {
+      lockRowsUntil = batch + MEMORY;
+      waitUntil = batch + MEMORY;
+    }
     bisectUntil = metBadRows ? batch + MEMORY : bisectUntil;
   }
 
