@@ -32,16 +32,19 @@ final class SecondConnection {
    * @param lag from then until its statements were done
    */
   record Timing(Duration filling, Duration lag, Duration commit) {
-    /** At best a second connection halves the lag, and it adds a commit. */
+    /** A second connection at best halves the lag, and adds a commit and a round trip. */
     boolean lagsFar() {
       return !filling.isZero()
           && lag.compareTo(filling) > 0
-          && lag.compareTo(commit.multipliedBy(3)) > 0;
+          && lag.compareTo(commit.multipliedBy(5)) > 0;
     }
   }
 
   /** After so many batches, one goes without it, to show whether the lag is still there. */
   private static final int BATCHES_IN_RUN = 20;
+
+  /** One slow statement or commit must not decide, so batches count for and against. */
+  private static final int VOTES_NEEDED = 2;
 
   private static final int LONGEST_PAUSE = 10_000;
 
@@ -56,6 +59,7 @@ final class SecondConnection {
   private long wantedUntil;
   private long pausedUntil;
   private int pause;
+  private int votes;
 
   SecondConnection(Connector connector, Supplier<Deadline> deadline, Limits limits) {
     this.connector = connector;
@@ -96,8 +100,10 @@ final class SecondConnection {
   /** Learns from a batch that the first connection wrote alone. */
   void committedAlone(Timing timing) {
     batch++;
-    wantedUntil = limits.worthIt().test(timing) ? batch + BATCHES_IN_RUN : batch;
-    if (!isWanted()) {
+    votes =
+        limits.worthIt().test(timing) ? Math.min(votes, VOTES_NEEDED) + 1 : Math.max(votes - 1, 0);
+    wantedUntil = votes >= VOTES_NEEDED ? batch + BATCHES_IN_RUN : batch;
+    if (votes == 0 || batch < pausedUntil) {
       close();
     }
   }

@@ -86,10 +86,8 @@ class SecondConnectionTest {
         new Engine(
             new JdbcDestination(connections, ALWAYS), Rules.NONE, Secrecy.NONE, PIECES_OF_FOUR);
     // A batch is sent in pieces only once the engine has met each kind of change.
-    Copy.apply(
-        engine,
-        Deadline.NONE,
-        List.of(items.insert(2, "old"), items.insert(0, "old"), items.delete(0)));
+    Copy.apply(engine, Deadline.NONE, List.of(items.insert(2, "old"), items.insert(0, "old")));
+    Copy.apply(engine, Deadline.NONE, List.of(items.delete(0)));
     return engine;
   }
 
@@ -241,7 +239,7 @@ class SecondConnectionTest {
       Copy.apply(engine, Deadline.NONE, batch);
 
       assertThat(copy.rows(ROWS)).hasSize(20);
-      assertThat(copy.rows("SELECT n FROM tally")).containsExactly("19");
+      assertThat(copy.rows("SELECT n FROM tally")).containsExactly("20");
     }
   }
 
