@@ -44,6 +44,8 @@ final class Batch {
   private final List<Cascade> missedCascades = new ArrayList<>();
   private EagerMapper mapper;
   private long bytes;
+  private boolean hasNote;
+  private boolean changeFollowsNote;
 
   Batch(TableCache tables) {
     mapper = new EagerMapper(tables, changes);
@@ -79,6 +81,7 @@ final class Batch {
       return false;
     }
     originals.add(change);
+    changeFollowsNote = hasNote;
     bytes += size * (changes.size() - before);
     mapper.catchUp();
     return true;
@@ -125,6 +128,16 @@ final class Batch {
 
   void checkpoint(String name, @Nullable String value) {
     checkpoints.put(name, value);
+    hasNote = true;
+  }
+
+  void progress(String name, @Nullable String value) {
+    checkpoints.put(name, value);
+  }
+
+  /** Whether it holds something that none of its rows may be stored without. */
+  boolean needsOneCommit() {
+    return changeFollowsNote || !sources.isEmpty() || !gaps.isEmpty();
   }
 
   /** Each change in each form that a table is to take it. */

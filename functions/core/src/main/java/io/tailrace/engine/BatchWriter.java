@@ -59,7 +59,7 @@ final class BatchWriter {
    * Sends a batch's next edits, in a transaction that {@link #commit} continues or drops. A failure
    * is passed over here, since it shows again when the whole batch is written.
    */
-  Sent pipeline(List<TableEdit> edits, Deadline deadline) {
+  Sent pipeline(List<TableEdit> edits, boolean needsOneCommit, Deadline deadline) {
     if (!destination.favoursPipelining()) {
       return Sent.NOT_AT_ALL;
     }
@@ -67,6 +67,9 @@ final class BatchWriter {
       if (pipelined == null) {
         destination.begin(deadline);
         pipelined = destination.transaction();
+      }
+      if (needsOneCommit) {
+        pipelined.commitAsOne();
       }
       Sent sent = pipelined.pipeline(edits);
       lastPieceRead = sent == Sent.AFTER_READING;
@@ -141,6 +144,9 @@ final class BatchWriter {
     defineMarkedTables(gaps, report);
     PreparedBatch prepared = new BatchPreparer(tables, report).prepare(batch);
     transaction = transaction != null ? transaction : destination.transaction();
+    if (batch.needsOneCommit() || !gaps.isEmpty()) {
+      transaction.commitAsOne();
+    }
 
     List<DeadLetter> refused = new ArrayList<>(prepared.refused());
     transaction

@@ -66,6 +66,11 @@ final class Delivery implements DecodeContext {
           public void write(String name, @Nullable String value) {
             pipeline.batch().checkpoint(name, value);
           }
+
+          @Override
+          public void writeProgress(String name, @Nullable String value) {
+            pipeline.batch().progress(name, value);
+          }
         };
   }
 

@@ -108,8 +108,10 @@ final class Pipeline {
     editsInLastPiece = piece.map(List::size).orElse(0);
     editsSent += editsInLastPiece;
     bytesSent = batch.bytes();
+    boolean oneCommit = batch.needsOneCommit();
     Supplier<Sent> work =
-        () -> piece.map(edits -> writer.pipeline(edits, deadline)).orElse(Sent.NOT_AT_ALL);
+        () ->
+            piece.map(edits -> writer.pipeline(edits, oneCommit, deadline)).orElse(Sent.NOT_AT_ALL);
     if (writer.isReading()) {
       inBackground(work);
     } else {

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** One try at committing a batch: its rows, markers, rejected records and checkpoints together. */
+/** One try at committing a batch: its rows, markers, rejected records and checkpoints. */
 public interface Transaction {
   /** How it went to send edits of a batch that is still being filled. */
   enum Sent {
@@ -19,6 +19,9 @@ public interface Transaction {
 
   /** Starts to write the batch's next edits, and does not wait for the result. */
   Sent pipeline(List<TableEdit> edits);
+
+  /** Keeps it from committing some of its new rows ahead of the rest, as it otherwise may. */
+  default void commitAsOne() {}
 
   /** Whether the destination has written all the edits that it was given. */
   boolean isIdle();

@@ -22,7 +22,12 @@ public interface Checkpoints {
 
   /**
    * Saves a note, or removes it when the value is null. It is committed with, or after, the changes
-   * emitted so far, and costs nothing until then.
+   * emitted so far, and with or before those that follow. It costs nothing until then.
    */
   void write(String name, @Nullable String value);
+
+  /** Like {@link #write} for a note of how far a read has come, which later changes may pass. */
+  default void writeProgress(String name, @Nullable String value) {
+    write(name, value);
+  }
 }

@@ -80,6 +80,11 @@ public final class JdbcTransaction implements Transaction {
   }
 
   @Override
+  public void commitAsOne() {
+    lanes.keepToFirst();
+  }
+
+  @Override
   public boolean isIdle() {
     return lastSent.isDone();
   }

@@ -30,7 +30,7 @@ final class Lanes {
   private static final int COST_OF_CHANGE = 2;
 
   private final Session first;
-  private final @Nullable SecondConnection offered;
+  private @Nullable SecondConnection offered;
 
   /** For each table that may be shared, the connection that has written each key. */
   private final Map<Long, Map<Key, Session>> writers = new HashMap<>();
@@ -98,6 +98,14 @@ final class Lanes {
     if (second != null) {
       throw startOver();
     }
+  }
+
+  /** Has the first connection write everything, and fails the try if it is too late for that. */
+  void keepToFirst() {
+    if (second != null) {
+      throw startOver();
+    }
+    offered = null;
   }
 
   void sendAhead() {

@@ -49,12 +49,16 @@ final class SecondConnection {
   private static final int LONGEST_PAUSE = 10_000;
 
   /** It may wait for a lock of the first connection, which the server cannot see as a deadlock. */
-  private static final Duration PATIENCE = Duration.ofSeconds(1);
+  private static final Duration LONGEST_LOCK_WAIT = Duration.ofSeconds(1);
+
+  /** A full pool makes it wait until the first connection is done, which would be never. */
+  private static final Duration LONGEST_USE = Duration.ofSeconds(10);
 
   private final Connector connector;
   private final Supplier<Deadline> deadline;
   private final Limits limits;
   private @Nullable Session session;
+  private volatile Deadline endOfUse = Deadline.NONE;
   private long batch;
   private long wantedUntil;
   private long pausedUntil;
@@ -78,11 +82,13 @@ final class SecondConnection {
 
   /** The connection, if the server grants it. It may be a new one, so a try asks only once. */
   Optional<Session> open() {
+    Duration left = deadline.get().remaining();
+    endOfUse = Deadline.after(left.compareTo(LONGEST_USE) < 0 ? left : LONGEST_USE);
     try {
       if (session == null || !session.isUsable()) {
         close();
-        session = new Session(connector, deadline);
-        session.limitWaits(Deadline.after(PATIENCE));
+        session = new Session(connector, () -> endOfUse);
+        session.limitWaits(Deadline.after(LONGEST_LOCK_WAIT));
         session.statements().allowBulkLoader(true);
       }
     } catch (SQLException theFirstConnectionWillDo) {
@@ -95,6 +101,7 @@ final class SecondConnection {
   /** Counts a batch that both connections wrote. */
   void committedShared() {
     batch++;
+    pause = limits.firstPause();
   }
 
   /** Learns from a batch that the first connection wrote alone. */

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.tailrace.decode.kafka.KafkaEvents;
 import io.tailrace.engine.BatchLimits;
 import io.tailrace.engine.Deadline;
 import io.tailrace.engine.Engine;
@@ -122,6 +123,8 @@ class ConvergenceTest {
   private static void run(Server server, List<Integer> seeds, Consumer<Copy> afterEachBatch) {
     ExecutorService threads = Executors.newFixedThreadPool(ENGINES);
     List<Engine> engines = new ArrayList<>();
+    // The first engine gets a new decoder for each batch instead, as after a cold start.
+    List<KafkaEvents> decoders = LIMITS.stream().map(limits -> new KafkaEvents(RULES)).toList();
     try (Copy copy = new Copy(server)) {
       // Deadlocks are part of the test, and need not cost a second each.
       String[] setUp =
@@ -151,10 +154,10 @@ class ConvergenceTest {
                         CompletableFuture.runAsync(
                             () -> {
                               for (List<KafkaRecord> batch : lanes.get(i)) {
-                                Copy.apply(
-                                    engines.get((seed / KINDS.size() + i) % ENGINES),
-                                    Deadline.NONE,
-                                    batch);
+                                int chosen = (seed / KINDS.size() + i) % ENGINES;
+                                KafkaEvents decoder =
+                                    chosen == 0 ? new KafkaEvents(RULES) : decoders.get(chosen);
+                                Copy.apply(engines.get(chosen), decoder, Deadline.NONE, batch);
                                 afterEachBatch.accept(copy);
                               }
                             },

@@ -108,8 +108,14 @@ final class Copy implements AutoCloseable {
   }
 
   static Report apply(Engine engine, Deadline deadline, List<KafkaRecord> batch) {
+    return apply(engine, new KafkaEvents(engine.rules()), deadline, batch);
+  }
+
+  /** With a decoder that remembers earlier deliveries, as a function's does. */
+  static Report apply(
+      Engine engine, KafkaEvents decoder, Deadline deadline, List<KafkaRecord> batch) {
     byte[] event = KafkaRecord.event(batch);
-    return engine.deliver(deadline, sink -> new KafkaEvents(engine.rules()).decode(event, sink));
+    return engine.deliver(deadline, sink -> decoder.decode(event, sink));
   }
 
   /** Delivers each record as a batch of its own. */

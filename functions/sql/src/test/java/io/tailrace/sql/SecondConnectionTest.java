@@ -22,8 +22,11 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Properties;
+import java.util.Random;
 import org.junit.jupiter.api.Test;
 
 /** Batches that two connections write, and what is left when either of them fails. */
@@ -37,10 +40,12 @@ class SecondConnectionTest {
   private static final List<String> AFTER = List.of("1|new", "2|again", "3|newer", "5|new");
 
   private final Topic items = Topic.keyed("items", "v:string");
+  private final KafkaEvents decoder = new KafkaEvents(Rules.NONE);
 
   /** Opens real connections, and lets a test refuse the second or act at the first one's commit. */
   private static final class Connections implements Connector {
     private final String url;
+    private Connection first;
     private int opened;
     private int most = Integer.MAX_VALUE;
     private Runnable beforeFirstCommits = () -> {};
@@ -60,13 +65,15 @@ class SecondConnectionTest {
         throw new SQLException("too many connections", "53300");
       }
       Connection real = Connector.of(url).open(tuning);
-      boolean first = opened++ == 0;
+      opened++;
+      boolean isFirst = first == null || first.isClosed();
+      first = isFirst ? real : first;
       return (Connection)
           Proxy.newProxyInstance(
               getClass().getClassLoader(),
               new Class<?>[] {Connection.class},
               (proxy, method, arguments) -> {
-                if (first && method.getName().equals("commit")) {
+                if (isFirst && method.getName().equals("commit")) {
                   beforeFirstCommits.run();
                 }
                 try {
@@ -86,9 +93,13 @@ class SecondConnectionTest {
         new Engine(
             new JdbcDestination(connections, ALWAYS), Rules.NONE, Secrecy.NONE, PIECES_OF_FOUR);
     // A batch is sent in pieces only once the engine has met each kind of change.
-    Copy.apply(engine, Deadline.NONE, List.of(items.insert(2, "old"), items.insert(0, "old")));
-    Copy.apply(engine, Deadline.NONE, List.of(items.delete(0)));
+    deliver(engine, List.of(items.insert(2, "old"), items.insert(0, "old")));
+    deliver(engine, List.of(items.update(0, "new"), items.delete(0)));
     return engine;
+  }
+
+  private Report deliver(Engine engine, List<KafkaRecord> batch) {
+    return Copy.apply(engine, decoder, Deadline.NONE, batch);
   }
 
   /** Later pieces change rows that earlier ones brought, and bring back one that they deleted. */
@@ -112,7 +123,7 @@ class SecondConnectionTest {
         List<List<String>> seen = new ArrayList<>();
         connections.beforeFirstCommits = () -> seen.add(copy.rows(ROWS));
 
-        Report report = Copy.apply(engine, Deadline.NONE, mixedBatch());
+        Report report = deliver(engine, mixedBatch());
 
         assertThat(seen).hasSize(1);
         assertThat(seen.get(0)).containsAll(BEFORE).contains("3|newer").doesNotContain("4|new");
@@ -130,17 +141,14 @@ class SecondConnectionTest {
       try (Engine engine = started(copy, connections)) {
         batch = mixedBatch();
         byte[] event = KafkaRecord.event(batch);
-        connections.beforeFirstCommits =
-            () -> {
-              throw new IllegalStateException("killed");
-            };
+        connections.beforeFirstCommits = SecondConnectionTest::crash;
         assertThatThrownBy(
                 () ->
                     engine.deliver(
                         Deadline.NONE,
                         sink -> {
-                          new KafkaEvents(Rules.NONE).decode(event, sink);
-                          sink.checkpoints().write("file", "done");
+                          decoder.decode(event, sink);
+                          sink.checkpoints().writeProgress("file", "done");
                         }))
             .hasMessage("killed");
       }
@@ -160,13 +168,89 @@ class SecondConnectionTest {
   }
 
   @OnEachServer
+  void aRandomStreamEndsRightWhateverCrashesAndComesAgain(Server server) {
+    Random random = new Random(1);
+    Map<Integer, String> model = new HashMap<>(Map.of(1, "old", 2, "old"));
+    int halfCommitted = 0;
+    try (Copy copy = new Copy(server)) {
+      Connections connections = new Connections(copy);
+      try (Engine engine = started(copy, connections)) {
+        for (int round = 0; round < 80; round++) {
+          List<KafkaRecord> batch = randomBatch(model, round, random);
+          if (random.nextInt(5) == 0) {
+            List<String> before = copy.rows(ROWS);
+            connections.beforeFirstCommits = SecondConnectionTest::crash;
+            assertThatThrownBy(() -> deliver(engine, batch)).hasMessage("killed");
+            connections.beforeFirstCommits = () -> {};
+            halfCommitted += copy.rows(ROWS).equals(before) ? 0 : 1;
+            deliver(engine, batch.subList(0, 1 + random.nextInt(batch.size())));
+          }
+          deliver(engine, batch);
+          assertThat(copy.rows(ROWS))
+              .as("round %d", round)
+              .containsExactlyInAnyOrderElementsOf(
+                  model.entrySet().stream()
+                      .map(row -> row.getKey() + "|" + row.getValue())
+                      .toList());
+        }
+      }
+      assertThat(copy.gaps("items")).isEmpty();
+    }
+    assertThat(halfCommitted).isPositive();
+  }
+
+  private List<KafkaRecord> randomBatch(Map<Integer, String> model, int round, Random random) {
+    List<KafkaRecord> batch = new ArrayList<>();
+    while (batch.size() < 14) {
+      int id = 3 * round + 1 + random.nextInt(10);
+      String value = round + "." + batch.size();
+      if (model.containsKey(id) && random.nextBoolean()) {
+        model.remove(id);
+        batch.add(items.delete(id));
+      } else {
+        batch.add(model.put(id, value) == null ? items.insert(id, value) : items.update(id, value));
+      }
+    }
+    return batch;
+  }
+
+  private static void crash() {
+    throw new IllegalStateException("killed");
+  }
+
+  @OnEachServer
+  void noRowIsStoredWithoutANoteThatCameBeforeIt(Server server) {
+    try (Copy copy = new Copy(server)) {
+      Connections connections = new Connections(copy);
+      try (Engine engine = started(copy, connections)) {
+        byte[] early = KafkaRecord.event(mixedBatch());
+        byte[] late = KafkaRecord.event(List.of(items.update(5, "after the note")));
+        List<List<String>> seen = new ArrayList<>();
+        connections.beforeFirstCommits = () -> seen.add(copy.rows(ROWS));
+
+        engine.deliver(
+            Deadline.NONE,
+            sink -> {
+              decoder.decode(early, sink);
+              sink.checkpoints().write("edition", "second");
+              decoder.decode(late, sink);
+            });
+
+        assertThat(connections.opened).isEqualTo(2);
+        assertThat(seen).containsExactly(BEFORE);
+        assertThat(copy.rows(ROWS)).hasSameSizeAs(AFTER).contains("5|after the note");
+      }
+    }
+  }
+
+  @OnEachServer
   void aRowThatAnotherWriterHasDeletedMeanwhileIsNotBroughtBack(Server server) {
     try (Copy copy = new Copy(server);
         Engine engine = started(copy, new Connections(copy))) {
       List<KafkaRecord> batch = mixedBatch();
       copy.apply(items.onPartition(1).delete(3));
 
-      Copy.apply(engine, Deadline.NONE, batch);
+      deliver(engine, batch);
 
       assertThat(copy.rows(ROWS)).containsExactly("1|new", "2|again", "5|new");
     }
@@ -180,7 +264,7 @@ class SecondConnectionTest {
       batch.addAll(
           List.of(items.tombstone(7), items.update(1, "last"), batch.get(2), batch.get(3)));
 
-      Copy.apply(engine, Deadline.NONE, batch);
+      deliver(engine, batch);
 
       assertThat(copy.rows(ROWS)).containsExactly("1|last", "2|again", "3|newer", "5|new");
     }
@@ -192,7 +276,7 @@ class SecondConnectionTest {
       Connections connections = new Connections(copy);
       connections.most = 1;
       try (Engine engine = started(copy, connections)) {
-        Copy.apply(engine, Deadline.NONE, mixedBatch());
+        deliver(engine, mixedBatch());
       }
       assertThat(copy.rows(ROWS)).isEqualTo(AFTER);
     }
@@ -208,7 +292,7 @@ class SecondConnectionTest {
               connections,
               "ALTER TABLE items ADD code integer",
               "CREATE UNIQUE INDEX items_code ON items (code)")) {
-        Copy.apply(engine, Deadline.NONE, mixedBatch());
+        deliver(engine, mixedBatch());
       }
       assertThat(connections.opened).isEqualTo(1);
       assertThat(copy.rows(ROWS)).isEqualTo(AFTER);
@@ -236,7 +320,7 @@ class SecondConnectionTest {
         batch.add(items.insert(id, "new"));
       }
 
-      Copy.apply(engine, Deadline.NONE, batch);
+      deliver(engine, batch);
 
       assertThat(copy.rows(ROWS)).hasSize(20);
       assertThat(copy.rows("SELECT n FROM tally")).containsExactly("20");

@@ -74,7 +74,7 @@ interface FileProgress {
 
     private void note() {
       hasCheckpoint = true;
-      sink.checkpoints().write(name, version + noted);
+      sink.checkpoints().writeProgress(name, version + noted);
     }
 
     /** Ends the run, and says whether it reached the end of the file. */
