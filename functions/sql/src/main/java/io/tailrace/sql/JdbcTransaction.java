@@ -150,7 +150,8 @@ public final class JdbcTransaction implements Transaction {
           new Timing(
               Duration.between(began, filled),
               Duration.between(filled, written),
-              Duration.between(written, Instant.now())));
+              Duration.between(written, Instant.now()),
+              session.roundTrip()));
     }
   }
 

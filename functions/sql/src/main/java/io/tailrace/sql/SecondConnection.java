@@ -31,12 +31,12 @@ final class SecondConnection {
    * @param filling from its first statement until it had all its changes
    * @param lag from then until its statements were done
    */
-  record Timing(Duration filling, Duration lag, Duration commit) {
-    /** A second connection at best halves the lag, and adds a commit and a round trip. */
+  record Timing(Duration filling, Duration lag, Duration commit, Duration roundTrip) {
+    /** A second connection at best halves the lag, and adds a commit and two round trips. */
     boolean lagsFar() {
       return !filling.isZero()
           && lag.compareTo(filling) > 0
-          && lag.compareTo(commit.multipliedBy(5)) > 0;
+          && lag.dividedBy(2).compareTo(commit.plus(roundTrip.multipliedBy(2))) > 0;
     }
   }
 

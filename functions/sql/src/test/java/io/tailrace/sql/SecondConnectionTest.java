@@ -328,15 +328,19 @@ class SecondConnectionTest {
   }
 
   @Test
-  void onlyALagThatOutlastsTheDecodingAndSeveralCommitsCounts() {
-    assertThat(timing(5, 9, 1).lagsFar()).isTrue();
-    assertThat(timing(5, 1, 0).lagsFar()).as("the decoding is slower").isFalse();
-    assertThat(timing(5, 9, 4).lagsFar()).as("commits are slow").isFalse();
-    assertThat(timing(0, 9, 1).lagsFar()).as("nothing was sent ahead").isFalse();
+  void onlyALagThatASecondConnectionWouldShortenCounts() {
+    assertThat(timing(5, 9, 2, 0).lagsFar()).isTrue();
+    assertThat(timing(5, 1, 0, 0).lagsFar()).as("the decoding is slower").isFalse();
+    assertThat(timing(5, 9, 5, 0).lagsFar()).as("commits are slow").isFalse();
+    assertThat(timing(5, 9, 3, 2).lagsFar()).as("the network is slow").isFalse();
+    assertThat(timing(0, 9, 1, 0).lagsFar()).as("nothing was sent ahead").isFalse();
   }
 
-  private static Timing timing(int filling, int lag, int commit) {
+  private static Timing timing(int filling, int lag, int commit, int roundTrip) {
     return new Timing(
-        Duration.ofMillis(filling), Duration.ofMillis(lag), Duration.ofMillis(commit));
+        Duration.ofMillis(filling),
+        Duration.ofMillis(lag),
+        Duration.ofMillis(commit),
+        Duration.ofMillis(roundTrip));
   }
 }
