@@ -49,7 +49,7 @@ final class JdbcTableStore implements TableStore {
   private final TableRelations relations;
 
   JdbcTableStore(Session session, TableLayout layout) {
-    this(session, layout, new Lanes(session, null));
+    this(session, layout, new Lanes(session));
   }
 
   JdbcTableStore(Session session, TableLayout layout, Lanes lanes) {

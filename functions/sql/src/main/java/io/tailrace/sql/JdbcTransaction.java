@@ -12,12 +12,9 @@ import io.tailrace.engine.Transaction.Sent;
 import io.tailrace.merge.Merger;
 import io.tailrace.merge.WriteConflict;
 import io.tailrace.schema.Edit;
-import io.tailrace.sql.SecondConnection.Timing;
 import io.tailrace.sql.WriteStrategy.BadRows;
 import io.tailrace.sql.dialect.Sender.Receipt;
 import io.tailrace.sql.dialect.Sql;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -27,26 +24,21 @@ public final class JdbcTransaction implements Transaction {
   private final Session session;
   private final StrategySelector strategies;
   private final WriteStrategy strategy;
-  private final SecondConnection second;
   private final Lanes lanes;
   private final WrittenTables tables;
   private final Report report = new Report();
   private @Nullable BadRowBisector bisector;
   private int editsSent;
-  private final Instant began = Instant.now();
-  private Instant filled = began;
   private Receipt lastSent;
   private boolean metBadRows;
   private boolean repairs;
 
   JdbcTransaction(Session session, SecondConnection second, StrategySelector strategies) {
     this.session = session;
-    this.second = second;
     this.strategies = strategies;
     strategy = strategies.next();
     lastSent = session.sql().receipt();
-    boolean shares = strategy.equals(WriteStrategy.CHEAPEST) && second.isWanted();
-    lanes = new Lanes(session, shares ? second : null);
+    lanes = new Lanes(session, second, strategy.equals(WriteStrategy.CHEAPEST));
     tables = new WrittenTables(session, lanes, strategy.lockMode());
     session.statements().allowBulkLoader(strategy.badRows() == BadRows.UNEXPECTED);
   }
@@ -91,7 +83,9 @@ public final class JdbcTransaction implements Transaction {
 
   @Override
   public List<DeadLetter> write(List<TableEdit> all) {
-    filled = editsSent > 0 ? Instant.now() : began;
+    if (editsSent > 0) {
+      lanes.filled();
+    }
     return learning(
         () -> {
           beginIfFirst(all);
@@ -133,26 +127,11 @@ public final class JdbcTransaction implements Transaction {
           Runnable check = session.catalog().write(notes);
           boolean metOtherWriters = tables.replaceStates();
           check.run();
-          Instant written = Instant.now();
-          session.commit();
-          timed(written);
+          lanes.commitFirst();
           tables.committed(report);
           strategies.committed(metOtherWriters, metBadRows);
           return report;
         });
-  }
-
-  private void timed(Instant written) {
-    if (lanes.hasShared()) {
-      second.committedShared();
-    } else {
-      second.committedAlone(
-          new Timing(
-              Duration.between(began, filled),
-              Duration.between(filled, written),
-              Duration.between(written, Instant.now()),
-              session.roundTrip()));
-    }
   }
 
   @Override

@@ -3,8 +3,10 @@ package io.tailrace.sql;
 import io.tailrace.engine.DestinationException;
 import io.tailrace.engine.DestinationException.Fault;
 import io.tailrace.schema.Key;
+import io.tailrace.sql.SecondConnection.Timing;
 import io.tailrace.sql.dialect.Statements;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -30,7 +32,8 @@ final class Lanes {
   private static final int COST_OF_CHANGE = 2;
 
   private final Session first;
-  private @Nullable SecondConnection offered;
+  private final @Nullable SecondConnection spare;
+  private boolean mayShare;
 
   /** For each table that may be shared, the connection that has written each key. */
   private final Map<Long, Map<Key, Session>> writers = new HashMap<>();
@@ -41,15 +44,24 @@ final class Lanes {
   /** How much more work the first connection has been given than the second. */
   private long lead;
 
-  /** Without an offer, all rows go to the first connection. */
-  Lanes(Session first, @Nullable SecondConnection offered) {
+  private final long beganNanos = System.nanoTime();
+  private long filledNanos = beganNanos;
+
+  /** Gives all rows to one connection. */
+  Lanes(Session only) {
+    first = only;
+    spare = null;
+  }
+
+  Lanes(Session first, SecondConnection spare, boolean mayShare) {
     this.first = first;
-    this.offered = offered;
+    this.spare = spare;
+    this.mayShare = mayShare && spare.isWanted();
   }
 
   /** Lets the second connection write to a table, if its rows do not depend on each other. */
   void share(long table, BooleanSupplier hasIndependentRows) {
-    if (offered != null && hasIndependentRows.getAsBoolean()) {
+    if (mayShare && hasIndependentRows.getAsBoolean()) {
       writers.put(table, new HashMap<>());
     }
   }
@@ -57,13 +69,10 @@ final class Lanes {
   /** Deals rows whose keys should have none yet, to the connection that has less to do. */
   <T> Map<Statements, List<T>> dealNew(long table, List<T> rows, Function<T, Key> key) {
     Session lane = first;
-    if (offered != null
-        && offered.isWantedFor(rows.size())
-        && lead > 0
-        && writers.containsKey(table)) {
+    if (mayShare && spare().isWantedFor(rows.size()) && lead > 0 && writers.containsKey(table)) {
       // The first connection need not wait while these rows are encoded.
       first.statements().sendAhead();
-      second = second != null ? second : offered.open().orElse(null);
+      second = second != null ? second : spare().open().orElse(null);
       if (second != null) {
         shared.add(table);
         lane = second;
@@ -105,7 +114,7 @@ final class Lanes {
     if (second != null) {
       throw startOver();
     }
-    offered = null;
+    mayShare = false;
   }
 
   void sendAhead() {
@@ -145,12 +154,34 @@ final class Lanes {
     shared.forEach(table -> Objects.requireNonNull(tables.get(table)).committedInPart());
   }
 
-  boolean hasShared() {
-    return !shared.isEmpty();
+  /** Notes that a batch that was sent in pieces now has all its changes. */
+  void filled() {
+    filledNanos = System.nanoTime();
+  }
+
+  /** Ends the try, whose times tell whether the next ones should be shared. */
+  void commitFirst() throws SQLException {
+    long writtenNanos = System.nanoTime();
+    first.commit();
+    if (shared.isEmpty()) {
+      spare()
+          .committedAlone(
+              new Timing(
+                  Duration.ofNanos(filledNanos - beganNanos),
+                  Duration.ofNanos(writtenNanos - filledNanos),
+                  Duration.ofNanos(System.nanoTime() - writtenNanos),
+                  first.sql().roundTrip()));
+    } else {
+      spare().committedShared();
+    }
+  }
+
+  private SecondConnection spare() {
+    return Objects.requireNonNull(spare);
   }
 
   private DestinationException startOver() {
-    Objects.requireNonNull(offered).failed();
+    spare().failed();
     return new DestinationException(Fault.CONFLICT, "the batch needs one connection to itself");
   }
 }

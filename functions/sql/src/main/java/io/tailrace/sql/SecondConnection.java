@@ -20,9 +20,11 @@ final class SecondConnection {
    * @param fewestRows how many new rows it must be given at once
    * @param worthIt whether a batch that had one connection would have gained by a second
    * @param firstPause for how many batches it is left alone after a failure. The pause doubles.
+   * @param longestUse for one batch. A full pool makes it wait until the first connection is done,
+   *     which would be never.
    */
-  record Limits(int fewestRows, Predicate<Timing> worthIt, int firstPause) {
-    static final Limits USUAL = new Limits(250, Timing::lagsFar, 10);
+  record Limits(int fewestRows, Predicate<Timing> worthIt, int firstPause, Duration longestUse) {
+    static final Limits USUAL = new Limits(250, Timing::lagsFar, 10, Duration.ofSeconds(10));
   }
 
   /**
@@ -50,9 +52,6 @@ final class SecondConnection {
 
   /** It may wait for a lock of the first connection, which the server cannot see as a deadlock. */
   private static final Duration LONGEST_LOCK_WAIT = Duration.ofSeconds(1);
-
-  /** A full pool makes it wait until the first connection is done, which would be never. */
-  private static final Duration LONGEST_USE = Duration.ofSeconds(10);
 
   private final Connector connector;
   private final Supplier<Deadline> deadline;
@@ -83,7 +82,7 @@ final class SecondConnection {
   /** The connection, if the server grants it. It may be a new one, so a try asks only once. */
   Optional<Session> open() {
     Duration left = deadline.get().remaining();
-    endOfUse = Deadline.after(left.compareTo(LONGEST_USE) < 0 ? left : LONGEST_USE);
+    endOfUse = Deadline.after(left.compareTo(limits.longestUse()) < 0 ? left : limits.longestUse());
     try {
       if (session == null || !session.isUsable()) {
         close();

@@ -38,7 +38,6 @@ final class Session {
   private final SocketWatch watch;
   private final Rebuilds rebuilds;
   private long lockWaitSeconds;
-  private long shortestCommitNanos = Long.MAX_VALUE;
   private long lastUsedMillis = System.currentTimeMillis();
 
   Session(Connector connector, Supplier<Deadline> deadline) throws SQLException {
@@ -136,17 +135,8 @@ final class Session {
 
   void commit() throws SQLException {
     statements().flush();
-    if (sql.isInTransaction()) {
-      long start = System.nanoTime();
-      sql.commit();
-      shortestCommitNanos = Math.min(shortestCommitNanos, System.nanoTime() - start);
-    }
+    sql.commit();
     lastUsedMillis = System.currentTimeMillis();
-  }
-
-  /** Known from the commit of its settings, which has nothing to write. */
-  Duration roundTrip() {
-    return Duration.ofNanos(shortestCommitNanos);
   }
 
   void rollback() throws SQLException {

@@ -16,6 +16,7 @@ import io.tailrace.sql.connect.Connector;
 import io.tailrace.testing.KafkaRecord;
 import io.tailrace.testing.OnEachServer;
 import io.tailrace.testing.Server;
+import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
@@ -31,7 +32,8 @@ import org.junit.jupiter.api.Test;
 
 /** Batches that two connections write, and what is left when either of them fails. */
 class SecondConnectionTest {
-  static final SecondConnection.Limits ALWAYS = new SecondConnection.Limits(1, timing -> true, 0);
+  static final SecondConnection.Limits ALWAYS =
+      new SecondConnection.Limits(1, timing -> true, 0, Duration.ofSeconds(10));
 
   private static final BatchLimits PIECES_OF_FOUR =
       new BatchLimits(1 << 20, 4, 4, Duration.ofMinutes(1));
@@ -45,6 +47,8 @@ class SecondConnectionTest {
   /** Opens real connections, and lets a test refuse the second or act at the first one's commit. */
   private static final class Connections implements Connector {
     private final String url;
+    private String secondUrl;
+    private SecondConnection.Limits limits = ALWAYS;
     private Connection first;
     private int opened;
     private int most = Integer.MAX_VALUE;
@@ -52,6 +56,7 @@ class SecondConnectionTest {
 
     Connections(Copy copy) {
       url = copy.database.url();
+      secondUrl = url;
     }
 
     @Override
@@ -64,9 +69,9 @@ class SecondConnectionTest {
       if (opened == most) {
         throw new SQLException("too many connections", "53300");
       }
-      Connection real = Connector.of(url).open(tuning);
       opened++;
       boolean isFirst = first == null || first.isClosed();
+      Connection real = Connector.of(isFirst ? url : secondUrl).open(tuning);
       first = isFirst ? real : first;
       return (Connection)
           Proxy.newProxyInstance(
@@ -91,7 +96,10 @@ class SecondConnectionTest {
     copy.database.execute(changesToTable);
     Engine engine =
         new Engine(
-            new JdbcDestination(connections, ALWAYS), Rules.NONE, Secrecy.NONE, PIECES_OF_FOUR);
+            new JdbcDestination(connections, connections.limits),
+            Rules.NONE,
+            Secrecy.NONE,
+            PIECES_OF_FOUR);
     // A batch is sent in pieces only once the engine has met each kind of change.
     deliver(engine, List.of(items.insert(2, "old"), items.insert(0, "old")));
     deliver(engine, List.of(items.update(0, "new"), items.delete(0)));
@@ -278,6 +286,23 @@ class SecondConnectionTest {
       try (Engine engine = started(copy, connections)) {
         deliver(engine, mixedBatch());
       }
+      assertThat(copy.rows(ROWS)).isEqualTo(AFTER);
+    }
+  }
+
+  /** A full pool lets a client log in, and holds its statements until a connection is free. */
+  @OnEachServer
+  void aSecondConnectionThatIsNeverAnsweredIsGivenUp(Server server) throws IOException {
+    try (Copy copy = new Copy(server);
+        SilentProxy pool = new SilentProxy(copy.database.url())) {
+      pool.goSilentAt("INSERT");
+      Connections connections = new Connections(copy);
+      connections.secondUrl = pool.url();
+      connections.limits = new SecondConnection.Limits(1, timing -> true, 0, Duration.ofSeconds(1));
+      try (Engine engine = started(copy, connections)) {
+        assertThat(deliver(engine, mixedBatch()).records(Outcome.APPLIED)).isEqualTo(8);
+      }
+      assertThat(connections.opened).isEqualTo(2);
       assertThat(copy.rows(ROWS)).isEqualTo(AFTER);
     }
   }

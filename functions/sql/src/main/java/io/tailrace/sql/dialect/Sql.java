@@ -5,6 +5,7 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -28,6 +29,7 @@ public final class Sql {
   private final LongSupplier millisLeft;
   private final Sender sender = new Sender();
   private boolean used;
+  private long shortestCommitNanos = Long.MAX_VALUE;
   private long waits;
   private UnaryOperator<String> spelling = UnaryOperator.identity();
 
@@ -83,9 +85,17 @@ public final class Sql {
   /** Costs no round trip when nothing has been sent since the last transaction ended. */
   public void commit() throws SQLException {
     if (used) {
-      connection().commit();
+      Connection idle = connection();
+      long start = System.nanoTime();
+      idle.commit();
+      shortestCommitNanos = Math.min(shortestCommitNanos, System.nanoTime() - start);
       used = false;
     }
+  }
+
+  /** Known from the commit of the session's settings, which has nothing to write. */
+  public Duration roundTrip() {
+    return Duration.ofNanos(shortestCommitNanos);
   }
 
   public boolean isInTransaction() {
