@@ -58,10 +58,12 @@ final class BatchWriter {
   /**
    * Sends a batch's next edits, in a transaction that {@link #commit} continues or drops. A failure
    * is passed over here, since it shows again when the whole batch is written.
+   *
+   * @return whether more may follow
    */
-  Sent pipeline(List<TableEdit> edits, boolean needsOneCommit, Deadline deadline) {
+  boolean pipeline(List<TableEdit> edits, boolean needsOneCommit, Deadline deadline) {
     if (!destination.favoursPipelining()) {
-      return Sent.NOT_AT_ALL;
+      return false;
     }
     try {
       if (pipelined == null) {
@@ -73,10 +75,10 @@ final class BatchWriter {
       }
       Sent sent = pipelined.pipeline(edits);
       lastPieceRead = sent == Sent.AFTER_READING;
-      return sent;
+      return sent != Sent.NOT_AT_ALL;
     } catch (DestinationException e) {
       abandon();
-      return Sent.NOT_AT_ALL;
+      return false;
     }
   }
 
@@ -144,7 +146,7 @@ final class BatchWriter {
     defineMarkedTables(gaps, report);
     PreparedBatch prepared = new BatchPreparer(tables, report).prepare(batch);
     transaction = transaction != null ? transaction : destination.transaction();
-    if (batch.needsOneCommit() || !gaps.isEmpty()) {
+    if (batch.needsOneCommit() || !setOff.isEmpty()) {
       transaction.commitAsOne();
     }
 

@@ -1,7 +1,6 @@
 package io.tailrace.engine;
 
 import io.tailrace.concurrent.Threads;
-import io.tailrace.engine.Transaction.Sent;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -28,8 +27,8 @@ final class Pipeline {
   private final Report report;
   private Batch batch;
 
-  /** The last piece of this batch, or the commit of the one before. */
-  private CompletableFuture<Sent> writing = CompletableFuture.completedFuture(Sent.WITHOUT_WAITING);
+  /** The last piece of this batch, or the commit of the one before. True if pieces may follow. */
+  private CompletableFuture<Boolean> writing = CompletableFuture.completedFuture(true);
 
   private int editsSent;
   private int editsInLastPiece;
@@ -55,16 +54,16 @@ final class Pipeline {
     if (batch.bytes() < limits.batchBytes() && !lacksTable()) {
       return;
     }
-    while (awaitWriter() == Sent.WITHOUT_WAITING && batch.mapper().size() > editsSent) {
+    while (awaitWriter() && !writer.isReading() && batch.mapper().size() > editsSent) {
       sendPiece();
     }
-    lastWasPipelined = awaitWriter() != Sent.NOT_AT_ALL;
+    lastWasPipelined = awaitWriter();
     isFirstBatch = false;
     Batch full = take();
     inBackground(
         () -> {
           writer.commit(full, deadline, report);
-          return Sent.WITHOUT_WAITING;
+          return true;
         });
   }
 
@@ -81,8 +80,7 @@ final class Pipeline {
     int waiting = batch.mapper().size() - editsSent;
     // Rows that pile up drop out of the cache and burden the collector, so decoding waits.
     boolean due = lastWasPipelined && waiting >= limits.mostEditsInPiece();
-    if ((due || (isWorthSending(waiting) && isWanted(waiting)))
-        && awaitWriter() != Sent.NOT_AT_ALL) {
+    if ((due || (isWorthSending(waiting) && isWanted(waiting))) && awaitWriter()) {
       sendPiece();
     }
   }
@@ -109,9 +107,8 @@ final class Pipeline {
     editsSent += editsInLastPiece;
     bytesSent = batch.bytes();
     boolean oneCommit = batch.needsOneCommit();
-    Supplier<Sent> work =
-        () ->
-            piece.map(edits -> writer.pipeline(edits, oneCommit, deadline)).orElse(Sent.NOT_AT_ALL);
+    Supplier<Boolean> work =
+        () -> piece.isPresent() && writer.pipeline(piece.get(), oneCommit, deadline);
     if (writer.isReading()) {
       inBackground(work);
     } else {
@@ -119,7 +116,7 @@ final class Pipeline {
     }
   }
 
-  private void inBackground(Supplier<Sent> work) {
+  private void inBackground(Supplier<Boolean> work) {
     writing = CompletableFuture.supplyAsync(work, WRITERS);
   }
 
@@ -155,13 +152,13 @@ final class Pipeline {
     batch = writer.newBatch();
     editsSent = 0;
     bytesSent = 0;
-    writing = CompletableFuture.completedFuture(Sent.WITHOUT_WAITING);
+    writing = CompletableFuture.completedFuture(true);
     return taken;
   }
 
-  private Sent awaitWriter() {
-    Sent last = Threads.await(writing);
+  private boolean awaitWriter() {
+    boolean takesPieces = Threads.await(writing);
     batch.mapper().catchUp();
-    return last;
+    return takesPieces;
   }
 }
