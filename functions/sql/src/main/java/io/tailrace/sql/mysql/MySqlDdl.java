@@ -3,14 +3,12 @@ package io.tailrace.sql.mysql;
 import static io.tailrace.sql.mysql.MySqlServer.quote;
 
 import io.tailrace.model.ColumnType;
-import io.tailrace.model.ColumnType.Kind;
 import io.tailrace.model.OwnColumn;
 import io.tailrace.model.ValueText;
 import io.tailrace.schema.SchemaPlan;
 import io.tailrace.schema.Table;
 import io.tailrace.schema.TableColumn;
 import io.tailrace.schema.TableDescription;
-import io.tailrace.sql.catalog.TableIndexes;
 import io.tailrace.sql.dialect.Ddl;
 import io.tailrace.sql.dialect.Sql;
 import java.nio.charset.StandardCharsets;
@@ -21,10 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Predicate;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** MySQL's catalog and DDL. */
 record MySqlDdl(Sql sql, MySqlTypes types) implements Ddl {
@@ -35,19 +30,6 @@ record MySqlDdl(Sql sql, MySqlTypes types) implements Ddl {
 
   /** Up to here, the server copies a table in about a second. */
   private static final int MOST_ROWS_TO_AWAIT = 50_000;
-
-  private static final String SPARE_COLUMN = OwnColumn.PREFIX + "widening";
-  private static final Set<Kind> SPELLED_OUT = Set.of(Kind.TEXT, Kind.BYTES, Kind.INTERVAL);
-  private static final Pattern INDEX =
-      Pattern.compile("(?:PRIMARY |UNIQUE )?KEY (?<name>(?:`[^`]*`)*) ?(?<body>\\(.*)");
-
-  /** A constraint of its own, or in MariaDB the end of a column's definition. */
-  private static final Pattern CHECK =
-      Pattern.compile(
-          "(?:CONSTRAINT )?(?<name>(?:`[^`]*`)++)(?:[^']|'[^']*+')*? (?<body>CHECK \\(.*)");
-
-  /** Long text is indexed by its start. This is longer than any number, time or bit string. */
-  private static final String INDEXED_LENGTH = "(100)";
 
   private static final String COLUMNS =
       """
@@ -109,7 +91,7 @@ record MySqlDdl(Sql sql, MySqlTypes types) implements Ddl {
     boolean creates = !plan.before().exists();
     List<String> statements = new ArrayList<>();
     List<String> parts = new ArrayList<>();
-    dropSpareColumns(table, statements);
+    MySqlColumnSwap.dropLeftovers(table).ifPresent(statements::add);
     for (TableColumn column : plan.added()) {
       parts.add((creates ? "" : "ADD COLUMN ") + definition(table, column));
     }
@@ -151,32 +133,21 @@ record MySqlDdl(Sql sql, MySqlTypes types) implements Ddl {
     return "ALTER TABLE " + quote(table) + " " + String.join(", ", parts);
   }
 
-  private static void dropSpareColumns(Table table, List<String> statements) {
-    List<String> drops =
-        table.columns().stream()
-            .filter(column -> column.name().startsWith(SPARE_COLUMN) && column.stored() != null)
-            .map(column -> "DROP COLUMN " + quote(column.name()))
-            .toList();
-    if (!drops.isEmpty()) {
-      statements.add(alter(table.name(), drops));
-    }
-  }
-
   /** Adds whole statements, and parts of the ALTER TABLE that follows them. */
   private void widen(SchemaPlan plan, List<String> statements, List<String> parts)
       throws SQLException {
     Table table = plan.after();
-    Map<TableColumn, String> respelled = new LinkedHashMap<>();
+    MySqlColumnSwap swap = new MySqlColumnSwap(types);
     for (SchemaPlan.Widened change : plan.widened()) {
-      Optional<String> text = asText(change);
+      Optional<String> text = MySqlColumnSwap.respelled(change);
       if (text.isPresent()) {
-        respelled.put(change.to(), text.get());
+        swap.add(change.to(), text.get(), definition(table, change.to()));
       } else if (types.mustAlter(change.from(), change.to().type())) {
         parts.add(modify(table, change.to(), types.ddl(change.to().type())));
       }
     }
-    if (!respelled.isEmpty()) {
-      statements.addAll(rewrite(table, respelled));
+    if (!swap.isEmpty()) {
+      statements.addAll(swap.statements(table.name(), declarations(table)));
     }
   }
 
@@ -190,7 +161,7 @@ record MySqlDdl(Sql sql, MySqlTypes types) implements Ddl {
     Table table = plan.after();
     List<String> statements = new ArrayList<>();
     List<String> parts = new ArrayList<>();
-    dropSpareColumns(table, statements);
+    MySqlColumnSwap.dropLeftovers(table).ifPresent(statements::add);
     widen(plan, statements, parts);
     if (!parts.isEmpty()) {
       statements.add(alter(table.name(), parts));
@@ -273,96 +244,6 @@ record MySqlDdl(Sql sql, MySqlTypes types) implements Ddl {
         .lines()
         .map(line -> line.strip().replaceFirst(",$", ""))
         .toList();
-  }
-
-  /** The text of a stored value, for the types whose own conversion gives something else. */
-  private static Optional<String> asText(SchemaPlan.Widened change) {
-    String column = quote(change.from().name());
-    ColumnType from = change.from().type();
-    if (MySqlValues.isBitColumn(from)) {
-      return Optional.of(MySqlValues.selection(column, from));
-    } else if (!SPELLED_OUT.contains(change.to().type().kind())) {
-      return Optional.empty();
-    } else if (from.kind() == Kind.BOOLEAN) {
-      return Optional.of("ELT(%s + 1, 'false', 'true')".formatted(column));
-    } else if (change.from().maker() == TableColumn.Maker.USER) {
-      return Optional.empty();
-    }
-    String text = "CAST(%s AS CHAR)".formatted(column);
-    String unpadded = "TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM %s))".formatted(text);
-    if (from.kind() == Kind.INSTANT) {
-      return Optional.of("CONCAT(%s, '+00')".formatted(from.precision() > 0 ? unpadded : text));
-    }
-    boolean padded =
-        from.equals(ColumnType.DECIMAL)
-            || ((from.kind() == Kind.TIME || from.kind() == Kind.DATETIME) && from.precision() > 0);
-    return padded ? Optional.of(unpadded) : Optional.empty();
-  }
-
-  /** Generated columns keep up with concurrent writers until they take the old ones' places. */
-  private List<String> rewrite(Table table, Map<TableColumn, String> values) throws SQLException {
-    List<String> adding = new ArrayList<>();
-    List<String> swapping = new ArrayList<>();
-    values.forEach(
-        (column, value) -> {
-          String name = quote(column.name());
-          String spare = SPARE_COLUMN + adding.size();
-          adding.add(
-              "ADD COLUMN %s longtext AS (%s) STORED AFTER %s".formatted(spare, value, name));
-          swapping.add("DROP COLUMN " + name);
-          swapping.add("CHANGE " + spare + " " + definition(table, column));
-        });
-    swapping.addAll(restatedIndexes(table, values.keySet()));
-    swapping.addAll(restatedChecks(table, values.keySet()));
-    return List.of(alter(table.name(), adding), alter(table.name(), swapping));
-  }
-
-  /**
-   * The server takes a dropped column out of each index, even out of the primary key. The rules'
-   * indexes are left to their builder.
-   */
-  private List<String> restatedIndexes(Table table, Set<TableColumn> swapped) throws SQLException {
-    List<String> parts = new ArrayList<>();
-    for (String declaration : declarations(table)) {
-      Matcher index = INDEX.matcher(declaration);
-      if (!index.matches() || index.group("name").startsWith("`" + TableIndexes.PREFIX)) {
-        continue;
-      }
-      String body = index.group("body");
-      if (swapped.stream()
-          .noneMatch(column -> index.group("body").contains(quote(column.name())))) {
-        continue;
-      }
-      for (TableColumn column : swapped) {
-        if (types.ddl(column.type()).startsWith("long")) {
-          body = body.replace(quote(column.name()), quote(column.name()) + INDEXED_LENGTH);
-        }
-      }
-      String name = index.group("name");
-      parts.add(name.isEmpty() ? "DROP PRIMARY KEY" : "DROP INDEX " + name);
-      parts.add("ADD " + declaration.substring(0, index.start("body")) + body);
-    }
-    return parts;
-  }
-
-  /** The server drops a check with its only column, and refuses to drop one of its several. */
-  private List<String> restatedChecks(Table table, Set<TableColumn> swapped) throws SQLException {
-    List<String> names = swapped.stream().map(column -> quote(column.name())).toList();
-    List<String> parts = new ArrayList<>();
-    for (String declaration : declarations(table)) {
-      Matcher check = CHECK.matcher(declaration);
-      if (!check.matches()) {
-        continue;
-      }
-      boolean onColumn = !declaration.startsWith("CONSTRAINT");
-      if (onColumn && names.contains(check.group("name"))) {
-        parts.add("ADD " + check.group("body"));
-      } else if (!onColumn && names.stream().anyMatch(check.group("body")::contains)) {
-        parts.add("DROP CONSTRAINT " + check.group("name"));
-        parts.add("ADD " + declaration);
-      }
-    }
-    return parts;
   }
 
   /** One statement, since each commits by itself. */
