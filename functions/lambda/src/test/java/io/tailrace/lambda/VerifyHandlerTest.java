@@ -206,6 +206,76 @@ class VerifyHandlerTest {
     }
   }
 
+  /**
+   * A copy of more rows than a slice of a 20-second run, whose source has since filled a new
+   * column.
+   */
+  private static void loadAndAddColumn(TestDatabase source, TestDatabase copy)
+      throws InterruptedException {
+    source.execute(
+        "CREATE TABLE numbered (id int PRIMARY KEY, n int, note text)",
+        IntStream.range(0, 25_000)
+            .mapToObj(i -> "(%d, %<d, 'old')".formatted(i))
+            .collect(Collectors.joining(",", "INSERT INTO numbered VALUES ", "")));
+    load(source, copy, 1);
+    source.execute("ALTER TABLE numbered ADD late int", "UPDATE numbered SET late = id + 1");
+  }
+
+  private void assertRepairs(TestDatabase source, TestDatabase copy, int rows) throws IOException {
+    try (VerifyHandler handler = handler(source, copy, 1_000_000)) {
+      Summary summary = handler.run(Deadline.after(Duration.ofSeconds(20)));
+      assertThat(summary.failures()).isEmpty();
+      assertThat(summary.rowsRepaired()).isEqualTo(rows);
+    }
+    String all = "SELECT id, n, note, late FROM numbered ORDER BY id";
+    assertThat(copy.rows(all)).isEqualTo(source.rows(all));
+  }
+
+  @OnEachServer
+  void mendsEveryOtherDifferenceWhileItFillsANewColumn(Server server) throws Exception {
+    try (TestDatabase source = Server.POSTGRES.newDatabase();
+        TestDatabase copy = server.newDatabase()) {
+      loadAndAddColumn(source, copy);
+      copy.execute(
+          "DELETE FROM numbered WHERE id BETWEEN 21000 AND 21009",
+          "UPDATE numbered SET n = NULL WHERE id = 22000");
+      source.execute(
+          "UPDATE numbered SET note = NULL WHERE id = 23500",
+          "DELETE FROM numbered WHERE id BETWEEN 23600 AND 23609 OR id > 24990");
+
+      assertRepairs(source, copy, 25_000);
+    }
+  }
+
+  @Test
+  void writesOnlyTheNewColumnOnceMostRowsHaveLackedIt() throws Exception {
+    try (TestDatabase source = Server.POSTGRES.newDatabase();
+        TestDatabase copy = Server.POSTGRES.newDatabase()) {
+      loadAndAddColumn(source, copy);
+      copy.execute(
+          "CREATE TABLE written (id int)",
+          "CREATE FUNCTION noted() RETURNS trigger LANGUAGE plpgsql SET search_path FROM CURRENT"
+              + " AS 'BEGIN INSERT INTO written VALUES (NEW.id); RETURN NULL; END'",
+          "CREATE TRIGGER noted AFTER UPDATE OF note ON numbered FOR EACH ROW"
+              + " EXECUTE FUNCTION noted()");
+
+      assertRepairs(source, copy, 25_000);
+
+      assertThat(copy.rows("SELECT id FROM written")).hasSizeBetween(1, 20_000);
+    }
+  }
+
+  @OnEachServer
+  void writesWholeRowsToATableThatRefusesPartOfOne(Server server) throws Exception {
+    try (TestDatabase source = Server.POSTGRES.newDatabase();
+        TestDatabase copy = server.newDatabase()) {
+      loadAndAddColumn(source, copy);
+      copy.execute("ALTER TABLE numbered ADD CHECK (note IS NOT NULL)");
+
+      assertRepairs(source, copy, 25_000);
+    }
+  }
+
   @Test
   void aLargeTableWithAWidenedColumnDoesNotHoldUpTheOthers() throws Exception {
     try (TestDatabase source = Server.POSTGRES.newDatabase();

@@ -30,8 +30,12 @@ final class Findings {
   }
 
   void counted(TableDiff diff) {
-    sourceRows += diff.sourceRows();
-    copyRows += diff.copyRows();
+    counted(diff.sourceRows(), diff.copyRows());
+  }
+
+  void counted(long inSource, long inCopy) {
+    sourceRows += inSource;
+    copyRows += inCopy;
   }
 
   void otherRows(long rows) {

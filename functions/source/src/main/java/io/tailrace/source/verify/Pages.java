@@ -8,9 +8,9 @@ import java.util.function.ToIntFunction;
 
 /** Cuts a run of items into pages of bounded size. */
 final class Pages<T> {
-  private static final int MOST_ROWS = 2000;
+  static final int MOST_ROWS = 2000;
   private static final int MOST_KEYLESS_ROWS = 200_000;
-  private static final long MOST_BYTES = 8 << 20;
+  static final long MOST_BYTES = 8 << 20;
 
   private final int mostItems;
   private final ToIntFunction<T> size;

@@ -1,6 +1,7 @@
 package io.tailrace.source.verify;
 
 import io.tailrace.engine.Repairs;
+import io.tailrace.engine.Repairs.Fresh;
 import io.tailrace.model.Change;
 import io.tailrace.model.Change.Operation;
 import io.tailrace.model.OwnColumn;
@@ -57,13 +58,11 @@ final class Repairer {
       pair.sides().pace().await();
       Map<Long, Long> written = new HashMap<>();
       inPieces(left, piece -> repairs.write(target(), () -> freshChanges(piece, written)));
-      List<Flaw> wrong = readBack(left, written);
-      findings.repaired(left.size() - wrong.size());
-      left = wrong;
+      left = readBack(left, written);
     }
   }
 
-  private List<Routed> freshChanges(List<Flaw> flaws, Map<Long, Long> written) {
+  private Fresh freshChanges(List<Flaw> flaws, Map<Long, Long> written) {
     Map<Long, List<Sighting>> fresh = pair.findInSource(flaws.stream().map(Flaw::trace).toList());
     List<Routed> changes = new ArrayList<>();
     for (Flaw flaw : flaws) {
@@ -73,17 +72,16 @@ final class Repairer {
       }
       written.put(flaw.trace().id(), rows.isEmpty() ? 0 : rows.get(0).trace().source());
       if (!rows.isEmpty()) {
-        changes.add(upsert(rows.get(0)));
+        changes.add(upsert(rows.get(0), Operation.SNAPSHOT));
       } else if (flaw.stored() != null) {
-        Row row = ComparedColumn.conform(flaw.stored(), pair.columns(), pair.schema());
-        Change delete = new Change.Delete(Feed.ORIGIN, target().source(), Position.NONE, row, null);
-        changes.add(new Routed(target(), delete, delete));
+        changes.add(delete(flaw.stored()));
       }
     }
-    return changes;
+    return new Fresh(changes);
   }
 
-  private List<Flaw> readBack(List<Flaw> flaws, Map<Long, Long> written) {
+  /** Counts the keys that hold the digest that was written to them, and returns the others. */
+  List<Flaw> readBack(List<Flaw> flaws, Map<Long, Long> written) {
     Map<Long, List<Sighting>> copy = pair.findInCopy(flaws.stream().map(Flaw::trace).toList());
     List<Flaw> wrong = new ArrayList<>();
     for (Flaw flaw : flaws) {
@@ -93,6 +91,7 @@ final class Repairer {
         wrong.add(new Flaw(flaw.trace(), rows.isEmpty() ? null : rows.get(0).row()));
       }
     }
+    findings.repaired(flaws.size() - wrong.size());
     return wrong;
   }
 
@@ -121,7 +120,11 @@ final class Repairer {
     take(
         missing,
         pair::scanSource,
-        rows -> repairs.write(target(), () -> rows.stream().map(this::upsert).toList()));
+        rows ->
+            repairs.write(
+                target(),
+                () ->
+                    new Fresh(rows.stream().map(row -> upsert(row, Operation.SNAPSHOT)).toList())));
   }
 
   private void take(
@@ -163,16 +166,25 @@ final class Repairer {
     }
   }
 
-  private Routed upsert(Sighting row) {
+  Routed upsert(Sighting row, Operation operation) {
     Target target = Objects.requireNonNull(row.feed()).target();
-    Row conformed = ComparedColumn.conform(row.row(), pair.columns(), pair.schema());
     Change change =
         new Change.Upsert(
-            Feed.ORIGIN, target.source(), Position.NONE, Operation.SNAPSHOT, conformed, null);
+            Feed.ORIGIN, target.source(), Position.NONE, operation, conform(row.row()), null);
     return new Routed(target, change, change);
   }
 
-  private Target target() {
+  Routed delete(Row stored) {
+    Change change =
+        new Change.Delete(Feed.ORIGIN, target().source(), Position.NONE, conform(stored), null);
+    return new Routed(target(), change, change);
+  }
+
+  private Row conform(Row row) {
+    return ComparedColumn.conform(row, pair.columns(), pair.schema());
+  }
+
+  Target target() {
     return pair.feeds().get(0).target();
   }
 }

@@ -211,6 +211,7 @@ final class TableTurn {
   private Pass walk(Pass from, Findings findings) throws InterruptedException {
     boolean mends = from.stage().mends();
     Pass pass = from;
+    boolean mostDiffered = false;
     while (true) {
       sides.pace().await();
       if (mends) {
@@ -219,17 +220,30 @@ final class TableTurn {
       TablePair pair = new TablePair(sides, job);
       TableWalk walk = new TableWalk(pair);
       onePiece = !walk.isPossible();
-      TableWalk.Slice slice = walk.read(pass.place(), rowsInSlice());
-      TableCheck.run(
-          new TableCheck(pair, findings, slice.diff(), mends ? new Repairer(pair, findings) : null),
-          from.stage() == Stage.FILL_KEY ? Duration.ZERO : limits.settle());
-      TableWalk.Place next = slice.next();
+      int rows = rowsInSlice();
+      long foundBefore = findings.found();
+      TableWalk.Place next =
+          mostDiffered && RepairSweep.suits(walk, pass.place())
+              ? new RepairSweep(walk, findings).mend(pass.place(), rows)
+              : check(walk, pass, rows, findings);
+      mostDiffered = 2 * (findings.found() - foundBefore) > rows;
       pass = pass.at(next == null ? pass.place() : next, findings.isClean());
       if (next == null || (!mends && findings.found() > 0)) {
         return pass;
       }
       save(note.during(pass));
     }
+  }
+
+  /** Compares the slice that is next in a pass, and mends it if that is the pass's job. */
+  private TableWalk.@Nullable Place check(TableWalk walk, Pass pass, int rows, Findings findings)
+      throws InterruptedException {
+    TableWalk.Slice slice = walk.read(pass.place(), rows);
+    Repairer repairer = pass.stage().mends() ? new Repairer(walk.pair(), findings) : null;
+    TableCheck.run(
+        new TableCheck(walk.pair(), findings, slice.diff(), repairer),
+        pass.stage() == Stage.FILL_KEY ? Duration.ZERO : limits.settle());
+    return slice.next();
   }
 
   /** A slice that the deadline cuts off is done again, so they shrink as it nears. */

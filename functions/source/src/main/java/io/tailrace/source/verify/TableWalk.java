@@ -38,6 +38,22 @@ record TableWalk(TablePair pair) {
   /** The keys that differ in one slice, and where the next begins, if there is one. */
   record Slice(TableDiff diff, @Nullable Place next) {}
 
+  /**
+   * The keys that both sides' pages cover.
+   *
+   * @param end the last of them, or null if neither side has more rows
+   */
+  record Range(@Nullable Long end) {
+    boolean isBeyond(Trace trace) {
+      String key = trace.key().get(0);
+      return end != null && key != null && Long.parseLong(key) > end;
+    }
+
+    @Nullable Place next() {
+      return end == null ? null : new Place(0, List.of(end.toString()));
+    }
+  }
+
   /** A place is stored, so it must not hold a key that the rules hide. */
   boolean isPossible() {
     return !pair.key().isEmpty()
@@ -66,43 +82,52 @@ record TableWalk(TablePair pair) {
     if (!isPossible()) {
       return new Slice(TableDiff.of(pair), null);
     }
-    return place.part() == 0 && pair.hasIntegerKey()
-        ? readRange(place, rows)
-        : readAndLookUp(place, rows);
-  }
-
-  /** Reads a page of each side at once, and compares them as far as both reach. */
-  private Slice readRange(Place place, int rows) {
+    if (!readsRanges(place)) {
+      return readAndLookUp(place, rows);
+    }
     List<Trace> source = new ArrayList<>();
     List<Trace> copy = new ArrayList<>();
+    Range range =
+        readRange(
+            place,
+            rows,
+            row -> (row.feed() == null ? copy : source).add(row.trace()),
+            pair.sides().pace()::await);
+    source.removeIf(range::isBeyond);
+    copy.removeIf(range::isBeyond);
+    return new Slice(TableDiff.of(source, copy), range.next());
+  }
+
+  boolean readsRanges(Place place) {
+    return place.part() == 0 && pair.hasIntegerKey();
+  }
+
+  /**
+   * Reads a page of each side at once, on a thread for each.
+   *
+   * @param pause runs after each row of the source
+   */
+  Range readRange(Place place, int rows, Consumer<Sighting> read, Runnable pause) {
     List<String> lastKeys = Collections.synchronizedList(new ArrayList<>());
     CompletableFuture<Void> copyRead =
-        Threads.start("verify", () -> lastKeys.addAll(readCopy(place, rows, copy::add)));
+        Threads.start("verify", () -> lastKeys.addAll(readCopy(place, rows, read)));
     try {
-      lastKeys.addAll(readSource(place, rows, source::add));
+      lastKeys.addAll(readSource(place, rows, read, pause));
       Threads.await(copyRead);
     } finally {
       Threads.awaitEnd(copyRead);
     }
-    Long end = lastKeys.stream().map(Long::valueOf).min(Long::compare).orElse(null);
-    if (end != null) {
-      source.removeIf(trace -> isAfter(trace, end));
-      copy.removeIf(trace -> isAfter(trace, end));
-    }
-    return new Slice(
-        TableDiff.of(source, copy), end == null ? null : new Place(0, List.of(end.toString())));
-  }
-
-  private static boolean isAfter(Trace trace, long end) {
-    String key = trace.key().get(0);
-    return key != null && Long.parseLong(key) > end;
+    return new Range(lastKeys.stream().map(Long::valueOf).min(Long::compare).orElse(null));
   }
 
   private Slice readAndLookUp(Place place, int rows) {
     try (Spool read = new Spool()) {
       boolean inSource = place.part() < pair.feeds().size();
+      Consumer<Sighting> keep = row -> read.add(row.trace());
       List<String> last =
-          inSource ? readSource(place, rows, read::add) : readCopy(place, rows, read::add);
+          inSource
+              ? readSource(place, rows, keep, pair.sides().pace()::await)
+              : readCopy(place, rows, keep);
       Spool suspects = new Spool();
       try {
         read.sendTo(Pages.ofRows(trace -> trace, page -> lookUp(page, inSource, suspects)));
@@ -134,13 +159,13 @@ record TableWalk(TablePair pair) {
   }
 
   /** Returns the last key, or none if no row follows. */
-  private List<String> readSource(Place place, int rows, Consumer<Trace> read) {
+  private List<String> readSource(Place place, int rows, Consumer<Sighting> read, Runnable pause) {
     Sides sides = pair.sides();
     Feed feed = pair.feeds().get(place.part());
     List<Column> key = orderOf(feed);
     List<String> order = sides.source().flavor().quote(key);
     AtomicReference<Row> last = new AtomicReference<>();
-    Consumer<Row> each = feed.routing(sides, pair.seeing(feed, row -> read.accept(row.trace())));
+    Consumer<Row> each = feed.routing(sides, pair.seeing(feed, read));
     long count =
         sides
             .source()
@@ -149,11 +174,11 @@ record TableWalk(TablePair pair) {
                 Filter.after(sides.source().flavor(), key, place.after()),
                 order,
                 rows,
-                each.andThen(last::set).andThen(row -> sides.pace().await()));
+                each.andThen(last::set).andThen(row -> pause.run()));
     return count < rows ? List.of() : texts(last.get(), key.stream().map(Column::name).toList());
   }
 
-  private List<String> readCopy(Place place, int rows, Consumer<Trace> read) {
+  private List<String> readCopy(Place place, int rows, Consumer<Sighting> read) {
     List<String> order = pair.copy().flavor().quote(pair.storedKey());
     AtomicReference<Row> last = new AtomicReference<>();
     long count =
@@ -165,7 +190,7 @@ record TableWalk(TablePair pair) {
                 row -> {
                   last.set(row);
                   if (pair.copy().isOurs(row)) {
-                    read.accept(pair.seeInCopy(row).trace());
+                    read.accept(pair.seeInCopy(row));
                   }
                 });
     return count < rows
