@@ -11,6 +11,7 @@ import static com.github.tomakehurst.wiremock.client.WireMock.post;
 import static com.github.tomakehurst.wiremock.client.WireMock.postRequestedFor;
 import static com.github.tomakehurst.wiremock.client.WireMock.urlPathEqualTo;
 import static com.github.tomakehurst.wiremock.core.WireMockConfiguration.options;
+import static java.util.stream.Collectors.joining;
 import static org.apache.commons.codec.digest.DigestUtils.md5Hex;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -22,6 +23,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
@@ -31,7 +33,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** What {@code apply} and {@code replay} ask of S3 and SQS, against a stand-in. */
+/** What the commands ask of S3 and SQS, against a stand-in. */
 class CommandsOnAwsTest {
   private static final String LOAD = "shop/orders/LOAD00000001.csv";
 
@@ -120,6 +122,33 @@ class CommandsOnAwsTest {
               assertThat(run.status()).isEqualTo(ExitStatus.FAILED);
               assertThat(run.err()).contains("s3://lake/kept/", "s3:ListBucket");
             });
+  }
+
+  @Test
+  void backfillQueuesEachObjectOnceAndFailsIfAnyBatchDoes() {
+    List<String> keys = IntStream.range(100, 223).mapToObj("dms/%d.csv"::formatted).toList();
+    String object =
+        "<Contents><Key>%s</Key><Size>9</Size><ETag>1</ETag>"
+            + "<LastModified>2026-01-01T00:00:00Z</LastModified></Contents>";
+    AWS.stubFor(
+        get(urlPathEqualTo("/lake"))
+            .willReturn(
+                ok(
+                    keys.stream()
+                        .map(object::formatted)
+                        .collect(joining("", "<ListBucketResult>", "</ListBucketResult>")))));
+    AWS.stubFor(post("/").willReturn(okJson("{}")));
+    cli.with("TAILRACE_QUEUE_URL", "http://127.0.0.1/1/files");
+
+    assertThat(cli.run("backfill", "s3://lake/dms/").out()).contains("Queued 123 objects");
+    String sent =
+        AWS.findAll(postRequestedFor(urlPathEqualTo("/"))).stream()
+            .map(request -> request.getBodyAsString())
+            .collect(joining());
+    assertThat(keys).allSatisfy(key -> assertThat(sent).containsOnlyOnce(key.substring(4)));
+
+    AWS.stubFor(post("/").withRequestBody(containing("215.csv")).willReturn(forbidden()));
+    assertThat(cli.run("backfill", "s3://lake/dms/").status()).isEqualTo(ExitStatus.FAILED);
   }
 
   @Test

@@ -4,15 +4,19 @@ import dev.failsafe.Failsafe;
 import dev.failsafe.RetryPolicy;
 import io.tailrace.aws.AwsClients;
 import io.tailrace.aws.S3Location;
+import io.tailrace.concurrent.Threads;
 import io.tailrace.config.InvalidSetting;
 import io.tailrace.config.Settings;
 import io.tailrace.decode.file.DataFile;
 import io.tailrace.engine.DeliveryFailed;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import java.util.stream.Stream;
@@ -31,6 +35,10 @@ public final class FileQueue implements AutoCloseable {
   public static final String DEAD_LETTER_QUEUE_URL = "TAILRACE_DEAD_LETTER_QUEUE_URL";
 
   private static final int BATCH_SIZE = 10;
+
+  /** A backfill mostly waits for answers. The JDK keeps this many connections to a host open. */
+  private static final int MOST_BATCHES_AT_ONCE = 5;
+
   private static final int FIRST_WAIT_SECONDS = 5;
   private static final int LONGEST_WAIT_SECONDS = 1800;
 
@@ -56,15 +64,31 @@ public final class FileQueue implements AutoCloseable {
 
   /** Queues objects as if they had just been created, and reports each batch that is sent. */
   public void backfill(Stream<DataFile> objects, String queueUrl, IntConsumer sent) {
-    List<String> batch = new ArrayList<>();
-    for (Iterator<DataFile> each = objects.iterator(); each.hasNext(); ) {
-      batch.add(S3ObjectEvent.of(S3Location.parse(each.next().location())).toMessage());
-      if (batch.size() == BATCH_SIZE || !each.hasNext()) {
-        send(queueUrl, batch);
-        sent.accept(batch.size());
-        batch.clear();
+    Deque<CompletableFuture<Integer>> sending = new ArrayDeque<>();
+    Iterator<DataFile> each = objects.iterator();
+    try {
+      while (each.hasNext() || !sending.isEmpty()) {
+        if (each.hasNext() && sending.size() < MOST_BATCHES_AT_ONCE) {
+          sending.add(startSending(queueUrl, nextBatch(each)));
+        } else {
+          sent.accept(Threads.await(sending.remove()));
+        }
       }
+    } finally {
+      sending.forEach(Threads::awaitEnd);
     }
+  }
+
+  private static List<String> nextBatch(Iterator<DataFile> objects) {
+    List<String> batch = new ArrayList<>();
+    while (batch.size() < BATCH_SIZE && objects.hasNext()) {
+      batch.add(S3ObjectEvent.of(S3Location.parse(objects.next().location())).toMessage());
+    }
+    return batch;
+  }
+
+  private CompletableFuture<Integer> startSending(String url, List<String> batch) {
+    return Threads.start("backfill", () -> send(url, batch)).thenApply(done -> batch.size());
   }
 
   /** Moves the dead letters back to the queue, and returns how many there were. */
@@ -197,7 +221,7 @@ public final class FileQueue implements AutoCloseable {
         .build();
   }
 
-  private SqsClient sqs() {
+  private synchronized SqsClient sqs() {
     if (sqs == null) {
       sqs = new AwsClients(settings).sqs();
     }
@@ -205,7 +229,7 @@ public final class FileQueue implements AutoCloseable {
   }
 
   @Override
-  public void close() {
+  public synchronized void close() {
     if (sqs != null) {
       sqs.close();
       sqs = null;
