@@ -17,3 +17,4 @@
 - {source: cities, key: [id], columns: {id: bigint, note: text}}
 - {source: half, key: [], columns: {id: bigint}}
 - {source: padded, key: [id]}
+- {source: "*.spans", columns: {span: interval}}

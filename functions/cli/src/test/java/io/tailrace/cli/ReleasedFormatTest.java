@@ -164,6 +164,11 @@ class ReleasedFormatTest {
     assertRows("id, note, body FROM docs", "2 b2 second body", "11 a first body");
     assertRows("id, note FROM emptied", "1 a2", "3 c");
     assertRows("note FROM twins", "a", "a", "a");
+    // The first release hashed an interval as it was sent.
+    assertThat(database.values("SELECT concat(span, '') FROM spans"))
+        .singleElement()
+        .asString()
+        .contains("2");
     assertRows("_tailrace_origin, id, note FROM merged", "east 1 e2", "west 3 w3");
     assertRows("email, n FROM people", hash("ann") + " 3");
     assertRows("id, note FROM dms_reloaded", "1 a3", "3 c", "4 d");
