@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tailrace.decode.kafka.KafkaEvents;
 import io.tailrace.engine.Deadline;
 import io.tailrace.engine.Engine;
+import io.tailrace.engine.Report;
 import io.tailrace.model.Digest;
 import io.tailrace.model.Gap;
 import io.tailrace.model.Rejection.Reason;
@@ -259,6 +260,28 @@ class SchemaGrowthTest {
     }
   }
 
+  @Test
+  void mySqlKeepsWhatYouGaveAColumnWhenItWidens() {
+    Topic t = Topic.keyed("t", "n:int32");
+    try (Copy copy = new Copy(Server.mysqlFamily())) {
+      copy.apply(t.insert(1, 1));
+      copy.database.execute(
+          "ALTER TABLE t MODIFY n int COMMENT 'it''s a \\\\ count',"
+              + " ADD a boolean NOT NULL DEFAULT true COMMENT 'DEFAULT 0'");
+      copy.withRules().apply(t.columns("id:int32", "n:int32", "a:boolean").insert(2, 2, false));
+      copy.apply(t.columns("id:int32", "n:int64", "a:string").insert(3, 1L << 40, "maybe"));
+      copy.database.execute("INSERT INTO t (id) VALUES (4)");
+
+      assertThat(copy.rows("SELECT id, a FROM t"))
+          .containsExactly("1|true", "2|false", "3|maybe", "4|true");
+      assertThat(
+              copy.rows(
+                  "SELECT column_name, is_nullable, column_comment FROM information_schema.columns"
+                      + " WHERE table_schema = database() AND table_name = 't' AND column_comment <> ''"))
+          .containsExactlyInAnyOrder("n|YES|it's a \\ count", "a|NO|DEFAULT 0");
+    }
+  }
+
   @OnEachServer
   void aColumnThatGotAStandInNameJustBeforeACrashIsFoundAgain(Server server) {
     String standIn = server == Server.POSTGRES ? "V" : "V_" + new Digest().add("V").hex(4);
@@ -373,6 +396,20 @@ class SchemaGrowthTest {
       assertThat(copy.rows("SELECT price FROM t")).containsExactly("10", "20");
       assertThat(copy.rows("SELECT price FROM crm_t")).containsExactly("11", "21");
       assertThat(copy.rows("SELECT price FROM shop_t")).containsExactly("12");
+    }
+  }
+
+  @OnEachServer
+  void aDryRunAlsoShowsHowAColumnOfAPlannedTableBecomesText(Server server) {
+    Topic flags = Topic.keyed("t", "a:boolean");
+    byte[] first = KafkaRecord.event(List.of(flags.insert(1, true)));
+    byte[] second =
+        KafkaRecord.event(List.of(flags.columns("id:int32", "a:string").insert(2, "x")));
+    try (Copy copy = new Copy(server)) {
+      copy.engine().dryRun(sink -> new KafkaEvents(Rules.NONE).decode(first, sink));
+      Report report =
+          copy.engine().dryRun(sink -> new KafkaEvents(Rules.NONE).decode(second, sink));
+      assertThat(report.schemaChanges()).anyMatch(sql -> sql.contains("text"));
     }
   }
 

@@ -54,19 +54,18 @@ final class MySqlColumnSwap {
   }
 
   /** The text of a stored value, for the types whose own conversion gives something else. */
-  static Optional<String> respelled(SchemaPlan.Widened change) {
-    String column = quote(change.from().name());
+  static Optional<String> respelled(SchemaPlan.Widened change, String value) {
     ColumnType from = change.from().type();
     if (MySqlValues.isBitColumn(from)) {
-      return Optional.of(MySqlValues.selection(column, from));
+      return Optional.of(MySqlValues.selection(value, from));
     } else if (!SPELLED_OUT.contains(change.to().type().kind())) {
       return Optional.empty();
     } else if (from.kind() == Kind.BOOLEAN) {
-      return Optional.of("ELT(%s + 1, 'false', 'true')".formatted(column));
+      return Optional.of("ELT(%s + 1, 'false', 'true')".formatted(value));
     } else if (change.from().maker() == TableColumn.Maker.USER) {
       return Optional.empty();
     }
-    String text = "CAST(%s AS CHAR)".formatted(column);
+    String text = "CAST(%s AS CHAR)".formatted(value);
     String unpadded = "TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM %s))".formatted(text);
     if (from.kind() == Kind.INSTANT) {
       return Optional.of("CONCAT(%s, '+00')".formatted(from.precision() > 0 ? unpadded : text));

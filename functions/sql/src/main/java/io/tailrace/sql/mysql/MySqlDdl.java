@@ -14,12 +14,14 @@ import io.tailrace.sql.dialect.Sql;
 import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Predicate;
+import java.util.Set;
 
 /** MySQL's catalog and DDL. */
 record MySqlDdl(Sql sql, MySqlTypes types) implements Ddl {
@@ -89,25 +91,25 @@ record MySqlDdl(Sql sql, MySqlTypes types) implements Ddl {
   public List<String> statements(SchemaPlan plan) throws SQLException {
     Table table = plan.after();
     boolean creates = !plan.before().exists();
+    List<String> declared = creates ? List.of() : declarations(table);
     List<String> statements = new ArrayList<>();
-    List<String> parts = new ArrayList<>();
+    Set<String> parts = new LinkedHashSet<>();
     MySqlColumnSwap.dropLeftovers(table).ifPresent(statements::add);
     for (TableColumn column : plan.added()) {
       parts.add((creates ? "" : "ADD COLUMN ") + definition(table, column));
     }
-    widen(plan, statements, parts);
+    widen(plan, declared, statements, parts);
     if (plan.before().isKeyless() && !table.isKeyless()) {
       // A column that joins the key needs the key's collation, even if its type stays.
       table.rowKey().stream()
           .map(table::column)
           .filter(column -> column.maker() == TableColumn.Maker.TAILRACE)
-          .map(column -> "MODIFY " + definition(table, column))
-          .filter(Predicate.not(parts::contains))
-          .forEach(parts::add);
+          .forEach(column -> parts.add(modify(table, declared, column, types.ddl(column.type()))));
     }
     for (TableColumn column : plan.relaxed()) {
       if (plan.widened().stream().noneMatch(change -> change.to().equals(column))) {
-        parts.add(modify(table, column, Objects.requireNonNull(column.stored()).sqlType()));
+        parts.add(
+            modify(table, declared, column, Objects.requireNonNull(column.stored()).sqlType()));
       }
     }
     for (TableDescription.Index index : plan.addedIndexes()) {
@@ -129,25 +131,25 @@ record MySqlDdl(Sql sql, MySqlTypes types) implements Ddl {
     return statements;
   }
 
-  static String alter(String table, List<String> parts) {
+  static String alter(String table, Collection<String> parts) {
     return "ALTER TABLE " + quote(table) + " " + String.join(", ", parts);
   }
 
   /** Adds whole statements, and parts of the ALTER TABLE that follows them. */
-  private void widen(SchemaPlan plan, List<String> statements, List<String> parts)
-      throws SQLException {
+  private void widen(
+      SchemaPlan plan, List<String> declared, List<String> statements, Set<String> parts) {
     Table table = plan.after();
     MySqlColumnSwap swap = new MySqlColumnSwap(types);
     for (SchemaPlan.Widened change : plan.widened()) {
-      Optional<String> text = MySqlColumnSwap.respelled(change);
+      Optional<String> text = MySqlColumnSwap.respelled(change, quote(change.from().name()));
       if (text.isPresent()) {
-        swap.add(change.to(), text.get(), definition(table, change.to()));
+        swap.add(change.to(), text.get(), successor(table, declared, change));
       } else if (types.mustAlter(change.from(), change.to().type())) {
-        parts.add(modify(table, change.to(), types.ddl(change.to().type())));
+        parts.add(modify(table, declared, change.to(), types.ddl(change.to().type())));
       }
     }
     if (!swap.isEmpty()) {
-      statements.addAll(swap.statements(table.name(), declarations(table)));
+      statements.addAll(swap.statements(table.name(), declared));
     }
   }
 
@@ -160,9 +162,9 @@ record MySqlDdl(Sql sql, MySqlTypes types) implements Ddl {
     }
     Table table = plan.after();
     List<String> statements = new ArrayList<>();
-    List<String> parts = new ArrayList<>();
+    Set<String> parts = new LinkedHashSet<>();
     MySqlColumnSwap.dropLeftovers(table).ifPresent(statements::add);
-    widen(plan, statements, parts);
+    widen(plan, declarations(table), statements, parts);
     if (!parts.isEmpty()) {
       statements.add(alter(table.name(), parts));
     }
@@ -217,28 +219,36 @@ record MySqlDdl(Sql sql, MySqlTypes types) implements Ddl {
     return definition.toString();
   }
 
-  /**
-   * MODIFY replaces a whole definition, so a user's default, collation and comment are restated.
-   */
-  private String modify(Table table, TableColumn column, String type) throws SQLException {
+  private String modify(Table table, List<String> declared, TableColumn column, String type) {
+    MySqlAttributes was = MySqlAttributes.of(column, declared);
     if (column.maker() == TableColumn.Maker.TAILRACE) {
-      return "MODIFY " + definition(table, column);
+      return "MODIFY " + definition(table, column) + was.comment();
     }
-    String start = quote(column.name()) + " " + Objects.requireNonNull(column.stored()).sqlType();
-    String rest =
-        declarations(table).stream()
-            .filter(line -> line.startsWith(start))
-            .map(line -> line.substring(start.length()))
-            .findFirst()
-            .orElse("");
-    if (column.acceptsNull()) {
-      rest = rest.replaceFirst("^([^']*?) NOT NULL", "$1 NULL");
-    }
-    return "MODIFY " + quote(column.name()) + " " + type + rest;
+    String attributes = column.acceptsNull() ? was.acceptingNull() : was.text();
+    return "MODIFY " + quote(column.name()) + " " + type + attributes;
+  }
+
+  /** The definition of a column that takes another's place, with its default spelled anew. */
+  private String successor(Table table, List<String> declared, SchemaPlan.Widened change) {
+    MySqlAttributes was = MySqlAttributes.of(change.from(), declared);
+    TableColumn column = change.to();
+    boolean required = !column.acceptsNull() && !table.rowKey().contains(column.source());
+    Optional<String> usersDefault =
+        was.numberDefault()
+            .filter(literal -> column.fill() == null)
+            .flatMap(literal -> MySqlColumnSwap.respelled(change, literal));
+    return definition(table, column)
+        + (required ? " NOT NULL" : "")
+        + usersDefault.map(" DEFAULT (%s)"::formatted).orElse("")
+        + was.comment();
   }
 
   /** How the server declares each of the table's columns, indexes and constraints. */
   private List<String> declarations(Table table) throws SQLException {
+    // A dry run also alters the tables that it has only planned.
+    if (describe(table.name()).isEmpty()) {
+      return List.of();
+    }
     return sql.query("SHOW CREATE TABLE " + quote(table.name()), row -> row.getString(2))
         .get(0)
         .lines()
