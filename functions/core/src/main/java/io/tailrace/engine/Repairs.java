@@ -1,6 +1,5 @@
 package io.tailrace.engine;
 
-import io.tailrace.model.Change.Operation;
 import io.tailrace.model.FirstSight;
 import io.tailrace.model.KnownSource;
 import io.tailrace.model.Refusal;
@@ -12,15 +11,12 @@ import io.tailrace.rules.Routed;
 import io.tailrace.rules.Router;
 import io.tailrace.rules.Target;
 import io.tailrace.schema.Capabilities;
-import io.tailrace.schema.Cells;
-import io.tailrace.schema.Edit;
 import io.tailrace.schema.Rebuild;
 import io.tailrace.schema.RebuildPlanner;
 import io.tailrace.schema.Table;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -34,18 +30,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Repairs {
   private static final String ROW_REFUSED = "the table refused a row";
-
-  /**
-   * Rows as the source has them now.
-   *
-   * @param equalColumns those in which the table is known to be right already, for every change
-   *     that is an update. They need not be written.
-   */
-  public record Fresh(List<Routed> changes, Set<String> equalColumns) {
-    public Fresh(List<Routed> changes) {
-      this(changes, Set.of());
-    }
-  }
 
   private final Router router;
   private final Destination destination;
@@ -146,7 +130,7 @@ public final class Repairs {
    * @return a reason for each change that the table has no form for
    * @throws Refusal if a constraint or trigger refuses any of them, so that none is written
    */
-  public List<Rejection> write(Target target, Supplier<Fresh> fresh) {
+  public List<Rejection> write(Target target, Supplier<List<Routed>> fresh) {
     return refusable(
         ROW_REFUSED,
         () -> {
@@ -156,35 +140,16 @@ public final class Repairs {
             CachedTable table = saved(target);
             Transaction transaction = destination.transaction();
             transaction.lock(table);
-            Fresh rows = fresh.get();
-            PreparedBatch prepared = preparer.prepare(rows.changes());
+            PreparedBatch prepared = preparer.prepare(fresh.get());
             // Growing the table ends the transaction, and with it the lock.
             if (tables.find(target).equals(table)) {
-              List<Edit> edits = prepared.edits().stream().map(TableEdit::edit).toList();
-              leaveOut(rows.equalColumns(), table.table(), edits);
-              transaction.repair(table, edits, List.of());
+              transaction.repair(
+                  table, prepared.edits().stream().map(TableEdit::edit).toList(), List.of());
               transaction.commit(BatchNotes.NONE);
               return rejections(prepared);
             }
           }
         });
-  }
-
-  /** An update is sent as an upsert, so it must still have what a new row cannot do without. */
-  private static void leaveOut(Set<String> columns, Table table, List<Edit> edits) {
-    int[] places =
-        columns.stream()
-            .filter(name -> !table.rowKey().contains(name))
-            .mapToInt(table::indexOf)
-            .filter(place -> place >= 0 && table.columns().get(place).acceptsNull())
-            .toArray();
-    for (Edit edit : edits) {
-      if (edit.operation() == Operation.UPDATE) {
-        for (int place : places) {
-          Objects.requireNonNull(edit.after())[place] = Cells.UNTOUCHED;
-        }
-      }
-    }
   }
 
   /**

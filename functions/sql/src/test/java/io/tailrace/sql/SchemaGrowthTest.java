@@ -263,22 +263,29 @@ class SchemaGrowthTest {
   @Test
   void mySqlKeepsWhatYouGaveAColumnWhenItWidens() {
     Topic t = Topic.keyed("t", "n:int32");
+    String moment = "at:int64:'name':'io.debezium.time.MicroTimestamp'";
     try (Copy copy = new Copy(Server.mysqlFamily())) {
       copy.apply(t.insert(1, 1));
       copy.database.execute(
-          "ALTER TABLE t MODIFY n int COMMENT 'it''s a \\\\ count',"
-              + " ADD a boolean NOT NULL DEFAULT true COMMENT 'DEFAULT 0'");
-      copy.withRules().apply(t.columns("id:int32", "n:int32", "a:boolean").insert(2, 2, false));
-      copy.apply(t.columns("id:int32", "n:int64", "a:string").insert(3, 1L << 40, "maybe"));
+          "ALTER TABLE t MODIFY n int NOT NULL DEFAULT 3 COMMENT 'it''s a \\\\ count',"
+              + " ADD a boolean NOT NULL DEFAULT true COMMENT 'DEFAULT 0',"
+              + " ADD at datetime(6) NOT NULL DEFAULT current_timestamp(6)",
+          "UPDATE t SET a = 2");
+      copy.withRules()
+          .apply(t.columns("id:int32", "n:int32", "a:boolean", moment).insert(2, 2, false, 0L));
+      copy.apply(
+          t.columns("id:int32", "n:int64", "a:string", "at:string").insert(3, 7L, "maybe", "soon"));
       copy.database.execute("INSERT INTO t (id) VALUES (4)");
+      copy.apply(t.columns("id:int32", "n:string", "a:string", "at:string").insert(5, "x", "", ""));
+      copy.database.execute("INSERT INTO t (id) VALUES (6)");
 
-      assertThat(copy.rows("SELECT id, a FROM t"))
-          .containsExactly("1|true", "2|false", "3|maybe", "4|true");
+      assertThat(copy.rows("SELECT id, n, a FROM t"))
+          .containsExactly("1|1|2", "2|2|false", "3|7|maybe", "4|3|true", "5|x|", "6|3|true");
       assertThat(
               copy.rows(
                   "SELECT column_name, is_nullable, column_comment FROM information_schema.columns"
                       + " WHERE table_schema = database() AND table_name = 't' AND column_comment <> ''"))
-          .containsExactlyInAnyOrder("n|YES|it's a \\ count", "a|NO|DEFAULT 0");
+          .containsExactlyInAnyOrder("n|NO|it's a \\ count", "a|NO|DEFAULT 0");
     }
   }
 

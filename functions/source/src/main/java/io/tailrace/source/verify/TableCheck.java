@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -83,7 +84,7 @@ final class TableCheck implements AutoCloseable {
       List<Sighting> stored = copy.getOrDefault(trace.id(), List.of());
       findings.add(
           pair.difference(
-              trace, pair.differingColumns(source.getOrDefault(trace.id(), List.of()), stored)));
+              trace, differingColumns(source.getOrDefault(trace.id(), List.of()), stored)));
       flaws.add(new Repairer.Flaw(trace, stored.isEmpty() ? null : stored.get(0).row()));
     }
     Objects.requireNonNull(repairer).mendKeys(flaws);
@@ -102,7 +103,7 @@ final class TableCheck implements AutoCloseable {
               .map(Sighting::trace)
               .reduce(before.with(0, 0), Trace::plus);
       if (isConfirmed(before, now)) {
-        findings.add(pair.difference(now, pair.differingColumns(wanted, stored)));
+        findings.add(pair.difference(now, differingColumns(wanted, stored)));
         flaws.add(new Repairer.Flaw(now, stored.isEmpty() ? null : stored.get(0).row()));
       }
     }
@@ -141,6 +142,17 @@ final class TableCheck implements AutoCloseable {
       return false;
     }
     return true;
+  }
+
+  private List<String> differingColumns(List<Sighting> wanted, List<Sighting> stored) {
+    return IntStream.range(0, stored.isEmpty() ? 0 : pair.columns().size())
+        .filter(
+            i ->
+                wanted.stream()
+                    .anyMatch(
+                        row -> !Objects.equals(row.texts().get(i), stored.get(0).texts().get(i))))
+        .mapToObj(i -> pair.columns().get(i).name())
+        .toList();
   }
 
   @Override

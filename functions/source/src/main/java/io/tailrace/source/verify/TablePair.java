@@ -177,19 +177,6 @@ final class TablePair {
     return new Difference(kind, named, differing, 1);
   }
 
-  List<String> differingColumns(List<Sighting> wanted, List<Sighting> stored) {
-    List<String> names = new ArrayList<>();
-    for (int i = 0; !stored.isEmpty() && i < columns.size(); i++) {
-      for (Sighting row : wanted) {
-        if (!Objects.equals(row.texts().get(i), stored.get(0).texts().get(i))) {
-          names.add(columns.get(i).name());
-          break;
-        }
-      }
-    }
-    return names;
-  }
-
   void scanSource(Consumer<Sighting> each) {
     feeds.forEach(feed -> feed.scan(sides, seeing(feed, each)));
   }

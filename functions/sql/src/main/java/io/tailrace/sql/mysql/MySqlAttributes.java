@@ -16,7 +16,8 @@ record MySqlAttributes(String text) {
   private static final String OUTSIDE_QUOTES = "(?:[^']|'[^']*+')*? ";
   private static final Pattern COMMENT =
       Pattern.compile(OUTSIDE_QUOTES + "(COMMENT (?:'[^']*+')++)");
-  private static final Pattern NUMBER_DEFAULT = Pattern.compile("[^']*? DEFAULT (b?'\\d+'|\\d+)");
+  private static final Pattern NUMBER_DEFAULT =
+      Pattern.compile("[^']*? DEFAULT \\(?(?:_\\w+)?(b?'-?[\\d.]+'|-?[\\d.]+)\\)?(?: [A-Z/]|$)");
 
   /** Takes the lines of the table's {@code SHOW CREATE TABLE}. */
   static MySqlAttributes of(TableColumn column, List<String> declarations) {
@@ -39,7 +40,7 @@ record MySqlAttributes(String text) {
     return find(COMMENT).map(clause -> " " + clause).orElse("");
   }
 
-  /** The literal that a boolean or a bit string has as its default. */
+  /** The default, if it is a number or a bit string. Every wider type can take such a literal. */
   Optional<String> numberDefault() {
     return find(NUMBER_DEFAULT);
   }

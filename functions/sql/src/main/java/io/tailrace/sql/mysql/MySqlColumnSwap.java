@@ -61,7 +61,8 @@ final class MySqlColumnSwap {
     } else if (!SPELLED_OUT.contains(change.to().type().kind())) {
       return Optional.empty();
     } else if (from.kind() == Kind.BOOLEAN) {
-      return Optional.of("ELT(%s + 1, 'false', 'true')".formatted(value));
+      // A user's tinyint(1) can hold other numbers too.
+      return Optional.of("COALESCE(ELT(%s + 1, 'false', 'true'), %1$s)".formatted(value));
     } else if (change.from().maker() == TableColumn.Maker.USER) {
       return Optional.empty();
     }

@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 
 /** MySQL's catalog and DDL. */
 record MySqlDdl(Sql sql, MySqlTypes types) implements Ddl {
@@ -143,7 +144,12 @@ record MySqlDdl(Sql sql, MySqlTypes types) implements Ddl {
     for (SchemaPlan.Widened change : plan.widened()) {
       Optional<String> text = MySqlColumnSwap.respelled(change, quote(change.from().name()));
       if (text.isPresent()) {
-        swap.add(change.to(), text.get(), successor(table, declared, change));
+        MySqlAttributes was = MySqlAttributes.of(change.from(), declared);
+        swap.add(
+            change.to(),
+            text.get(),
+            redefinition(
+                table, change.to(), was, literal -> MySqlColumnSwap.respelled(change, literal)));
       } else if (types.mustAlter(change.from(), change.to().type())) {
         parts.add(modify(table, declared, change.to(), types.ddl(change.to().type())));
       }
@@ -222,25 +228,26 @@ record MySqlDdl(Sql sql, MySqlTypes types) implements Ddl {
   private String modify(Table table, List<String> declared, TableColumn column, String type) {
     MySqlAttributes was = MySqlAttributes.of(column, declared);
     if (column.maker() == TableColumn.Maker.TAILRACE) {
-      return "MODIFY " + definition(table, column) + was.comment();
+      return "MODIFY " + redefinition(table, column, was, Optional::of);
     }
     String attributes = column.acceptsNull() ? was.acceptingNull() : was.text();
     return "MODIFY " + quote(column.name()) + " " + type + attributes;
   }
 
-  /** The definition of a column that takes another's place, with its default spelled anew. */
-  private String successor(Table table, List<String> declared, SchemaPlan.Widened change) {
-    MySqlAttributes was = MySqlAttributes.of(change.from(), declared);
-    TableColumn column = change.to();
-    boolean required = !column.acceptsNull() && !table.rowKey().contains(column.source());
-    Optional<String> usersDefault =
-        was.numberDefault()
-            .filter(literal -> column.fill() == null)
-            .flatMap(literal -> MySqlColumnSwap.respelled(change, literal));
-    return definition(table, column)
-        + (required ? " NOT NULL" : "")
-        + usersDefault.map(" DEFAULT (%s)"::formatted).orElse("")
-        + was.comment();
+  /** Our own definition of a column, with as much of the user's as suits the new type. */
+  private String redefinition(
+      Table table,
+      TableColumn column,
+      MySqlAttributes was,
+      Function<String, Optional<String>> converted) {
+    String definition = definition(table, column);
+    if (column.fill() == null && !table.rowKey().contains(column.source())) {
+      Optional<String> kept = was.numberDefault().flatMap(converted);
+      // An insert that relied on a default that is lost must not fail now.
+      boolean required = !column.acceptsNull() && (kept.isPresent() || !column.fillsItself());
+      definition += (required ? " NOT NULL" : "") + kept.map(" DEFAULT (%s)"::formatted).orElse("");
+    }
+    return definition + was.comment();
   }
 
   /** How the server declares each of the table's columns, indexes and constraints. */
