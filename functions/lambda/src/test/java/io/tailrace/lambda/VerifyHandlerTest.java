@@ -248,31 +248,29 @@ class VerifyHandlerTest {
   }
 
   @Test
-  void writesOnlyTheNewColumnOnceMostRowsHaveLackedIt() throws Exception {
+  void fillsANewColumnInRowsThatAreTooWideForAWholePage() throws Exception {
     try (TestDatabase source = Server.POSTGRES.newDatabase();
         TestDatabase copy = Server.POSTGRES.newDatabase()) {
       loadAndAddColumn(source, copy);
-      copy.execute(
-          "CREATE TABLE written (id int)",
-          "CREATE FUNCTION noted() RETURNS trigger LANGUAGE plpgsql SET search_path FROM CURRENT"
-              + " AS 'BEGIN INSERT INTO written VALUES (NEW.id); RETURN NULL; END'",
-          "CREATE TRIGGER noted AFTER UPDATE OF note ON numbered FOR EACH ROW"
-              + " EXECUTE FUNCTION noted()");
+      source.execute("UPDATE numbered SET note = repeat('x', 5000) WHERE id > 21000");
 
       assertRepairs(source, copy, 25_000);
-
-      assertThat(copy.rows("SELECT id FROM written")).hasSizeBetween(1, 20_000);
     }
   }
 
-  @OnEachServer
-  void writesWholeRowsToATableThatRefusesPartOfOne(Server server) throws Exception {
+  @Test
+  void reportsTwoRowsWithOneKeyWhileItFillsANewColumn() throws Exception {
     try (TestDatabase source = Server.POSTGRES.newDatabase();
-        TestDatabase copy = server.newDatabase()) {
+        TestDatabase copy = Server.POSTGRES.newDatabase()) {
       loadAndAddColumn(source, copy);
-      copy.execute("ALTER TABLE numbered ADD CHECK (note IS NOT NULL)");
+      source.execute(
+          "CREATE TABLE heir () INHERITS (numbered)", "INSERT INTO heir VALUES (23000, -1)");
 
-      assertRepairs(source, copy, 25_000);
+      try (VerifyHandler handler = handler(source, copy, 1_000_000)) {
+        Summary summary = handler.run(Deadline.after(Duration.ofSeconds(20)));
+        assertThat(summary.failures()).singleElement().asString().contains("share one key");
+        assertThat(summary.needsRepair()).isEqualTo(1);
+      }
     }
   }
 

@@ -1,8 +1,6 @@
 package io.tailrace.source.verify;
 
 import io.tailrace.concurrent.Threads;
-import io.tailrace.engine.Repairs.Fresh;
-import io.tailrace.model.Change.Operation;
 import io.tailrace.model.Refusal;
 import io.tailrace.model.Rejection.Reason;
 import io.tailrace.rules.Routed;
@@ -11,19 +9,17 @@ import io.tailrace.source.verify.Repairer.Flaw;
 import io.tailrace.source.verify.TableWalk.Place;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Mends a slice in which most rows differ, as they do after a new column. It compares each page
- * while the table is locked, so the source is read once, and only the columns that differ are
- * written. A page that is at all unusual is left to a {@link TableCheck}.
+ * while the table is locked, so the source is read once and not twice. A page that is at all
+ * unusual is left to a {@link TableCheck}.
  */
 final class RepairSweep {
   private final TableWalk walk;
@@ -46,11 +42,10 @@ final class RepairSweep {
     repairer = new Repairer(pair, findings);
   }
 
-  /** Each key must have one row, and no change in flight may be worth waiting for. */
+  /** Only in a mirror is no change in flight worth waiting for. */
   static boolean suits(TableWalk walk, Place place) {
     return walk.isPossible()
         && walk.readsRanges(place)
-        && walk.pair().feeds().get(0).definitions().size() == 1
         && walk.pair().table().mode() == Mode.MIRROR;
   }
 
@@ -58,38 +53,44 @@ final class RepairSweep {
   @Nullable Place mend(Place from, int rows) {
     Place place = from;
     int left = rows;
-    while (place != null && left > 0 && wrong.isEmpty()) {
-      pair.sides().pace().await();
-      Page page = new Page(place, Math.min(left, Pages.MOST_ROWS));
-      if (!write(page)) {
-        break;
+    int pageRows = Pages.MOST_ROWS;
+    try {
+      while (place != null && left > 0 && pageRows > 0 && wrong.isEmpty()) {
+        pair.sides().pace().await();
+        Page page = new Page(place, Math.min(left, pageRows));
+        if (write(page)) {
+          place = page.range.next();
+          left -= page.rows;
+          pageRows = page.rowsThatFit();
+        } else {
+          pageRows = page.bytes() > Pages.MOST_BYTES ? page.rows / 2 : 0;
+        }
       }
-      place = page.range.next();
-      left -= page.rows;
+    } finally {
+      readBack();
     }
-    readBack();
     repairer.mendKeys(wrong);
     return place;
   }
 
   /** While the destination writes this page, the one before is read back. */
   private boolean write(Page page) {
-    Supplier<Fresh> compared =
+    Supplier<List<Routed>> compared =
         () -> {
           Threads.await(readingBack);
-          Fresh fresh = page.compare();
+          List<Routed> changes = page.compare();
           readingBack = Threads.start("verify", this::readBack);
-          return fresh;
+          return changes;
         };
     try {
       pair.sides().repairs().write(repairer.target(), compared);
-    } catch (Refusal leftToCheck) {
+    } catch (Refusal refused) {
       return false;
     } finally {
       Threads.await(readingBack);
     }
-    findings.counted(page.sourceRows, page.copyRows);
-    page.differences.forEach(findings::add);
+    findings.counted(page.source.rows.size(), page.copy.rows.size());
+    page.flaws.forEach(flaw -> findings.add(pair.difference(flaw.trace(), List.of())));
     unread = page.flaws;
     return true;
   }
@@ -108,10 +109,9 @@ final class RepairSweep {
 
     void add(Sighting row) {
       bytes += row.trace().size();
-      if (bytes > Pages.MOST_BYTES) {
-        throw new Refusal(Reason.REFUSED, "a page of its rows is too large to hold.");
+      if (bytes > Pages.MOST_BYTES || rows.put(row.trace().id(), row) != null) {
+        throw new Refusal(Reason.REFUSED, "a page is too large, or has one key twice.");
       }
-      rows.put(row.trace().id(), row);
     }
   }
 
@@ -120,53 +120,49 @@ final class RepairSweep {
     private final Place start;
     private final int rows;
     private final List<Flaw> flaws = new ArrayList<>();
-    private final List<Difference> differences = new ArrayList<>();
+    private Side source = new Side();
+    private Side copy = new Side();
     private TableWalk.Range range = new TableWalk.Range(null);
-    private int sourceRows;
-    private int copyRows;
 
     Page(Place start, int rows) {
       this.start = start;
       this.rows = rows;
     }
 
-    Fresh compare() {
-      Side source = new Side();
-      Side copy = new Side();
-      range =
-          walk.readRange(
-              start, rows, row -> (row.feed() == null ? copy : source).add(row), () -> {});
+    List<Routed> compare() {
+      source = new Side();
+      copy = new Side();
+      range = walk.readRange(start, rows, source::add, copy::add, () -> {});
       source.rows.values().removeIf(row -> range.isBeyond(row.trace()));
       copy.rows.values().removeIf(row -> range.isBeyond(row.trace()));
-      sourceRows = source.rows.size();
-      copyRows = copy.rows.size();
       flaws.clear();
-      differences.clear();
       List<Routed> changes = new ArrayList<>();
-      Set<String> equal = new HashSet<>(pair.table().adopted() ? List.of() : pair.schema().names());
       source.rows.forEach(
           (id, wanted) -> {
-            Sighting stored = copy.rows.remove(id);
-            if (stored == null) {
-              note(wanted.trace(), null, List.of());
-              changes.add(repairer.upsert(wanted, Operation.SNAPSHOT));
-            } else if (wanted.trace().source() != stored.trace().copy()) {
-              List<String> columns = pair.differingColumns(List.of(wanted), List.of(stored));
-              columns.forEach(equal::remove);
-              note(wanted.trace().plus(stored.trace()), stored, columns);
-              changes.add(repairer.upsert(wanted, Operation.UPDATE));
+            Sighting stored = copy.rows.get(id);
+            Trace both = stored == null ? wanted.trace() : wanted.trace().plus(stored.trace());
+            if (both.differs()) {
+              flaws.add(new Flaw(both, null));
+              changes.add(repairer.upsert(wanted));
             }
           });
-      for (Sighting extra : copy.rows.values()) {
-        note(extra.trace(), extra, List.of());
-        changes.add(repairer.delete(extra.row()));
-      }
-      return new Fresh(changes, equal);
+      copy.rows.forEach(
+          (id, stored) -> {
+            if (!source.rows.containsKey(id)) {
+              flaws.add(new Flaw(stored.trace(), stored.row()));
+              changes.add(repairer.delete(stored.row()));
+            }
+          });
+      return changes;
     }
 
-    private void note(Trace trace, @Nullable Sighting stored, List<String> columns) {
-      flaws.add(new Flaw(trace, stored == null ? null : stored.row()));
-      differences.add(pair.difference(trace, columns));
+    long bytes() {
+      return Math.max(source.bytes, copy.bytes);
+    }
+
+    /** For the next page, with room for rows that are twice as large as these. */
+    int rowsThatFit() {
+      return (int) Math.min(Pages.MOST_ROWS, 1 + rows * Pages.MOST_BYTES / (2 * bytes() + 1));
     }
   }
 }

@@ -1,7 +1,6 @@
 package io.tailrace.source.verify;
 
 import io.tailrace.engine.Repairs;
-import io.tailrace.engine.Repairs.Fresh;
 import io.tailrace.model.Change;
 import io.tailrace.model.Change.Operation;
 import io.tailrace.model.OwnColumn;
@@ -62,7 +61,7 @@ final class Repairer {
     }
   }
 
-  private Fresh freshChanges(List<Flaw> flaws, Map<Long, Long> written) {
+  private List<Routed> freshChanges(List<Flaw> flaws, Map<Long, Long> written) {
     Map<Long, List<Sighting>> fresh = pair.findInSource(flaws.stream().map(Flaw::trace).toList());
     List<Routed> changes = new ArrayList<>();
     for (Flaw flaw : flaws) {
@@ -72,12 +71,12 @@ final class Repairer {
       }
       written.put(flaw.trace().id(), rows.isEmpty() ? 0 : rows.get(0).trace().source());
       if (!rows.isEmpty()) {
-        changes.add(upsert(rows.get(0), Operation.SNAPSHOT));
+        changes.add(upsert(rows.get(0)));
       } else if (flaw.stored() != null) {
         changes.add(delete(flaw.stored()));
       }
     }
-    return new Fresh(changes);
+    return changes;
   }
 
   /** Counts the keys that hold the digest that was written to them, and returns the others. */
@@ -120,11 +119,7 @@ final class Repairer {
     take(
         missing,
         pair::scanSource,
-        rows ->
-            repairs.write(
-                target(),
-                () ->
-                    new Fresh(rows.stream().map(row -> upsert(row, Operation.SNAPSHOT)).toList())));
+        rows -> repairs.write(target(), () -> rows.stream().map(this::upsert).toList()));
   }
 
   private void take(
@@ -166,11 +161,16 @@ final class Repairer {
     }
   }
 
-  Routed upsert(Sighting row, Operation operation) {
+  Routed upsert(Sighting row) {
     Target target = Objects.requireNonNull(row.feed()).target();
     Change change =
         new Change.Upsert(
-            Feed.ORIGIN, target.source(), Position.NONE, operation, conform(row.row()), null);
+            Feed.ORIGIN,
+            target.source(),
+            Position.NONE,
+            Operation.SNAPSHOT,
+            conform(row.row()),
+            null);
     return new Routed(target, change, change);
   }
 

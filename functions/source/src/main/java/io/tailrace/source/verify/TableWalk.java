@@ -91,7 +91,8 @@ record TableWalk(TablePair pair) {
         readRange(
             place,
             rows,
-            row -> (row.feed() == null ? copy : source).add(row.trace()),
+            row -> source.add(row.trace()),
+            row -> copy.add(row.trace()),
             pair.sides().pace()::await);
     source.removeIf(range::isBeyond);
     copy.removeIf(range::isBeyond);
@@ -107,12 +108,13 @@ record TableWalk(TablePair pair) {
    *
    * @param pause runs after each row of the source
    */
-  Range readRange(Place place, int rows, Consumer<Sighting> read, Runnable pause) {
+  Range readRange(
+      Place place, int rows, Consumer<Sighting> source, Consumer<Sighting> copy, Runnable pause) {
     List<String> lastKeys = Collections.synchronizedList(new ArrayList<>());
     CompletableFuture<Void> copyRead =
-        Threads.start("verify", () -> lastKeys.addAll(readCopy(place, rows, read)));
+        Threads.start("verify", () -> lastKeys.addAll(readCopy(place, rows, copy)));
     try {
-      lastKeys.addAll(readSource(place, rows, read, pause));
+      lastKeys.addAll(readSource(place, rows, source, pause));
       Threads.await(copyRead);
     } finally {
       Threads.awaitEnd(copyRead);
