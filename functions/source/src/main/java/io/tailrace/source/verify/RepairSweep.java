@@ -28,7 +28,7 @@ final class RepairSweep {
   private final Repairer repairer;
 
   /** Written, and yet to be read back. */
-  private List<Flaw> unread = List.of();
+  private @Nullable Page unread;
 
   /** Those that still differ, perhaps only because the table has grown. They end the slice. */
   private final List<Flaw> wrong = new ArrayList<>();
@@ -91,15 +91,15 @@ final class RepairSweep {
     }
     findings.counted(page.source.rows.size(), page.copy.rows.size());
     page.flaws.forEach(flaw -> findings.add(pair.difference(flaw.trace(), List.of())));
-    unread = page.flaws;
+    unread = page;
     return true;
   }
 
   private void readBack() {
-    Map<Long, Long> written = new HashMap<>();
-    unread.forEach(flaw -> written.put(flaw.trace().id(), flaw.trace().source()));
-    wrong.addAll(repairer.readBack(unread, written));
-    unread = List.of();
+    if (unread != null) {
+      wrong.addAll(repairer.readBack(unread.flaws, unread.written));
+      unread = null;
+    }
   }
 
   /** One side's rows in a page, by the id of their key. */
@@ -120,6 +120,7 @@ final class RepairSweep {
     private final Place start;
     private final int rows;
     private final List<Flaw> flaws = new ArrayList<>();
+    private final Map<Long, Long> written = new HashMap<>();
     private Side source = new Side();
     private Side copy = new Side();
     private TableWalk.Range range = new TableWalk.Range(null);
@@ -136,24 +137,21 @@ final class RepairSweep {
       source.rows.values().removeIf(row -> range.isBeyond(row.trace()));
       copy.rows.values().removeIf(row -> range.isBeyond(row.trace()));
       flaws.clear();
-      List<Routed> changes = new ArrayList<>();
       source.rows.forEach(
           (id, wanted) -> {
             Sighting stored = copy.rows.get(id);
             Trace both = stored == null ? wanted.trace() : wanted.trace().plus(stored.trace());
             if (both.differs()) {
               flaws.add(new Flaw(both, null));
-              changes.add(repairer.upsert(wanted));
             }
           });
       copy.rows.forEach(
           (id, stored) -> {
             if (!source.rows.containsKey(id)) {
               flaws.add(new Flaw(stored.trace(), stored.row()));
-              changes.add(repairer.delete(stored.row()));
             }
           });
-      return changes;
+      return repairer.changes(flaws, source.rows, written);
     }
 
     long bytes() {

@@ -56,22 +56,39 @@ final class Repairer {
       }
       pair.sides().pace().await();
       Map<Long, Long> written = new HashMap<>();
-      inPieces(left, piece -> repairs.write(target(), () -> freshChanges(piece, written)));
+      inPieces(
+          left, piece -> repairs.write(target(), () -> changes(piece, readAgain(piece), written)));
       left = readBack(left, written);
     }
   }
 
-  private List<Routed> freshChanges(List<Flaw> flaws, Map<Long, Long> written) {
-    Map<Long, List<Sighting>> fresh = pair.findInSource(flaws.stream().map(Flaw::trace).toList());
+  private Map<Long, Sighting> readAgain(List<Flaw> flaws) {
+    Map<Long, Sighting> source = new HashMap<>();
+    pair.findInSource(flaws.stream().map(Flaw::trace).toList())
+        .forEach(
+            (id, rows) -> {
+              if (rows.size() > 1) {
+                findings.problem(
+                    "Several rows of the source share one key. Correct `key` in the rules.");
+              }
+              source.put(id, rows.get(0));
+            });
+    return source;
+  }
+
+  /**
+   * What gives each key the source's row, or takes its row away.
+   *
+   * @param source read while the table was locked, by the id of the key
+   * @param written gets the digest that each key should then hold
+   */
+  List<Routed> changes(List<Flaw> flaws, Map<Long, Sighting> source, Map<Long, Long> written) {
     List<Routed> changes = new ArrayList<>();
     for (Flaw flaw : flaws) {
-      List<Sighting> rows = fresh.getOrDefault(flaw.trace().id(), List.of());
-      if (rows.size() > 1) {
-        findings.problem("Several rows of the source share one key. Correct `key` in the rules.");
-      }
-      written.put(flaw.trace().id(), rows.isEmpty() ? 0 : rows.get(0).trace().source());
-      if (!rows.isEmpty()) {
-        changes.add(upsert(rows.get(0)));
+      Sighting wanted = source.get(flaw.trace().id());
+      written.put(flaw.trace().id(), wanted == null ? 0 : wanted.trace().source());
+      if (wanted != null) {
+        changes.add(upsert(wanted));
       } else if (flaw.stored() != null) {
         changes.add(delete(flaw.stored()));
       }
@@ -161,7 +178,7 @@ final class Repairer {
     }
   }
 
-  Routed upsert(Sighting row) {
+  private Routed upsert(Sighting row) {
     Target target = Objects.requireNonNull(row.feed()).target();
     Change change =
         new Change.Upsert(
@@ -174,7 +191,7 @@ final class Repairer {
     return new Routed(target, change, change);
   }
 
-  Routed delete(Row stored) {
+  private Routed delete(Row stored) {
     Change change =
         new Change.Delete(Feed.ORIGIN, target().source(), Position.NONE, conform(stored), null);
     return new Routed(target(), change, change);
