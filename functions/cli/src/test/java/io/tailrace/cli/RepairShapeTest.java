@@ -62,6 +62,8 @@ class RepairShapeTest {
           "CREATE VIEW far AS SELECT * FROM near");
       if (server != Server.POSTGRES) {
         pair.copy.execute("GRANT SELECT ON far TO PUBLIC", "COMMENT ON VIEW far IS 'it''s mine'");
+      } else {
+        pair.copy.execute("ALTER TABLE items MODIFY n varchar(9) COMMENT 'a count'");
       }
       migrate(pair, "id int PRIMARY KEY, n int", "(1, 9), (2, 10)");
       assertThat(pair.differences())
@@ -77,6 +79,11 @@ class RepairShapeTest {
                 pair.copy.values(
                     "SELECT obj_description('far'::regclass) WHERE has_table_privilege('public', 'far', 'SELECT')"))
             .containsExactly("it's mine");
+      } else {
+        assertThat(
+                pair.copy.values(
+                    "SELECT column_comment FROM information_schema.columns WHERE table_schema = database() AND table_name = 'items'"))
+            .contains("a count");
       }
     }
   }

@@ -264,23 +264,34 @@ class SchemaGrowthTest {
   void mySqlKeepsWhatYouGaveAColumnWhenItWidens() {
     Topic t = Topic.keyed("t", "n:int32");
     String moment = "at:int64:'name':'io.debezium.time.MicroTimestamp'";
+    String day = "day:int32:'name':'io.debezium.time.Date'";
     try (Copy copy = new Copy(Server.mysqlFamily())) {
       copy.apply(t.insert(1, 1));
       copy.database.execute(
           "ALTER TABLE t MODIFY n int NOT NULL DEFAULT 3 COMMENT 'it''s a \\\\ count',"
               + " ADD a boolean NOT NULL DEFAULT true COMMENT 'DEFAULT 0',"
-              + " ADD at datetime(6) NOT NULL DEFAULT current_timestamp(6)",
+              + " ADD at datetime(6) NOT NULL DEFAULT current_timestamp(6) ON UPDATE current_timestamp(6) INVISIBLE,"
+              + " ADD day date NOT NULL DEFAULT '2020-02-03'",
           "UPDATE t SET a = 2");
       copy.withRules()
-          .apply(t.columns("id:int32", "n:int32", "a:boolean", moment).insert(2, 2, false, 0L));
+          .apply(
+              t.columns("id:int32", "n:int32", "a:boolean", moment, day)
+                  .insert(2, 2, false, 0L, 0));
       copy.apply(
-          t.columns("id:int32", "n:int64", "a:string", "at:string").insert(3, 7L, "maybe", "soon"));
+          t.columns("id:int32", "n:int64", "a:string", "at:string", "day:string")
+              .insert(3, 7L, "maybe", "soon", "then"));
       copy.database.execute("INSERT INTO t (id) VALUES (4)");
       copy.apply(t.columns("id:int32", "n:string", "a:string", "at:string").insert(5, "x", "", ""));
       copy.database.execute("INSERT INTO t (id) VALUES (6)");
 
       assertThat(copy.rows("SELECT id, n, a FROM t"))
           .containsExactly("1|1|2", "2|2|false", "3|7|maybe", "4|3|true", "5|x|", "6|3|true");
+      assertThat(copy.rows("SELECT day, at FROM t WHERE id = 4").get(0))
+          .matches("2020-02-03\\|20\\d\\d-.*");
+      assertThat(copy.rows("SHOW COLUMNS FROM t WHERE extra LIKE '%INVISIBLE%'"))
+          .singleElement()
+          .asString()
+          .startsWith("at|");
       assertThat(
               copy.rows(
                   "SELECT column_name, is_nullable, column_comment FROM information_schema.columns"

@@ -9,40 +9,46 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * What follows the type in the server's declaration of a column. A statement that changes the type
+ * What follows the name in the server's declaration of a column. A statement that changes the type
  * replaces the whole definition, so it must restate what the user has put here.
  */
 record MySqlAttributes(String text) {
-  private static final String OUTSIDE_QUOTES = "(?:[^']|'[^']*+')*? ";
+  private static final String OUTSIDE_QUOTES = "(?:[^']|'(?:[^'\\\\]|\\\\.)*+')*?";
+  private static final String INVISIBLE = " (?:/\\*!\\d+ )?INVISIBLE\\b";
+  private static final Pattern HIDDEN = Pattern.compile(OUTSIDE_QUOTES + INVISIBLE);
   private static final Pattern COMMENT =
-      Pattern.compile(OUTSIDE_QUOTES + "(COMMENT (?:'[^']*+')++)");
-  private static final Pattern NUMBER_DEFAULT =
-      Pattern.compile("[^']*? DEFAULT \\(?(?:_\\w+)?(b?'-?[\\d.]+'|-?[\\d.]+)\\)?(?: [A-Z/]|$)");
+      Pattern.compile(OUTSIDE_QUOTES + "( COMMENT (?:'[^']*+')++)");
+  private static final Pattern DEFAULT =
+      Pattern.compile(
+          "%s DEFAULT (%<s)(?: ON UPDATE | COMMENT '| CHECK \\(| /\\*|%s|$)"
+              .formatted(OUTSIDE_QUOTES, INVISIBLE));
 
   /** Takes the lines of the table's {@code SHOW CREATE TABLE}. */
   static MySqlAttributes of(TableColumn column, List<String> declarations) {
-    String type = column.stored() == null ? "" : column.stored().sqlType();
-    String start = quote(column.name()) + " " + type;
+    String name = quote(column.name()) + " ";
     return new MySqlAttributes(
         declarations.stream()
-            .filter(line -> line.startsWith(start))
-            .map(line -> line.substring(start.length()))
+            .filter(line -> line.startsWith(name))
+            .map(line -> line.substring(name.length()))
             .findFirst()
             .orElse(""));
   }
 
-  String acceptingNull() {
-    return text.replaceFirst("^([^']*?) NOT NULL", "$1 NULL");
+  /** All that follows the type, with a space before it. */
+  String afterType(TableColumn column) {
+    String type = column.stored() == null ? "" : column.stored().sqlType();
+    String all = text.startsWith(type) ? text.substring(type.length()) : "";
+    return column.acceptsNull() ? all.replaceFirst("^([^']*?) NOT NULL", "$1 NULL") : all;
   }
 
-  /** The clause with a space before it, or nothing. */
-  String comment() {
-    return find(COMMENT).map(clause -> " " + clause).orElse("");
+  /** The clauses that say nothing of values, each with a space before it. */
+  String suitingAnyType() {
+    return (HIDDEN.matcher(text).lookingAt() ? " INVISIBLE" : "") + find(COMMENT).orElse("");
   }
 
-  /** The default, if it is a number or a bit string. Every wider type can take such a literal. */
-  Optional<String> numberDefault() {
-    return find(NUMBER_DEFAULT);
+  /** A literal or an expression. */
+  Optional<String> defaultValue() {
+    return find(DEFAULT).filter(value -> !value.equals("NULL"));
   }
 
   private Optional<String> find(Pattern pattern) {

@@ -2,16 +2,12 @@ package io.tailrace.sql.mysql;
 
 import static io.tailrace.sql.mysql.MySqlServer.quote;
 
-import io.tailrace.model.ColumnType;
-import io.tailrace.model.OwnColumn;
-import io.tailrace.model.ValueText;
 import io.tailrace.schema.SchemaPlan;
 import io.tailrace.schema.Table;
 import io.tailrace.schema.TableColumn;
 import io.tailrace.schema.TableDescription;
 import io.tailrace.sql.dialect.Ddl;
 import io.tailrace.sql.dialect.Sql;
-import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -22,7 +18,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 
 /** MySQL's catalog and DDL. */
 record MySqlDdl(Sql sql, MySqlTypes types) implements Ddl {
@@ -92,25 +87,26 @@ record MySqlDdl(Sql sql, MySqlTypes types) implements Ddl {
   public List<String> statements(SchemaPlan plan) throws SQLException {
     Table table = plan.after();
     boolean creates = !plan.before().exists();
-    List<String> declared = creates ? List.of() : declarations(table);
+    MySqlColumns columns = new MySqlColumns(sql, types, table);
     List<String> statements = new ArrayList<>();
     Set<String> parts = new LinkedHashSet<>();
     MySqlColumnSwap.dropLeftovers(table).ifPresent(statements::add);
     for (TableColumn column : plan.added()) {
-      parts.add((creates ? "" : "ADD COLUMN ") + definition(table, column));
+      parts.add((creates ? "" : "ADD COLUMN ") + columns.definition(column));
     }
-    widen(plan, declared, statements, parts);
+    widen(plan, columns, statements, parts);
     if (plan.before().isKeyless() && !table.isKeyless()) {
       // A column that joins the key needs the key's collation, even if its type stays.
-      table.rowKey().stream()
-          .map(table::column)
-          .filter(column -> column.maker() == TableColumn.Maker.TAILRACE)
-          .forEach(column -> parts.add(modify(table, declared, column, types.ddl(column.type()))));
+      for (String name : table.rowKey()) {
+        TableColumn column = table.column(name);
+        if (column.maker() == TableColumn.Maker.TAILRACE) {
+          parts.add(columns.modify(column, types.ddl(column.type())));
+        }
+      }
     }
     for (TableColumn column : plan.relaxed()) {
       if (plan.widened().stream().noneMatch(change -> change.to().equals(column))) {
-        parts.add(
-            modify(table, declared, column, Objects.requireNonNull(column.stored()).sqlType()));
+        parts.add(columns.modify(column, Objects.requireNonNull(column.stored()).sqlType()));
       }
     }
     for (TableDescription.Index index : plan.addedIndexes()) {
@@ -138,24 +134,22 @@ record MySqlDdl(Sql sql, MySqlTypes types) implements Ddl {
 
   /** Adds whole statements, and parts of the ALTER TABLE that follows them. */
   private void widen(
-      SchemaPlan plan, List<String> declared, List<String> statements, Set<String> parts) {
-    Table table = plan.after();
+      SchemaPlan plan, MySqlColumns columns, List<String> statements, Set<String> parts)
+      throws SQLException {
     MySqlColumnSwap swap = new MySqlColumnSwap(types);
     for (SchemaPlan.Widened change : plan.widened()) {
       Optional<String> text = MySqlColumnSwap.respelled(change, quote(change.from().name()));
       if (text.isPresent()) {
-        MySqlAttributes was = MySqlAttributes.of(change.from(), declared);
         swap.add(
             change.to(),
             text.get(),
-            redefinition(
-                table, change.to(), was, literal -> MySqlColumnSwap.respelled(change, literal)));
+            columns.redefinition(change.to(), value -> MySqlColumnSwap.respelled(change, value)));
       } else if (types.mustAlter(change.from(), change.to().type())) {
-        parts.add(modify(table, declared, change.to(), types.ddl(change.to().type())));
+        parts.add(columns.modify(change.to(), types.ddl(change.to().type())));
       }
     }
     if (!swap.isEmpty()) {
-      statements.addAll(swap.statements(table.name(), declared));
+      statements.addAll(swap.statements(plan.after().name(), columns.declarations()));
     }
   }
 
@@ -170,7 +164,7 @@ record MySqlDdl(Sql sql, MySqlTypes types) implements Ddl {
     List<String> statements = new ArrayList<>();
     Set<String> parts = new LinkedHashSet<>();
     MySqlColumnSwap.dropLeftovers(table).ifPresent(statements::add);
-    widen(plan, declarations(table), statements, parts);
+    widen(plan, new MySqlColumns(sql, types, table), statements, parts);
     if (!parts.isEmpty()) {
       statements.add(alter(table.name(), parts));
     }
@@ -192,75 +186,6 @@ record MySqlDdl(Sql sql, MySqlTypes types) implements Ddl {
     // A frozen function cannot close the connection when the work is done.
     sql.execute("SET SESSION wait_timeout = 5");
     prepareForDdl();
-  }
-
-  private String definition(Table table, TableColumn column) {
-    String type = types.ddl(column.type());
-    StringBuilder definition = new StringBuilder(quote(column.name())).append(' ').append(type);
-    if (table.rowKey().contains(column.source())) {
-      definition.append(types.keyCollation(column.type()));
-      definition.append(table.adopted() ? "" : " NOT NULL");
-    } else if (types.isText(column.type()) && table.adopted()) {
-      definition.append(" CHARACTER SET utf8mb4");
-    }
-    if (column.name().equals(OwnColumn.ROW.columnName())) {
-      definition.append(" AUTO_INCREMENT");
-    }
-    Optional<Object> fill = column.fillValue();
-    if (fill.isPresent()) {
-      // MySQL takes the default of a large type only as an expression.
-      boolean large = type.startsWith("long") || type.equals("json") || type.equals("geometry");
-      definition.append(large ? " DEFAULT (" : " DEFAULT ");
-      if (large && !(fill.get() instanceof byte[])) {
-        // The server reads the stored expression again, and garbles quotes and accents as it does.
-        byte[] bytes = ValueText.of(fill.get(), column.type()).getBytes(StandardCharsets.UTF_8);
-        definition.append("CONVERT(");
-        MySqlValues.appendLiteral(definition, bytes, ColumnType.BYTES);
-        definition.append(" USING utf8mb4)");
-      } else {
-        MySqlValues.appendLiteral(definition, fill.get(), column.type());
-      }
-      definition.append(large ? ")" : "");
-    }
-    return definition.toString();
-  }
-
-  private String modify(Table table, List<String> declared, TableColumn column, String type) {
-    MySqlAttributes was = MySqlAttributes.of(column, declared);
-    if (column.maker() == TableColumn.Maker.TAILRACE) {
-      return "MODIFY " + redefinition(table, column, was, Optional::of);
-    }
-    String attributes = column.acceptsNull() ? was.acceptingNull() : was.text();
-    return "MODIFY " + quote(column.name()) + " " + type + attributes;
-  }
-
-  /** Our own definition of a column, with as much of the user's as suits the new type. */
-  private String redefinition(
-      Table table,
-      TableColumn column,
-      MySqlAttributes was,
-      Function<String, Optional<String>> converted) {
-    String definition = definition(table, column);
-    if (column.fill() == null && !table.rowKey().contains(column.source())) {
-      Optional<String> kept = was.numberDefault().flatMap(converted);
-      // An insert that relied on a default that is lost must not fail now.
-      boolean required = !column.acceptsNull() && (kept.isPresent() || !column.fillsItself());
-      definition += (required ? " NOT NULL" : "") + kept.map(" DEFAULT (%s)"::formatted).orElse("");
-    }
-    return definition + was.comment();
-  }
-
-  /** How the server declares each of the table's columns, indexes and constraints. */
-  private List<String> declarations(Table table) throws SQLException {
-    // A dry run also alters the tables that it has only planned.
-    if (describe(table.name()).isEmpty()) {
-      return List.of();
-    }
-    return sql.query("SHOW CREATE TABLE " + quote(table.name()), row -> row.getString(2))
-        .get(0)
-        .lines()
-        .map(line -> line.strip().replaceFirst(",$", ""))
-        .toList();
   }
 
   /** One statement, since each commits by itself. */

@@ -106,7 +106,7 @@ public record MySqlDialect(
 
   @Override
   public Rebuilder rebuilder() {
-    return new MySqlRebuilder(capabilities);
+    return new MySqlRebuilder(sql, capabilities);
   }
 
   @Override

@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Set;
 
 /** Rebuilds a MySQL table. Each statement commits, and readers go on while it copies the rows. */
-record MySqlRebuilder(MySqlTypes types) implements Rebuilder {
+record MySqlRebuilder(Sql sql, MySqlTypes types) implements Rebuilder {
 
   /** A value that is cut or is not of the type, and two keys that become one. */
   private static final Set<Integer> BAD_VALUES = Set.of(1062, 1265, 1300, 1366, 1416, 3144);
@@ -62,32 +62,29 @@ record MySqlRebuilder(MySqlTypes types) implements Rebuilder {
   private void modify(Rebuild plan, TableColumn column, Runner runner) throws SQLException {
     boolean wasKey = plan.isKey(column);
     boolean isKey = wasKey || plan.after().rowKey().contains(column.source());
-    alter(plan, List.of(modify(column, isKey, wasKey && !plan.keepsPast())), runner);
-  }
-
-  private String modify(TableColumn column, boolean isKey, boolean required) {
-    return "MODIFY %s %s%s %s"
-        .formatted(
-            quote(column.name()),
-            types.ddl(column.type()),
-            isKey ? types.keyCollation(column.type()) : "",
-            required ? "NOT NULL" : "NULL");
+    MySqlColumns columns = new MySqlColumns(sql, types, plan.before());
+    alter(plan, List.of(columns.retype(column, isKey, wasKey && !plan.keepsPast())), runner);
   }
 
   /** One statement, so that the table is never without a key. */
   @Override
   public void rekey(Rebuild plan, String uniqueIndex, Runner runner) throws SQLException {
+    MySqlColumns columns = new MySqlColumns(sql, types, plan.before());
     List<String> parts = new ArrayList<>();
     plan.oldKeyIndexes().forEach(index -> parts.add("DROP INDEX " + quote(index.name())));
     plan.dropped().forEach(column -> parts.add("DROP COLUMN " + quote(column.name())));
-    plan.leavingKey().forEach(column -> parts.add(modify(column, false, false)));
+    for (TableColumn column : plan.leavingKey()) {
+      parts.add(columns.retype(column, false, false));
+    }
     if (plan.after().isKeyless()) {
       parts.add(
           "ADD COLUMN %s bigint NOT NULL AUTO_INCREMENT".formatted(OwnColumn.ROW.columnName()));
     } else {
-      plan.newKey().stream()
-          .filter(column -> column.maker() == TableColumn.Maker.TAILRACE)
-          .forEach(column -> parts.add(modify(column, true, !plan.keepsPast())));
+      for (TableColumn column : plan.newKey()) {
+        if (column.maker() == TableColumn.Maker.TAILRACE) {
+          parts.add(columns.retype(column, true, !plan.keepsPast()));
+        }
+      }
     }
     parts.add(
         "ADD %s (%s)"
