@@ -35,7 +35,7 @@ final class BatchWriter {
   /** The transaction that holds the first edits of the batch that is being filled, if any. */
   private @Nullable Transaction pipelined;
 
-  private boolean lastPieceRead;
+  private boolean lastPieceWaited;
 
   BatchWriter(
       Destination destination,
@@ -74,7 +74,7 @@ final class BatchWriter {
         pipelined.commitAsOne();
       }
       Sent sent = pipelined.pipeline(edits);
-      lastPieceRead = sent == Sent.AFTER_READING;
+      lastPieceWaited = sent == Sent.AFTER_WAITING;
       return sent != Sent.NOT_AT_ALL;
     } catch (DestinationException e) {
       abandon();
@@ -82,9 +82,12 @@ final class BatchWriter {
     }
   }
 
-  /** Whether the last piece, perhaps of an earlier delivery, had to wait for reads. */
-  boolean isReading() {
-    return lastPieceRead;
+  /**
+   * Whether the next piece is likely to wait for the destination, as the last one did, or to find
+   * the rows that were refused.
+   */
+  boolean willWait() {
+    return lastPieceWaited || (pipelined != null && pipelined.hasFailed());
   }
 
   /** Whether the destination has done all that it was sent. */

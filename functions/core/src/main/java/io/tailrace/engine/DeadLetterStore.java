@@ -1,5 +1,6 @@
 package io.tailrace.engine;
 
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -38,8 +39,8 @@ public interface DeadLetterStore {
   /** Removes a record, unless it has been set aside again since it was read. */
   void remove(Stored entry);
 
-  /** The destination tables that have records to be tried again by themselves. */
-  List<String> tablesWithWaitingRecords();
+  /** The destination tables that have records to be tried again by themselves, and how soon. */
+  Map<String, Instant> nextTries();
 
   /** Those of a table's records that are due, the longest untried first. */
   List<Stored> due(String table, int most);

@@ -54,7 +54,7 @@ final class Pipeline {
     if (batch.bytes() < limits.batchBytes() && !lacksTable()) {
       return;
     }
-    while (awaitWriter() && !writer.isReading() && batch.mapper().size() > editsSent) {
+    while (awaitWriter() && !writer.willWait() && batch.mapper().size() > editsSent) {
       sendPiece();
     }
     lastWasPipelined = awaitWriter();
@@ -98,7 +98,7 @@ final class Pipeline {
     return writing.isDone() && (writer.isIdle() || waiting >= GROWTH * editsInLastPiece);
   }
 
-  /** Works on this thread, where the rows are in the cache, unless that means waiting for reads. */
+  /** Works on this thread, where the rows are in the cache, unless that means waiting. */
   private void sendPiece() {
     // The database is idle until it gets the first piece.
     int most = editsSent == 0 ? limits.mostEditsInPiece() / 4 + 1 : limits.mostEditsInPiece();
@@ -109,7 +109,7 @@ final class Pipeline {
     boolean oneCommit = batch.needsOneCommit();
     Supplier<Boolean> work =
         () -> piece.isPresent() && writer.pipeline(piece.get(), oneCommit, deadline);
-    if (writer.isReading()) {
+    if (writer.willWait()) {
       inBackground(work);
     } else {
       writing = CompletableFuture.completedFuture(work.get());

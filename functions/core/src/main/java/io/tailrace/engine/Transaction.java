@@ -11,8 +11,8 @@ public interface Transaction {
   /** How it went to send edits of a batch that is still being filled. */
   enum Sent {
     WITHOUT_WAITING,
-    /** The caller had to wait for rows to be read. */
-    AFTER_READING,
+    /** The caller had to wait for the destination, as it does for a read. */
+    AFTER_WAITING,
     /** Earlier edits have failed, which will show at the commit. */
     NOT_AT_ALL
   }
@@ -22,6 +22,11 @@ public interface Transaction {
 
   /** Keeps it from committing some of its new rows ahead of the rest, as it otherwise may. */
   default void commitAsOne() {}
+
+  /** Whether the destination has answered some of the edits with an error. It does not wait. */
+  default boolean hasFailed() {
+    return false;
+  }
 
   /** Whether the destination has written all the edits that it was given. */
   boolean isIdle();

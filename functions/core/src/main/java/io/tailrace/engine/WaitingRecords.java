@@ -19,6 +19,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BinaryOperator;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -96,11 +97,7 @@ final class WaitingRecords {
     Duration needed = RESERVE;
     while (deadline.remaining().compareTo(needed) > 0) {
       Instant start = Instant.now();
-      List<String> tables =
-          call(
-              deadline,
-              store -> store.tablesWithWaitingRecords().stream().filter(this::isOurs).toList());
-      nextLook = tables.isEmpty() ? start.plus(PAUSE) : Instant.MIN;
+      List<String> tables = call(deadline, this::tablesThatAreDue);
       Map<Stored, String> due = due(tables, most, deadline);
       Consumer<Stored> postpone =
           entry ->
@@ -112,6 +109,17 @@ final class WaitingRecords {
       most = (int) Math.min(MOST_PER_TABLE, FEWEST_PER_TABLE + delivered.records() + 2 * applied);
       needed = RESERVE.plus(Duration.between(start, Instant.now()));
     }
+  }
+
+  /** Also notes when to look again, so that records in a pause cost a delivery nothing. */
+  private List<String> tablesThatAreDue(DeadLetterStore store) {
+    Instant now = Instant.now();
+    Map<String, Instant> tries = new TreeMap<>(store.nextTries());
+    tries.entrySet().removeIf(next -> !next.getValue().isAfter(now) && !isOurs(next.getKey()));
+    nextLook =
+        tries.values().stream().reduce(now.plus(PAUSE), BinaryOperator.minBy(Instant::compareTo));
+    tries.values().removeIf(now::isBefore);
+    return List.copyOf(tries.keySet());
   }
 
   /** Under another function's rules, or none, a record would go to some other table or nowhere. */

@@ -24,7 +24,7 @@ import java.util.function.Predicate;
 /** Writes all that the tables accept, in the order of delivery, and finds what they refuse. */
 final class BadRowBisector {
   /** Edits that were sent under one savepoint, with what it takes to count or to undo them. */
-  private record Piece(int edits, Runnable undo, Report report, Receipt receipt) {}
+  private record Piece(List<TableEdit> edits, Runnable undo, Report report, Receipt receipt) {}
 
   private final Session session;
   private final WrittenTables tables;
@@ -32,6 +32,7 @@ final class BadRowBisector {
   private final Predicate<Fault> isRowsFault;
   private final List<Piece> pieces = new ArrayList<>();
   private final Map<TableEdit, DestinationException> refused = new LinkedHashMap<>();
+  private int editsSent;
 
   /** Any error that is not a row's fault ends the transaction. */
   BadRowBisector(
@@ -44,30 +45,39 @@ final class BadRowBisector {
     queue("SAVEPOINT piece");
   }
 
-  /** Sends the next of a batch's edits, and leaves it to {@link #finish} to see how they fared. */
+  /** Sends the next of a batch's edits, and leaves it to a later call to see how they fared. */
   void pipeline(List<TableEdit> edits) {
     Runnable undo = tables.undoPoint();
     Report counts = new Report();
     queue(edits, counts);
     session.statements().sendAhead();
-    pieces.add(new Piece(edits.size(), undo, counts, session.sql().receipt()));
+    pieces.add(new Piece(edits, undo, counts, session.sql().receipt()));
+    editsSent += edits.size();
+  }
+
+  /** Waits for the pieces so far, and writes what a refusal has kept out, and then these edits. */
+  void settle(List<TableEdit> more) {
+    failureOf(() -> session.statements().flush());
+    List<TableEdit> left = new ArrayList<>();
+    int suspects = 0;
+    for (Piece piece : pieces) {
+      if (piece.receipt().succeeded()) {
+        report.add(piece.report());
+        continue;
+      } else if (left.isEmpty()) {
+        piece.undo().run();
+        suspects = piece.edits().size();
+      }
+      left.addAll(piece.edits());
+    }
+    pieces.clear();
+    left.addAll(more);
+    bisect(left, suspects);
   }
 
   /** Writes what is left of a batch's edits, and returns the records that were refused. */
   List<DeadLetter> finish(List<TableEdit> edits) {
-    failureOf(() -> session.statements().flush());
-    int from = 0;
-    int suspects = 0;
-    for (Piece piece : pieces) {
-      if (!piece.receipt().succeeded()) {
-        piece.undo().run();
-        suspects = piece.edits();
-        break;
-      }
-      report.add(piece.report());
-      from += piece.edits();
-    }
-    bisect(edits.subList(from, edits.size()), suspects);
+    settle(edits.subList(editsSent, edits.size()));
     boolean inDoubt = checkTablesOfUnknownErrors();
     // A child that came before its parent, or a value that a later row gave up, may pass now.
     // An unknown error may also have passed by itself, so it has to come a second time.

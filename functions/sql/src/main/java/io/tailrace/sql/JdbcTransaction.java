@@ -45,11 +45,15 @@ public final class JdbcTransaction implements Transaction {
 
   @Override
   public Sent pipeline(List<TableEdit> edits) {
-    if (lastSent.isDone() && !lastSent.succeeded()) {
+    boolean failed = hasFailed();
+    if (failed && bisector == null) {
       return Sent.NOT_AT_ALL;
     }
     long waits = session.sql().waits();
     try {
+      if (failed && bisector != null) {
+        bisector.settle(List.of());
+      }
       if (strategy.badRows() == BadRows.BISECT_CONSTRAINTS
           && new RowLinks(session).anyChild(edits)) {
         // Only with the whole batch at hand can missing parents be found in bulk.
@@ -68,12 +72,17 @@ public final class JdbcTransaction implements Transaction {
     }
     editsSent += edits.size();
     lastSent = session.sql().receipt();
-    return session.sql().waits() == waits ? Sent.WITHOUT_WAITING : Sent.AFTER_READING;
+    return session.sql().waits() == waits ? Sent.WITHOUT_WAITING : Sent.AFTER_WAITING;
   }
 
   @Override
   public void commitAsOne() {
     lanes.keepToFirst();
+  }
+
+  @Override
+  public boolean hasFailed() {
+    return lastSent.isDone() && !lastSent.succeeded();
   }
 
   @Override

@@ -99,8 +99,8 @@ public record RejectedStore(Sql sql, Dialect dialect, BooleanSupplier isInstalle
   }
 
   @Override
-  public List<String> tablesWithWaitingRecords() {
-    return dialect.call(schedule()::tables);
+  public Map<String, Instant> nextTries() {
+    return dialect.call(schedule()::nextTries);
   }
 
   /** The schedule keeps a record that is gone until it comes up here. */

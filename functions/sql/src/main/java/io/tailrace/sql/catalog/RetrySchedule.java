@@ -8,6 +8,7 @@ import io.tailrace.sql.dialect.Statements;
 import io.tailrace.storage.Locking;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -73,8 +74,12 @@ record RetrySchedule(Sql sql, Statements statements) {
     statements.flush();
   }
 
-  List<String> tables() throws SQLException {
-    return sql.query("SELECT DISTINCT table_name FROM tailrace_retries", row -> row.getString(1));
+  Map<String, Instant> nextTries() throws SQLException {
+    Map<String, Instant> next = new HashMap<>();
+    sql.query(
+        "SELECT table_name, min(due_at) FROM tailrace_retries GROUP BY table_name",
+        row -> next.put(row.getString(1), Instant.ofEpochMilli(row.getLong(2))));
+    return next;
   }
 
   List<String> due(String table, int most) throws SQLException {
