@@ -2,7 +2,9 @@ package io.tailrace.concurrent;
 
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ThreadFactory;
+import java.util.function.Supplier;
 
 /** Starts background threads, and waits for their work. */
 public final class Threads {
@@ -19,7 +21,16 @@ public final class Threads {
 
   /** Starts work on a thread of its own. */
   public static CompletableFuture<Void> start(String job, Runnable work) {
-    return CompletableFuture.runAsync(work, task -> daemons(job).newThread(task).start());
+    return CompletableFuture.runAsync(work, newThread(job));
+  }
+
+  /** The same for work with a result. */
+  public static <T> CompletableFuture<T> supply(String job, Supplier<T> work) {
+    return CompletableFuture.supplyAsync(work, newThread(job));
+  }
+
+  private static Executor newThread(String job) {
+    return task -> daemons(job).newThread(task).start();
   }
 
   /** Waits for work, and fails as if this thread had done it. */

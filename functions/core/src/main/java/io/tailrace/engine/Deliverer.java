@@ -36,6 +36,8 @@ final class Deliverer {
   }
 
   Report deliver(Deadline deadline, Consumer<DecodeContext> decoder) {
+    // A new process spends as long on connecting as on decoding its first records.
+    destination.connectAhead(deadline);
     Report report = new Report();
     Pipeline pipeline = new Pipeline(writer, limits, deadline, report);
     Delivery.Inquiry afterCommit =

@@ -13,6 +13,9 @@ import java.util.function.Supplier;
  * DestinationException}.
  */
 public interface Destination extends AutoCloseable {
+  /** Starts to connect if need be, and leaves the wait and any failure to {@link #begin}. */
+  void connectAhead(Deadline deadline);
+
   /** Connects if need be, and makes every wait from now on end by the deadline. */
   void begin(Deadline deadline);
 

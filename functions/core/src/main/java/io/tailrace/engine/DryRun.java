@@ -35,6 +35,11 @@ class DryRun implements Destination, Catalog {
   }
 
   @Override
+  public void connectAhead(Deadline deadline) {
+    real.connectAhead(deadline);
+  }
+
+  @Override
   public void begin(Deadline deadline) {
     real.begin(deadline);
   }

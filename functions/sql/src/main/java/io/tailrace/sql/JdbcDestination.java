@@ -1,5 +1,6 @@
 package io.tailrace.sql;
 
+import io.tailrace.concurrent.Threads;
 import io.tailrace.engine.Catalog;
 import io.tailrace.engine.DeadLetterStore;
 import io.tailrace.engine.Deadline;
@@ -18,6 +19,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +32,7 @@ public final class JdbcDestination implements Destination {
   private final SecondConnection second;
   private volatile Deadline deadline = Deadline.NONE;
   private @Nullable Session session;
+  private @Nullable CompletableFuture<Session> opening;
 
   public JdbcDestination(Connector connector) {
     this(connector, SecondConnection.Limits.USUAL);
@@ -41,6 +44,14 @@ public final class JdbcDestination implements Destination {
   }
 
   @Override
+  public void connectAhead(Deadline until) {
+    if (session == null && opening == null) {
+      deadline = until;
+      opening = Threads.supply("connect", this::open);
+    }
+  }
+
+  @Override
   public void begin(Deadline until) {
     deadline = until;
     Session open = connect();
@@ -48,20 +59,37 @@ public final class JdbcDestination implements Destination {
   }
 
   private Session connect() {
+    CompletableFuture<Session> ahead = opening;
+    opening = null;
+    if (ahead != null) {
+      session = Threads.await(ahead);
+    }
+    if (session != null && !session.isUsable()) {
+      close();
+    }
+    if (session == null) {
+      session = open();
+    }
+    return session;
+  }
+
+  private Session open() {
     try {
-      if (session != null && !session.isUsable()) {
-        close();
-      }
-      if (session == null) {
-        session = new Session(connector, () -> deadline);
-      }
-      return session;
+      return new Session(connector, () -> deadline);
     } catch (SQLException e) {
       boolean permanent =
           e instanceof SQLNonTransientConnectionException
               || String.valueOf(e.getSQLState()).matches("28.*|3D000|42000");
       throw new DestinationException(
           permanent ? Fault.PERMANENT : Fault.UNAVAILABLE, String.valueOf(e.getMessage()));
+    }
+  }
+
+  /** Its failure would be out of date by the next delivery, and bad input must not wait for it. */
+  private void dropOpening() {
+    if (opening != null) {
+      var unused = opening.thenAccept(Session::close);
+      opening = null;
     }
   }
 
@@ -76,6 +104,7 @@ public final class JdbcDestination implements Destination {
 
   @Override
   public void abandon() {
+    dropOpening();
     // The first connection may be waiting for its locks.
     second.abandon();
     try {
@@ -149,6 +178,7 @@ public final class JdbcDestination implements Destination {
 
   @Override
   public void close() {
+    dropOpening();
     second.close();
     if (session != null) {
       session.close();

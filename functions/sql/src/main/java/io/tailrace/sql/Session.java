@@ -59,11 +59,15 @@ final class Session {
     rebuilds = new Rebuilds(this, connector, deadline);
   }
 
-  boolean isUsable() throws SQLException {
+  boolean isUsable() {
     long idle = System.currentTimeMillis() - lastUsedMillis;
-    return idle < IDLE_BEFORE_CHECK.toMillis()
-        || sql.isInTransaction()
-        || connection.isValid(CHECK_SECONDS);
+    try {
+      return idle < IDLE_BEFORE_CHECK.toMillis()
+          || sql.isInTransaction()
+          || connection.isValid(CHECK_SECONDS);
+    } catch (SQLException unanswered) {
+      return false;
+    }
   }
 
   /** Has the server end any lock wait before the deadline, which it can do more cleanly than we. */

@@ -7,15 +7,22 @@ import io.tailrace.engine.Deadline;
 import io.tailrace.engine.DeliveryFailed;
 import io.tailrace.engine.Engine;
 import io.tailrace.engine.Secrecy;
+import io.tailrace.model.InvalidValue;
 import io.tailrace.rules.Rules;
 import io.tailrace.sql.connect.Connector;
 import io.tailrace.testing.KafkaRecord;
 import io.tailrace.testing.OnEachServer;
 import io.tailrace.testing.Server;
 import java.io.IOException;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Properties;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -44,6 +51,52 @@ class SilentNetworkTest {
         Engine engine = engine(proxy.url())) {
       proxy.goSilent();
       assertGivesUp(engine, t.insert(1, "a"));
+    }
+  }
+
+  @Test
+  void itConnectsWhileItDecodesAndBadInputDoesNotWaitForThat() throws Exception {
+    try (Copy copy = new Copy(Server.POSTGRES)) {
+      CountDownLatch connecting = new CountDownLatch(1);
+      CompletableFuture<Void> answered = new CompletableFuture<>();
+      CompletableFuture<Connection> late = new CompletableFuture<>();
+      Connector real = Connector.of(copy.database.url());
+      Connector slow =
+          new Connector() {
+            @Override
+            public String url() {
+              return real.url();
+            }
+
+            @Override
+            public Connection open(Properties tuning) throws SQLException {
+              connecting.countDown();
+              answered.join();
+              Connection opened = real.open(tuning);
+              late.complete(opened);
+              return opened;
+            }
+          };
+      try (Engine engine = copy.secondEngine(slow)) {
+        assertThatThrownBy(
+                () ->
+                    engine.deliver(
+                        Deadline.NONE,
+                        sink -> {
+                          assertThat(connecting)
+                              .satisfies(latch -> latch.await(10, TimeUnit.SECONDS));
+                          throw new InvalidValue("it is bad");
+                        }))
+            .isInstanceOf(InvalidValue.class);
+        assertThat(connecting.getCount()).isZero();
+
+        answered.complete(null);
+        Connection unwanted = late.get(10, TimeUnit.SECONDS);
+        Copy.apply(engine, Deadline.NONE, List.of(t.insert(1, "a")));
+
+        assertThat(copy.rows("SELECT v FROM t")).containsExactly("a");
+        assertThat(unwanted.isClosed()).isTrue();
+      }
     }
   }
 
