@@ -38,7 +38,7 @@ public final class Plan {
 
   /** Fewer, for contenders that start a JVM in each round. */
   public int processRounds() {
-    return Math.min(rounds, 3);
+    return (rounds + 1) / 2;
   }
 
   /** Fewer still, for rounds that take a minute. */

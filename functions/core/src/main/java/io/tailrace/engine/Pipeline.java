@@ -98,7 +98,10 @@ final class Pipeline {
     return writing.isDone() && (writer.isIdle() || waiting >= GROWTH * editsInLastPiece);
   }
 
-  /** Works on this thread, where the rows are in the cache, unless that means waiting. */
+  /**
+   * While the database is busy, decoding is in no hurry, and this thread has the rows in its cache.
+   * Otherwise the piece goes to another thread, and so does one that would wait.
+   */
   private void sendPiece() {
     // The database is idle until it gets the first piece.
     int most = editsSent == 0 ? limits.mostEditsInPiece() / 4 + 1 : limits.mostEditsInPiece();
@@ -109,7 +112,7 @@ final class Pipeline {
     boolean oneCommit = batch.needsOneCommit();
     Supplier<Boolean> work =
         () -> piece.isPresent() && writer.pipeline(piece.get(), oneCommit, deadline);
-    if (writer.willWait()) {
+    if (writer.willWait() || writer.isIdle()) {
       inBackground(work);
     } else {
       writing = CompletableFuture.completedFuture(work.get());

@@ -2,12 +2,18 @@ package io.tailrace.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tailrace.decode.json.JsonLines;
+import io.tailrace.engine.Deadline;
+import io.tailrace.engine.Engine;
 import io.tailrace.engine.RejectedRecord;
 import io.tailrace.engine.Secrecy;
 import io.tailrace.testing.KafkaRecord;
 import io.tailrace.testing.OnEachServer;
 import io.tailrace.testing.Server;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.IntConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -198,6 +204,32 @@ class ExistingSchemaTest {
       assertThat(copy.rows("SELECT count(*) FROM tailrace_retries WHERE due_at > tried_at"))
           .containsExactly("1");
       assertThat(copy.rejected()).hasSize(1);
+    }
+  }
+
+  @OnEachServer
+  void aRecordInAPauseIsNotLookedForUntilThatEnds(Server server) throws InterruptedException {
+    Topic t = Topic.keyed("t", "v:int32");
+    List<String> calls = new CopyOnWriteArrayList<>();
+    try (Copy copy = new Copy(server);
+        Engine engine = copy.watchedEngine(calls::add)) {
+      engine.replayWith(new JsonLines(engine.rules())::replay);
+      IntConsumer insert = n -> Copy.apply(engine, Deadline.NONE, List.of(t.insert(n, n)));
+      insert.accept(1);
+      copy.database.execute("ALTER TABLE t ADD CONSTRAINT positive CHECK (v > 0)");
+      insert.accept(-1);
+      long due = Long.parseLong(copy.rows("SELECT due_at FROM tailrace_retries").get(0));
+      calls.clear();
+      insert.accept(2);
+      // A slow machine may outlast the pause.
+      if (System.currentTimeMillis() < due) {
+        assertThat(calls).doesNotContain("deadLetters");
+      }
+
+      copy.database.execute("ALTER TABLE t DROP CONSTRAINT positive");
+      Thread.sleep(Duration.ofSeconds(1).toMillis());
+      insert.accept(3);
+      assertThat(copy.rows("SELECT v FROM t")).containsExactly("-1", "1", "2", "3");
     }
   }
 

@@ -2,10 +2,15 @@ package io.tailrace.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tailrace.decode.kafka.KafkaEvents;
 import io.tailrace.engine.BatchLimits;
+import io.tailrace.engine.Deadline;
+import io.tailrace.engine.Engine;
 import io.tailrace.engine.RejectedRecord;
 import io.tailrace.engine.Report;
+import io.tailrace.engine.Secrecy;
 import io.tailrace.model.Change.Operation;
+import io.tailrace.rules.Rules;
 import io.tailrace.testing.KafkaRecord;
 import io.tailrace.testing.OnEachServer;
 import io.tailrace.testing.Server;
@@ -15,6 +20,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 
 /** However many rows a table refuses, and wherever in a batch, exactly those are set aside. */
 class SiftingTest {
@@ -58,6 +66,41 @@ class SiftingTest {
         assertThat(copy.rejected())
             .extracting(RejectedRecord::origin)
             .containsExactlyInAnyOrderElementsOf(refused);
+      }
+    }
+  }
+
+  @OnEachServer
+  void aRefusedRowIsLookedForWhileItsBatchIsStillDecoded(Server server) {
+    Topic t = Topic.keyed("t", "v:int32");
+    KafkaEvents decoder = new KafkaEvents(Rules.NONE);
+    try (Copy copy = new Copy(server)) {
+      copy.apply(t.insert(0, 0));
+      copy.database.execute("ALTER TABLE t ADD CHECK (v >= 0)");
+      CountingConnector counted = new CountingConnector(copy.database.url());
+      BatchLimits pieces = new BatchLimits(1 << 20, 4, 4, Duration.ofHours(1));
+      try (Engine engine =
+          new Engine(new JdbcDestination(counted), Rules.NONE, Secrecy.NONE, pieces)) {
+        Copy.apply(engine, decoder, Deadline.NONE, List.of(t.insert(-1, BAD), t.insert(1, 1)));
+        AtomicInteger rows = new AtomicInteger(1);
+        AtomicBoolean wentOn = new AtomicBoolean();
+        // Without the search, the first piece would be the last statement until the batch is whole.
+        counted.beforeStatement(4, () -> wentOn.set(true));
+
+        engine.deliver(
+            Deadline.NONE,
+            sink -> {
+              decoder.decode(KafkaRecord.event(List.of(t.insert(-2, BAD))), sink);
+              while (!wentOn.get() && rows.get() < 400) {
+                decoder.decode(
+                    KafkaRecord.event(List.of(t.insert(rows.incrementAndGet(), 1))), sink);
+                LockSupport.parkNanos(Duration.ofMillis(5).toNanos());
+              }
+              assertThat(wentOn).isTrue();
+            });
+
+        assertThat(copy.rows("SELECT sum(v) FROM t")).containsExactly(rows.toString());
+        assertThat(copy.rejected()).hasSize(2);
       }
     }
   }
