@@ -19,7 +19,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.BinaryOperator;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -114,12 +113,20 @@ final class WaitingRecords {
   /** Also notes when to look again, so that records in a pause cost a delivery nothing. */
   private List<String> tablesThatAreDue(DeadLetterStore store) {
     Instant now = Instant.now();
-    Map<String, Instant> tries = new TreeMap<>(store.nextTries());
-    tries.entrySet().removeIf(next -> !next.getValue().isAfter(now) && !isOurs(next.getKey()));
-    nextLook =
-        tries.values().stream().reduce(now.plus(PAUSE), BinaryOperator.minBy(Instant::compareTo));
-    tries.values().removeIf(now::isBefore);
-    return List.copyOf(tries.keySet());
+    List<String> due = new ArrayList<>();
+    nextLook = now.plus(PAUSE);
+    store
+        .nextTries()
+        .forEach(
+            (table, next) -> {
+              if (next.isAfter(now)) {
+                nextLook = next.isBefore(nextLook) ? next : nextLook;
+              } else if (isOurs(table)) {
+                due.add(table);
+                nextLook = Instant.MIN;
+              }
+            });
+    return due;
   }
 
   /** Under another function's rules, or none, a record would go to some other table or nowhere. */

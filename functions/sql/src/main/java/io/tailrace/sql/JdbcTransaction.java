@@ -45,13 +45,12 @@ public final class JdbcTransaction implements Transaction {
 
   @Override
   public Sent pipeline(List<TableEdit> edits) {
-    boolean failed = hasFailed();
-    if (failed && bisector == null) {
-      return Sent.NOT_AT_ALL;
-    }
     long waits = session.sql().waits();
     try {
-      if (failed && bisector != null) {
+      if (hasFailed()) {
+        if (bisector == null) {
+          return Sent.NOT_AT_ALL;
+        }
         bisector.settle(List.of());
       }
       if (strategy.badRows() == BadRows.BISECT_CONSTRAINTS

@@ -300,6 +300,28 @@ class SchemaGrowthTest {
     }
   }
 
+  @Test
+  void mySqlKeepsADefaultOfAnyTextWhenItsColumnWidens() {
+    Topic t = Topic.keyed("t", "v:int32");
+    String text = "it's é \\ \n ✓ COMMENT 'x'";
+    try (Copy copy = new Copy(Server.mysqlFamily())) {
+      copy.withRules("{source: t, columns: {v: varchar(30)}}").apply(t.insert(1, 1));
+      copy.database.execute(
+          "ALTER TABLE t ALTER v SET DEFAULT '%s'"
+              .formatted(text.replace("\\", "\\\\").replace("'", "''")));
+      copy.withRules().apply(t.columns("id:int32", "v:string").insert(2, "x".repeat(70_000)));
+      // The server reads its stored defaults again at each change to the table.
+      copy.apply(t.columns("id:int32", "v:string", "n:int32").insert(6, "", 1));
+      copy.apply(t.columns("id:int32", "v:string", "n:string").insert(7, "", "x"));
+      copy.database.execute("INSERT INTO t (id) VALUES (3)");
+      copy.apply(t.columns("id:int32", "v:bytes").insert(4, "/w=="));
+      copy.database.execute("INSERT INTO t (id) VALUES (5)");
+
+      assertThat(copy.database.values("SELECT CONVERT(v USING utf8mb4) FROM t WHERE id IN (3, 5)"))
+          .containsExactly(text, text);
+    }
+  }
+
   @OnEachServer
   void aColumnThatGotAStandInNameJustBeforeACrashIsFoundAgain(Server server) {
     String standIn = server == Server.POSTGRES ? "V" : "V_" + new Digest().add("V").hex(4);

@@ -13,7 +13,9 @@ import java.util.regex.Pattern;
  * replaces the whole definition, so it must restate what the user has put here.
  */
 record MySqlAttributes(String text) {
-  private static final String OUTSIDE_QUOTES = "(?:[^']|'(?:[^'\\\\]|\\\\.)*+')*?";
+  /** It goes by words, since each step takes room on the stack. */
+  private static final String OUTSIDE_QUOTES = "(?: |[^' ]++|'(?:[^'\\\\]|\\\\.)*+')*?";
+
   private static final String INVISIBLE = " (?:/\\*!\\d+ )?INVISIBLE\\b";
   private static final Pattern HIDDEN = Pattern.compile(OUTSIDE_QUOTES + INVISIBLE);
   private static final Pattern COMMENT =
