@@ -27,8 +27,11 @@ final class RepairSweep {
   private final Findings findings;
   private final Repairer repairer;
 
+  /** What a page's read-back needs. The page's own rows are not held meanwhile. */
+  private record Written(List<Flaw> flaws, Map<Long, Long> digests) {}
+
   /** Written, and yet to be read back. */
-  private @Nullable Page unread;
+  private @Nullable Written unread;
 
   /** Those that still differ, perhaps only because the table has grown. They end the slice. */
   private final List<Flaw> wrong = new ArrayList<>();
@@ -91,13 +94,13 @@ final class RepairSweep {
     }
     findings.counted(page.source.rows.size(), page.copy.rows.size());
     page.flaws.forEach(flaw -> findings.add(pair.difference(flaw.trace(), List.of())));
-    unread = page;
+    unread = new Written(page.flaws, page.written);
     return true;
   }
 
   private void readBack() {
     if (unread != null) {
-      wrong.addAll(repairer.readBack(unread.flaws, unread.written));
+      wrong.addAll(repairer.readBack(unread.flaws(), unread.digests()));
       unread = null;
     }
   }
