@@ -32,7 +32,6 @@ final class BadRowBisector {
   private final Predicate<Fault> isRowsFault;
   private final List<Piece> pieces = new ArrayList<>();
   private final Map<TableEdit, DestinationException> refused = new LinkedHashMap<>();
-  private int editsSent;
 
   /** Any error that is not a row's fault ends the transaction. */
   BadRowBisector(
@@ -52,7 +51,6 @@ final class BadRowBisector {
     queue(edits, counts);
     session.statements().sendAhead();
     pieces.add(new Piece(edits, undo, counts, session.sql().receipt()));
-    editsSent += edits.size();
   }
 
   /** Waits for the pieces so far, and writes what a refusal has kept out, and then these edits. */
@@ -75,9 +73,9 @@ final class BadRowBisector {
     bisect(left, suspects);
   }
 
-  /** Writes what is left of a batch's edits, and returns the records that were refused. */
-  List<DeadLetter> finish(List<TableEdit> edits) {
-    settle(edits.subList(editsSent, edits.size()));
+  /** Writes the edits after those that were sent, and returns all the records that were refused. */
+  List<DeadLetter> finish(List<TableEdit> edits, int sent) {
+    settle(edits.subList(sent, edits.size()));
     boolean inDoubt = checkTablesOfUnknownErrors();
     // A child that came before its parent, or a value that a later row gave up, may pass now.
     // An unknown error may also have passed by itself, so it has to come a second time.

@@ -102,9 +102,10 @@ public final class JdbcTransaction implements Transaction {
             tables.commitSecondLane();
             return List.of();
           }
+          BadRowBisector search = bisector;
           List<DeadLetter> refused =
               new RelatedRows(new RowLinks(session), tables, report)
-                  .write(all, editsSent, bisector::finish);
+                  .write(all, editsSent, ordered -> search.finish(ordered, editsSent));
           metBadRows = !refused.isEmpty();
           return refused;
         });
