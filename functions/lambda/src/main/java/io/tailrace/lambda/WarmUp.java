@@ -9,7 +9,7 @@ import io.tailrace.engine.Secrecy;
 import io.tailrace.rules.Rules;
 import io.tailrace.sql.JdbcDestination;
 import io.tailrace.sql.connect.Connector;
-import io.tailrace.sql.dialect.NullConnection;
+import io.tailrace.sql.Dialects;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -27,29 +27,6 @@ final class WarmUp {
 
   /** By then the compiler has little left to do. */
   private static final int PASSES = 40;
-
-  /** Both, since which one it will be may be known only from a secret. */
-  private static final List<Connector> DATABASES =
-      List.of(
-          new Nowhere("jdbc:mysql://127.0.0.1/none?user=none&password=none"),
-          new Nowhere("jdbc:postgresql://127.0.0.1/none?user=none&password=none"));
-
-  private record Nowhere(String url) implements Connector {
-    /**
-     * The driver gets as far as it can without a socket. Its classes would otherwise be initialised
-     * on the first event's time, and void some of the compiled code.
-     */
-    @Override
-    public Connection open(Properties tuning) {
-      tuning.setProperty("socketFactory", "no.such.Class");
-      try {
-        Connector.of(url).open(tuning).close();
-        throw new IllegalStateException("a driver connected without a socket factory");
-      } catch (SQLException expected) {
-        return NullConnection.open();
-      }
-    }
-  }
 
   private WarmUp() {}
 
@@ -73,7 +50,9 @@ final class WarmUp {
   /** Each pass has a new engine, or the compiler would leave out all that only a new one does. */
   static Report pass(List<byte[]> events) {
     Report total = new Report();
-    for (Connector database : DATABASES) {
+    // Both, since which one it will be may be known only from a secret.
+    for (Dialects dialect : Dialects.values()) {
+      Connector database = Connector.of(dialect.nullUrl());
       try (Engine engine =
           new Engine(new Rehearsal(new JdbcDestination(database)), Rules.NONE, Secrecy.NONE)) {
         KafkaEvents decoder = new KafkaEvents(Rules.NONE);

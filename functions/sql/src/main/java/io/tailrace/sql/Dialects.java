@@ -1,5 +1,8 @@
 package io.tailrace.sql;
 
+import io.tailrace.sql.dialect.NullServer;
+import io.tailrace.sql.mysql.MySqlNullServer;
+import io.tailrace.sql.postgres.PostgresNullServer;
 import io.tailrace.sql.audit.Audit;
 import io.tailrace.sql.connect.JdbcUrl;
 import io.tailrace.sql.dialect.Console;
@@ -34,6 +37,14 @@ public enum Dialects {
     return switch (this) {
       case MYSQL -> MySqlDialect.tuning();
       case POSTGRES -> PostgresDialect.tuning();
+    };
+  }
+
+  /** The URL of a {@link NullServer}, which the real driver reaches without a network. */
+  public String nullUrl() {
+    return switch (this) {
+      case MYSQL -> MySqlNullServer.URL;
+      case POSTGRES -> PostgresNullServer.URL;
     };
   }
 

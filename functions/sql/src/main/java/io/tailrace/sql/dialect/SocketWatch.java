@@ -1,5 +1,8 @@
 package io.tailrace.sql.dialect;
 
+import java.net.SocketImpl;
+import java.io.UncheckedIOException;
+import java.util.Objects;
 import io.tailrace.concurrent.Threads;
 import io.tailrace.engine.Deadline;
 import java.io.FilterInputStream;
@@ -75,6 +78,15 @@ public final class SocketWatch {
     return watch == null ? new Socket() : watch.new Watched();
   }
 
+  /** A socket that reaches no network. */
+  public static Socket socketTo(NullServer server) {
+    try {
+      return Objects.requireNonNull(CURRENT.get()).new Watched(new NullSocket(server));
+    } catch (SocketException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
   private boolean isOverdue() {
     return shorter.remaining().isNegative() || deadline.get().remaining().isNegative();
   }
@@ -88,6 +100,11 @@ public final class SocketWatch {
     private volatile boolean timedOut;
 
     Watched() {
+      checkSoon();
+    }
+
+    Watched(SocketImpl inside) throws SocketException {
+      super(inside);
       checkSoon();
     }
 

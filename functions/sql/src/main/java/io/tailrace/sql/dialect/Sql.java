@@ -59,8 +59,7 @@ public final class Sql {
    */
   public void sendAhead(Sender.Exchange exchange) {
     used = true;
-    // The bulk loaders need their drivers' own classes, which a null connection cannot play.
-    sender.submit(connection instanceof NullConnection ? NullConnection::answer : exchange);
+    sender.submit(exchange);
   }
 
   /** For all that has been sent ahead so far. */

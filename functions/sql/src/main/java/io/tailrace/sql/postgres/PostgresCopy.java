@@ -74,7 +74,7 @@ final class PostgresCopy {
           query
               .executeQuery("SELECT " + columns + " FROM " + table + " LIMIT 0")
               .unwrap(PgResultSet.class);
-      for (int i = 0; i < forms.length; i++) {
+      for (int i = 0; i < none.getMetaData().getColumnCount(); i++) {
         if (!forms[i].isReadBy(none.getColumnOID(i + 1))) {
           throw new SQLException("a column's type kept changing", SERIALIZATION_FAILURE);
         }

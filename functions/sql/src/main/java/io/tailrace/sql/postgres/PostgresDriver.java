@@ -25,7 +25,7 @@ import javax.net.SocketFactory;
 /** The PostgreSQL JDBC driver. */
 public final class PostgresDriver implements JdbcDriver {
   /** The driver makes this by its name, and connects the sockets itself. */
-  public static final class Sockets extends SocketFactory {
+  public static class Sockets extends SocketFactory {
     @Override
     public Socket createSocket() {
       return SocketWatch.newSocket();
