@@ -33,6 +33,9 @@ final class MadeUpEvents {
   private final List<ObjectNode> rows = new ArrayList<>();
   private long offset;
 
+  /** The row whose tombstone is still to come. */
+  private @Nullable ObjectNode deleted;
+
   private MadeUpEvents(String connector, boolean withSchemas) {
     this.connector = connector;
     this.withSchemas = withSchemas;
@@ -54,7 +57,12 @@ final class MadeUpEvents {
     ObjectNode event = object().put("eventSource", withSchemas ? "SelfManagedKafka" : "aws:kafka");
     ArrayNode records = event.putObject("records").putArray(topic + "-0");
     for (int i = 0; i < changes; i++) {
-      int draw = random.nextInt(10);
+      if (deleted != null) {
+        add(records, deleted, null);
+        deleted = null;
+      }
+      // Ending with a delete leaves its tombstone to the next event, as a full batch can.
+      int draw = i == changes - 1 ? 9 : random.nextInt(10);
       if (draw < 6 || rows.isEmpty()) {
         ObjectNode row = MadeUpRows.row(offset + 1, random);
         rows.add(row);
@@ -65,9 +73,8 @@ final class MadeUpEvents {
         ObjectNode old = rows.set(place, row);
         add(records, row, envelope("u", connector.equals("mysql") ? old : null, row));
       } else {
-        ObjectNode old = rows.remove(random.nextInt(rows.size()));
-        add(records, old, envelope("d", old, null));
-        add(records, old, null);
+        deleted = rows.remove(random.nextInt(rows.size()));
+        add(records, deleted, envelope("d", deleted, null));
       }
     }
     return Json.MAPPER.writeValueAsBytes(event);

@@ -15,7 +15,7 @@ import java.util.concurrent.locks.LockSupport;
 /** The inside of a socket that leads to a {@link NullServer} in memory, whatever its address. */
 final class NullSocket extends SocketImpl {
   /** A driver's caller acts otherwise while it waits for a server, so this one takes a moment. */
-  private static final long ANSWER_NANOS = TimeUnit.MICROSECONDS.toNanos(500);
+  private static final long ANSWER_NANOS = TimeUnit.MICROSECONDS.toNanos(250);
 
   private static final int BUFFER_BYTES = 1 << 16;
 

@@ -1,6 +1,6 @@
 package io.tailrace.sql.postgres;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.tailrace.sql.dialect.NullServer;
 import io.tailrace.sql.dialect.SocketWatch;
@@ -11,8 +11,9 @@ import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.postgresql.core.Oid;
 
-/** PostgreSQL's side of protocol 3, with no database behind it. */
+/** PostgreSQL's side of protocol 3, with no database behind it. Each character here is a byte. */
 public final class PostgresNullServer implements NullServer {
   /** Leads the driver to one of these. */
   public static final String URL =
@@ -21,15 +22,18 @@ public final class PostgresNullServer implements NullServer {
 
   private static final List<String> SETTINGS =
       List.of(
-          "server_version\00015.0",
-          "client_encoding\0UTF8",
-          "standard_conforming_strings\0on",
-          "integer_datetimes\0on");
+          "server_version=15.0",
+          "client_encoding=UTF8",
+          "standard_conforming_strings=on",
+          "integer_datetimes=on");
 
-  /** No name, table or place, and the type text of any length, sent as text. */
-  private static final String COLUMN = "\0" + "\0\0\0\0\0\0" + "\0\0\0\31" + "\0".repeat(8);
+  private static final List<String> ENDINGS = List.of("COMMIT", "ROLLBACK");
 
-  private static final String VALUE = "\0\0\0\12" + ANY_VALUE;
+  /** No name, table or place, then the type bigint, and no size, modifier or format. */
+  private static final String COLUMN = "\0".repeat(7) + integer(Oid.INT8) + "\0".repeat(8);
+
+  private static final String TEXT_VALUE = integer(String.valueOf(ANY_VALUE).length()) + ANY_VALUE;
+  private static final String BINARY_VALUE = integer(Long.BYTES) + integer(0) + integer(ANY_VALUE);
 
   /** The driver makes this by its name. */
   public static final class Sockets extends PostgresDriver.Sockets {
@@ -41,6 +45,7 @@ public final class PostgresNullServer implements NullServer {
 
   private final Map<String, String> prepared = new HashMap<>();
   private String bound = "";
+  private boolean wantsBinary;
   private boolean loggedIn;
   private boolean inTransaction;
 
@@ -62,6 +67,7 @@ public final class PostgresNullServer implements NullServer {
       case 'B' -> {
         text(body);
         bound = prepared.getOrDefault(text(body), "");
+        wantsBinary = body.get(length - 1) == 1;
         send('2', "", answers);
       }
       case 'D' -> describe(answers);
@@ -79,9 +85,9 @@ public final class PostgresNullServer implements NullServer {
 
   private void logIn(OutputStream answers) throws IOException {
     loggedIn = true;
-    send('R', "\0\0\0\0", answers);
+    send('R', integer(0), answers);
     for (String setting : SETTINGS) {
-      send('S', setting + '\0', answers);
+      send('S', setting.replace('=', '\0') + '\0', answers);
     }
     ready(answers);
   }
@@ -97,7 +103,7 @@ public final class PostgresNullServer implements NullServer {
   }
 
   private void describe(OutputStream answers) throws IOException {
-    if (bound.startsWith("SELECT") || width() > 0) {
+    if (verb().equals("SELECT")) {
       send('T', each(COLUMN), answers);
     } else {
       send('n', "", answers);
@@ -105,20 +111,30 @@ public final class PostgresNullServer implements NullServer {
   }
 
   private void execute(OutputStream answers) throws IOException {
-    if (width() > 0) {
-      send('D', each(VALUE), answers);
+    String verb = verb();
+    if (verb.equals("SELECT") && width() > 0) {
+      send('D', each(wantsBinary ? BINARY_VALUE : TEXT_VALUE), answers);
     }
-    if (List.of("BEGIN", "COMMIT", "ROLLBACK").contains(bound)) {
-      inTransaction = bound.equals("BEGIN");
-      send('C', bound + '\0', answers);
-    } else {
-      send('C', "UPDATE " + ANY_VALUE + '\0', answers);
-    }
+    inTransaction = verb.equals("BEGIN") || (inTransaction && !ENDINGS.contains(verb));
+    String count =
+        switch (verb) {
+          case "INSERT" -> " 0 " + ANY_VALUE;
+          case "SELECT", "UPDATE", "DELETE" -> " " + ANY_VALUE;
+          default -> "";
+        };
+    send('C', verb + count + '\0', answers);
   }
 
-  /** A counted upsert gives its count as a row. */
+  private String verb() {
+    return isCountedUpsert() ? "SELECT" : bound.split(" ", 2)[0];
+  }
+
   private int width() {
-    return bound.startsWith("WITH") ? 1 : bound.startsWith("SELECT") ? NullServer.width(bound) : 0;
+    return isCountedUpsert() ? 1 : NullServer.width(bound);
+  }
+
+  private boolean isCountedUpsert() {
+    return bound.startsWith("WITH written");
   }
 
   private String each(String part) {
@@ -130,9 +146,11 @@ public final class PostgresNullServer implements NullServer {
   }
 
   private static void send(char letter, String body, OutputStream answers) throws IOException {
-    answers.write(letter);
-    answers.write(ByteBuffer.allocate(Integer.BYTES).putInt(Integer.BYTES + body.length()).array());
-    answers.write(body.getBytes(UTF_8));
+    answers.write((letter + integer(Integer.BYTES + body.length()) + body).getBytes(ISO_8859_1));
+  }
+
+  private static String integer(int value) {
+    return new String(ByteBuffer.allocate(Integer.BYTES).putInt(value).array(), ISO_8859_1);
   }
 
   private static String text(ByteBuffer body) {
@@ -141,6 +159,6 @@ public final class PostgresNullServer implements NullServer {
     while (body.get() != 0) {
       length++;
     }
-    return UTF_8.decode(body.slice(start, length)).toString();
+    return ISO_8859_1.decode(body.slice(start, length)).toString();
   }
 }
