@@ -18,7 +18,7 @@ import java.util.List;
 import java.util.Properties;
 
 /**
- * Runs made-up events through the real decoders, merge and encoders, so that a SnapStart snapshot
+ * Runs made-up events through the real decoders, merge, encoders and drivers, so that a SnapStart snapshot
  * holds their compiled code. It reads no setting and opens no socket, and it keeps no object.
  */
 final class WarmUp {

@@ -15,7 +15,7 @@ import java.util.function.Supplier;
 /** The row counts of statements that go to the server together. */
 public final class UpdateCounts {
   /** More rows than any statement has, so that none seems to be missing. */
-  static final int UNKNOWN = Integer.MAX_VALUE;
+  private static final int UNKNOWN = Integer.MAX_VALUE;
 
   private final List<Integer> counts = new ArrayList<>();
   private final Map<Integer, String> texts = new HashMap<>();
