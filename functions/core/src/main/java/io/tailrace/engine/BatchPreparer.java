@@ -63,6 +63,18 @@ final class BatchPreparer {
     }
   }
 
+  /** Changes no table, and so leaves the transaction open. */
+  Optional<PreparedBatch> prepareIfAllFit(List<Routed> changes) {
+    Map<MappingKey, MappingKey> interned = new LinkedHashMap<>();
+    List<MappingKey> keys = keys(changes, interned);
+    if (interned.keySet().stream().anyMatch(key -> tables.mapping(key) == null)) {
+      return Optional.empty();
+    }
+    Set<MappingKey> unmet = new HashSet<>();
+    return Optional.of(convert(changes, keys, mappings(interned.keySet()), unmet))
+        .filter(prepared -> unmet.isEmpty() && prepared.refused().isEmpty());
+  }
+
   /** The key of each change, with one object for all equal keys. */
   private List<MappingKey> keys(List<Routed> changes, Map<MappingKey, MappingKey> distinct) {
     List<MappingKey> keys = new ArrayList<>(changes.size());

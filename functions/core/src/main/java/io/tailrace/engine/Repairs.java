@@ -1,5 +1,8 @@
 package io.tailrace.engine;
 
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.function.Consumer;
 import io.tailrace.model.FirstSight;
 import io.tailrace.model.KnownSource;
 import io.tailrace.model.Refusal;
@@ -131,6 +134,17 @@ public final class Repairs {
    * @throws Refusal if a constraint or trigger refuses any of them, so that none is written
    */
   public List<Rejection> write(Target target, Supplier<List<Routed>> fresh) {
+    return write(target, fresh, writer -> {});
+  }
+
+  /**
+   * Like {@link #write(Target, Supplier)}, with more changes in the same transaction.
+   *
+   * @param more is called once the first are on their way. Its writer turns down changes that the
+   *     table would have to grow for, or has no form for.
+   */
+  public List<Rejection> write(
+      Target target, Supplier<List<Routed>> fresh, Consumer<Predicate<List<Routed>>> more) {
     return refusable(
         ROW_REFUSED,
         () -> {
@@ -143,8 +157,17 @@ public final class Repairs {
             PreparedBatch prepared = preparer.prepare(fresh.get());
             // Growing the table ends the transaction, and with it the lock.
             if (tables.find(target).equals(table)) {
-              transaction.repair(
-                  table, prepared.edits().stream().map(TableEdit::edit).toList(), List.of());
+              Consumer<PreparedBatch> send =
+                  batch ->
+                      transaction.repair(
+                          table, batch.edits().stream().map(TableEdit::edit).toList(), List.of());
+              send.accept(prepared);
+              more.accept(
+                  changes -> {
+                    Optional<PreparedBatch> fitting = preparer.prepareIfAllFit(changes);
+                    fitting.ifPresent(send);
+                    return fitting.isPresent();
+                  });
               transaction.commit(BatchNotes.NONE);
               return rejections(prepared);
             }

@@ -50,6 +50,6 @@ public interface Transaction {
   /** Runs work on the rows and state of a table. Unless the table is locked, it must only read. */
   void withTable(CachedTable table, Consumer<Merger> work);
 
-  /** Writes rows from the source into a locked table, and deletes rows by their row keys. */
+  /** Starts to write rows from the source into a locked table, and to delete rows by row key. */
   void repair(CachedTable table, List<Edit> rows, List<@Nullable Object[]> deleted);
 }

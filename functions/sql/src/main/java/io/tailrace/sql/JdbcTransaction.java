@@ -155,6 +155,7 @@ public final class JdbcTransaction implements Transaction {
   @Override
   public void repair(CachedTable table, List<Edit> rows, List<@Nullable Object[]> deleted) {
     tables.of(table).repair(rows, deleted);
+    lanes.sendAhead();
   }
 
   @Override

@@ -1,5 +1,12 @@
 package io.tailrace.source.verify;
 
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.Optional;
+import java.util.function.Predicate;
+import io.tailrace.engine.Deadline;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import io.tailrace.concurrent.Threads;
 import io.tailrace.model.Refusal;
 import io.tailrace.model.Rejection.Reason;
@@ -22,21 +29,29 @@ import org.jspecify.annotations.Nullable;
  * unusual is left to a {@link TableCheck}.
  */
 final class RepairSweep {
+  /** No further page is begun under a lock that the stream has been kept from for so long. */
+  private static final Duration LONGEST_LOCK = Duration.ofMillis(200);
+
+  /** A read of the copy may be queued behind someone's DDL, which waits for our writes in turn. */
+  private static final Duration LONGEST_READ = Duration.ofSeconds(1);
+
+  /** The stream changes a few rows before they are read back. So many more have another cause. */
+  private static final int MOST_WRONG = 200;
+
   private final TableWalk walk;
   private final TablePair pair;
   private final Findings findings;
   private final Repairer repairer;
 
-  /** What a page's read-back needs. The page's own rows are not held meanwhile. */
-  private record Written(List<Flaw> flaws, Map<Long, Long> digests) {}
+  /** Committed, and yet to be read back. */
+  private final Queue<Page> unread = new ArrayDeque<>();
 
-  /** Written, and yet to be read back. */
-  private @Nullable Written unread;
-
-  /** Those that still differ, perhaps only because the table has grown. They end the slice. */
+  /** Those that still differ, perhaps only because the table has grown. */
   private final List<Flaw> wrong = new ArrayList<>();
 
-  private CompletableFuture<Void> readingBack = CompletableFuture.completedFuture(null);
+  /** The reads that go on while the destination writes, and the changes of the next page. */
+  private CompletableFuture<Optional<List<Routed>>> reading =
+      CompletableFuture.completedFuture(Optional.empty());
 
   RepairSweep(TableWalk walk, Findings findings) {
     this.walk = walk;
@@ -55,53 +70,105 @@ final class RepairSweep {
   /** Mends up to so many rows, and returns where the walk goes on, or null if it is at its end. */
   @Nullable Place mend(Place from, int rows) {
     Place place = from;
-    int left = rows;
-    int pageRows = Pages.MOST_ROWS;
+    Page page = new Page(from, Pages.MOST_ROWS, rows);
     try {
-      while (place != null && left > 0 && pageRows > 0 && wrong.isEmpty()) {
+      while (page != null && wrong.size() < MOST_WRONG) {
         pair.sides().pace().await();
-        Page page = new Page(place, Math.min(left, pageRows));
-        if (write(page)) {
-          place = page.range.next();
-          left -= page.rows;
-          pageRows = page.rowsThatFit();
-        } else {
-          pageRows = page.bytes() > Pages.MOST_BYTES ? page.rows / 2 : 0;
+        List<Page> written = new Turn(page).write();
+        if (written.isEmpty()) {
+          page = page.smaller();
+        }
+        for (Page done : written) {
+          findings.counted(done.sourceRows, done.copyRows);
+          done.flaws.forEach(flaw -> findings.add(pair.difference(flaw.trace(), List.of())));
+          unread.add(done);
+          place = done.range.next();
+          page = done.following();
         }
       }
     } finally {
-      readBack();
+      while (!unread.isEmpty()) {
+        readBackOne();
+      }
     }
-    repairer.mendKeys(wrong);
+    Pages<Flaw> again = Pages.ofRows(Flaw::trace, repairer::mendKeys);
+    wrong.forEach(again::add);
+    again.flush();
     return place;
   }
 
-  /** While the destination writes this page, the one before is read back. */
-  private boolean write(Page page) {
-    Supplier<List<Routed>> compared =
-        () -> {
-          Threads.await(readingBack);
-          List<Routed> changes = page.compare();
-          readingBack = Threads.start("verify", this::readBack);
-          return changes;
-        };
-    try {
-      pair.sides().repairs().write(repairer.target(), compared);
-    } catch (Refusal refused) {
-      return false;
-    } finally {
-      Threads.await(readingBack);
+  private void readBackOne() {
+    Page page = unread.poll();
+    if (page != null) {
+      wrong.addAll(repairer.readBack(page.flaws, page.digests));
     }
-    findings.counted(page.source.rows.size(), page.copy.rows.size());
-    page.flaws.forEach(flaw -> findings.add(pair.difference(flaw.trace(), List.of())));
-    unread = new Written(page.flaws, page.written);
-    return true;
   }
 
-  private void readBack() {
-    if (unread != null) {
-      wrong.addAll(repairer.readBack(unread.flaws(), unread.digests()));
-      unread = null;
+  /** The pages that are written under one lock. Each is read while the one before is written. */
+  private final class Turn {
+    private final Page first;
+    private final List<Page> written = new ArrayList<>();
+    private Deadline end = Deadline.NONE;
+    private @Nullable Page next;
+
+    Turn(Page first) {
+      this.first = first;
+    }
+
+    /** Returns the pages that were committed, which are none if a row or a page was refused. */
+    List<Page> write() {
+      try {
+        pair.sides().repairs().write(repairer.target(), this::begin, this::goOn);
+        return written;
+      } catch (Refusal refused) {
+        return List.of();
+      } finally {
+        Threads.await(reading);
+      }
+    }
+
+    private List<Routed> begin() {
+      end = Deadline.after(LONGEST_LOCK);
+      Threads.await(reading);
+      List<Routed> changes = first.compare();
+      written.clear();
+      written.add(first);
+      readAfter(first);
+      return changes;
+    }
+
+    private void goOn(Predicate<List<Routed>> writer) {
+      for (Page page = next; page != null; page = next) {
+        Optional<List<Routed>> changes =
+            reading
+                .exceptionally(thrownAfterTheCommit -> Optional.empty())
+                .completeOnTimeout(Optional.empty(), LONGEST_READ.toMillis(), MILLISECONDS)
+                .join();
+        if (changes.isEmpty()) {
+          return;
+        }
+        readAfter(page);
+        if (!writer.test(changes.get())) {
+          return;
+        }
+        written.add(page);
+      }
+    }
+
+    private void readAfter(Page page) {
+      next = end.remaining().isNegative() ? null : page.following();
+      Optional<Page> wanted = Optional.ofNullable(next);
+      reading =
+          Threads.supply(
+              "verify",
+              () -> {
+                readBackOne();
+                try {
+                  return wanted.map(Page::compare);
+                } catch (Refusal leftToTheNextTurn) {
+                  return Optional.empty();
+                }
+              });
     }
   }
 
@@ -122,23 +189,32 @@ final class RepairSweep {
   private final class Page {
     private final Place start;
     private final int rows;
+    private final int rowsLeftInSlice;
     private final List<Flaw> flaws = new ArrayList<>();
-    private final Map<Long, Long> written = new HashMap<>();
-    private Side source = new Side();
-    private Side copy = new Side();
+    private final Map<Long, Long> digests = new HashMap<>();
     private TableWalk.Range range = new TableWalk.Range(null);
+    private int sourceRows;
+    private int copyRows;
+    private long bytes;
 
-    Page(Place start, int rows) {
+    Page(Place start, int mostRows, int rowsLeftInSlice) {
       this.start = start;
-      this.rows = rows;
+      this.rowsLeftInSlice = rowsLeftInSlice;
+      rows = Math.min(mostRows, rowsLeftInSlice);
     }
 
     List<Routed> compare() {
-      source = new Side();
-      copy = new Side();
-      range = walk.readRange(start, rows, source::add, copy::add, () -> {});
+      Side source = new Side();
+      Side copy = new Side();
+      try {
+        range = walk.readRange(start, rows, source::add, copy::add, () -> {});
+      } finally {
+        bytes = Math.max(source.bytes, copy.bytes);
+      }
       source.rows.values().removeIf(row -> range.isBeyond(row.trace()));
       copy.rows.values().removeIf(row -> range.isBeyond(row.trace()));
+      sourceRows = source.rows.size();
+      copyRows = copy.rows.size();
       flaws.clear();
       source.rows.forEach(
           (id, wanted) -> {
@@ -154,16 +230,23 @@ final class RepairSweep {
               flaws.add(new Flaw(stored.trace(), stored.row()));
             }
           });
-      return repairer.changes(flaws, source.rows, written);
+      return repairer.changes(flaws, source.rows, digests);
     }
 
-    long bytes() {
-      return Math.max(source.bytes, copy.bytes);
+    /** It has room for rows that are twice as large as these. Null at the end of the slice. */
+    @Nullable Page following() {
+      Place place = range.next();
+      int fitting = (int) Math.min(Pages.MOST_ROWS, 1 + rows * Pages.MOST_BYTES / (2 * bytes + 1));
+      return place == null || rows == rowsLeftInSlice
+          ? null
+          : new Page(place, fitting, rowsLeftInSlice - rows);
     }
 
-    /** For the next page, with room for rows that are twice as large as these. */
-    int rowsThatFit() {
-      return (int) Math.min(Pages.MOST_ROWS, 1 + rows * Pages.MOST_BYTES / (2 * bytes() + 1));
+    /** Null unless a smaller page might pass. */
+    @Nullable Page smaller() {
+      return bytes > Pages.MOST_BYTES && rows > 1
+          ? new Page(start, rows / 2, rowsLeftInSlice)
+          : null;
     }
   }
 }
