@@ -1,8 +1,5 @@
 package io.tailrace.engine;
 
-import java.util.Optional;
-import java.util.function.Predicate;
-import java.util.function.Consumer;
 import io.tailrace.model.FirstSight;
 import io.tailrace.model.KnownSource;
 import io.tailrace.model.Refusal;
@@ -20,7 +17,10 @@ import io.tailrace.schema.Table;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 

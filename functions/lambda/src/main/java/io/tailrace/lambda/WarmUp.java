@@ -7,19 +7,17 @@ import io.tailrace.engine.Rehearsal;
 import io.tailrace.engine.Report;
 import io.tailrace.engine.Secrecy;
 import io.tailrace.rules.Rules;
+import io.tailrace.sql.Dialects;
 import io.tailrace.sql.JdbcDestination;
 import io.tailrace.sql.connect.Connector;
-import io.tailrace.sql.Dialects;
-import java.sql.Connection;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Properties;
 
 /**
- * Runs made-up events through the real decoders, merge, encoders and drivers, so that a SnapStart snapshot
- * holds their compiled code. It reads no setting and opens no socket, and it keeps no object.
+ * Runs made-up events through the real decoders, merge, encoders and drivers, so that a SnapStart
+ * snapshot holds their compiled code. It reads no setting and opens no socket, and it keeps no
+ * object.
  */
 final class WarmUp {
   /** Lambda allows at least 130 s for a start with SnapStart, which includes loading classes. */

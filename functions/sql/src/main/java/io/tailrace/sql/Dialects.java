@@ -1,19 +1,19 @@
 package io.tailrace.sql;
 
-import io.tailrace.sql.dialect.NullServer;
-import io.tailrace.sql.mysql.MySqlNullServer;
-import io.tailrace.sql.postgres.PostgresNullServer;
 import io.tailrace.sql.audit.Audit;
 import io.tailrace.sql.connect.JdbcUrl;
 import io.tailrace.sql.dialect.Console;
 import io.tailrace.sql.dialect.Dialect;
+import io.tailrace.sql.dialect.NullServer;
 import io.tailrace.sql.dialect.Sql;
 import io.tailrace.sql.mysql.MySqlAudit;
 import io.tailrace.sql.mysql.MySqlConsole;
 import io.tailrace.sql.mysql.MySqlDialect;
+import io.tailrace.sql.mysql.MySqlNullServer;
 import io.tailrace.sql.postgres.PostgresAudit;
 import io.tailrace.sql.postgres.PostgresConsole;
 import io.tailrace.sql.postgres.PostgresDialect;
+import io.tailrace.sql.postgres.PostgresNullServer;
 import java.sql.SQLException;
 import java.util.Properties;
 

@@ -3,12 +3,12 @@ package io.tailrace.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.engine.Deadline;
-import io.tailrace.storage.Locking;
 import io.tailrace.model.ColumnType;
 import io.tailrace.sql.connect.Connector;
 import io.tailrace.sql.dialect.Field;
 import io.tailrace.sql.dialect.Relation;
 import io.tailrace.sql.dialect.Statements;
+import io.tailrace.storage.Locking;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.function.IntSupplier;

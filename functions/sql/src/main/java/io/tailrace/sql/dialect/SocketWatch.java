@@ -1,8 +1,5 @@
 package io.tailrace.sql.dialect;
 
-import java.net.SocketImpl;
-import java.io.UncheckedIOException;
-import java.util.Objects;
 import io.tailrace.concurrent.Threads;
 import io.tailrace.engine.Deadline;
 import java.io.FilterInputStream;
@@ -10,11 +7,14 @@ import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.net.Socket;
 import java.net.SocketAddress;
 import java.net.SocketException;
+import java.net.SocketImpl;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
