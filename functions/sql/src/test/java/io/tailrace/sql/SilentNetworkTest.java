@@ -95,6 +95,10 @@ class SilentNetworkTest {
         Copy.apply(engine, Deadline.NONE, List.of(t.insert(1, "a")));
 
         assertThat(copy.rows("SELECT v FROM t")).containsExactly("a");
+        // Its own thread closes it, once it has set the session up.
+        for (int waits = 0; waits < 1000 && !unwanted.isClosed(); waits++) {
+          Thread.sleep(10);
+        }
         assertThat(unwanted.isClosed()).isTrue();
       }
     }

@@ -17,8 +17,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Defines one table's columns, with as much of what the user has given them as can stay. */
 final class MySqlColumns {
-  private static final int NO_SUCH_TABLE = 1146;
-
   private final Sql sql;
   private final MySqlTypes types;
   private final Table table;
@@ -111,7 +109,7 @@ final class MySqlColumns {
       return sql.query("SHOW CREATE TABLE " + quote(table.name()), row -> row.getString(2)).get(0);
     } catch (SQLException e) {
       // A dry run also alters the tables that it has only planned.
-      if (e.getErrorCode() == NO_SUCH_TABLE) {
+      if (e.getErrorCode() == MySqlDialect.NO_SUCH_TABLE) {
         return "";
       }
       throw e;

@@ -23,6 +23,9 @@ public record MySqlDialect(
     Sql sql, MySqlTypes capabilities, Naming naming, Ddl ddl, Statements statements)
     implements Dialect {
 
+  static final int NO_SUCH_TABLE = 1146;
+  static final int LOCK_TIMEOUT = 1205;
+
   /** Refusals whose SQLSTATE does not say so, and whose messages may quote a value. */
   private static final Set<Integer> REFUSED_VALUES =
       Set.of(1265, 1300, 1366, 1411, 1416, 1644, 3037, 3157, 3548, 3643, 3854, 3988);
@@ -35,7 +38,7 @@ public record MySqlDialect(
 
   /** Deadlocks, and tables, columns or indexes that came or went. */
   private static final Set<Integer> CONTENTION =
-      Set.of(1020, 1050, 1054, 1146, 1176, 1213, 1412, 3058);
+      Set.of(1020, 1050, 1054, NO_SUCH_TABLE, 1176, 1213, 1412, 3058);
 
   /** Foreign keys, a trigger's signal, and the checks of MySQL and MariaDB. */
   private static final Set<Integer> CONSTRAINTS = Set.of(1451, 1452, 1644, 3819, 4025);
@@ -49,7 +52,6 @@ public record MySqlDialect(
           1142, 1143, 1180, 1194, 1195, 1197, 1206, 1223, 1226, 1227, 1290, 1317, 1598, 1637, 1792,
           1836, 1874, 1878, 1927, 1969, 3024, 3100, 4031);
 
-  static final int LOCK_TIMEOUT = 1205;
   private static final int DUPLICATE_ENTRY = 1062;
   private static final int SYNTAX_ERROR = 1064;
   private static final Pattern NAMED_PLACE =
