@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * unusual is left to a {@link TableCheck}.
  */
 final class RepairSweep {
-  /** No further page is begun under a lock that the stream has been kept from for so long. */
+  /** Once the stream has been locked out for so long, no further page is begun. */
   private static final Duration LONGEST_LOCK = Duration.ofMillis(200);
 
   /** A read of the copy may be queued behind someone's DDL, which waits for our writes in turn. */
@@ -70,7 +70,7 @@ final class RepairSweep {
     try {
       while (page != null && wrong.size() < MOST_WRONG) {
         pair.sides().pace().await();
-        List<SweptPage> written = new Turn(page).write();
+        List<SweptPage> written = new LockedPages(page).write();
         if (written.isEmpty()) {
           page = page.smaller();
         }
@@ -100,13 +100,13 @@ final class RepairSweep {
   }
 
   /** The pages that are written under one lock. Each is read while the one before is written. */
-  private final class Turn {
+  private final class LockedPages {
     private final SweptPage first;
     private final List<SweptPage> written = new ArrayList<>();
     private Deadline end = Deadline.NONE;
     private @Nullable SweptPage next;
 
-    Turn(SweptPage first) {
+    LockedPages(SweptPage first) {
       this.first = first;
     }
 
@@ -160,7 +160,7 @@ final class RepairSweep {
                 readBackOne();
                 try {
                   return wanted.map(SweptPage::compare);
-                } catch (Refusal leftToTheNextTurn) {
+                } catch (Refusal readAgainUnderTheNextLock) {
                   return Optional.empty();
                 }
               });

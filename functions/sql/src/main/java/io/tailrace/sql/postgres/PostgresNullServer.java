@@ -65,6 +65,7 @@ public final class PostgresNullServer implements NullServer {
         send('1', "", answers);
       }
       case 'B' -> {
+        // It starts with the names of a portal and a statement, and ends with the result's format.
         text(body);
         bound = prepared.getOrDefault(text(body), "");
         wantsBinary = body.get(length - 1) == 1;
