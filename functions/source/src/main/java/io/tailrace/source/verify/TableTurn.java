@@ -212,7 +212,8 @@ final class TableTurn {
     boolean mends = from.stage().mends();
     Pass pass = from;
     boolean mostDiffered = false;
-    while (true) {
+    // A small slice shows soon enough whether there is a difference, and whether most rows have it.
+    for (int most = Pages.MOST_ROWS; ; most = MOST_ROWS_IN_SLICE) {
       sides.pace().await();
       if (mends) {
         guard.checkRepair(job);
@@ -220,7 +221,7 @@ final class TableTurn {
       TablePair pair = new TablePair(sides, job);
       TableWalk walk = new TableWalk(pair);
       onePiece = !walk.isPossible();
-      int rows = rowsInSlice();
+      int rows = rowsInSlice(most);
       long foundBefore = findings.found();
       TableWalk.Place next =
           mostDiffered && RepairSweep.suits(walk, pass.place())
@@ -247,11 +248,11 @@ final class TableTurn {
   }
 
   /** A slice that the deadline cuts off is done again, so they shrink as it nears. */
-  private int rowsInSlice() {
+  private int rowsInSlice(int most) {
     long seconds = Math.min(limits.deadline().remaining().toSeconds() + 1, MOST_ROWS_IN_SLICE);
     long rows =
         Math.min(limits.rowsPerSecond(), SLOW_ROWS_PER_SECOND) * seconds / SLICES_IN_TIME_LEFT;
-    return (int) Math.max(1, Math.min(rows, MOST_ROWS_IN_SLICE));
+    return (int) Math.max(1, Math.min(rows, most));
   }
 
   private Ending conclude(Pass pass, Ending ifClean) {

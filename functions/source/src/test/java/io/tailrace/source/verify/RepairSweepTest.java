@@ -24,10 +24,10 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 class RepairSweepTest {
-  private static final int ROWS = 30_000;
+  private static final int ROWS = 20_000;
 
   /** It is past the first slice, and not in the first page under a lock. */
-  private static final int LATE_ROW = 15_500;
+  private static final int LATE_ROW = 5_500;
 
   private final TestDatabase source = Server.POSTGRES.newDatabase();
   private final AtomicInteger rowsRead = new AtomicInteger();
@@ -46,7 +46,7 @@ class RepairSweepTest {
       repair(copy);
 
       assertThat(copy.values("SELECT sum(late) FROM numbered")).containsExactly("" + ROWS);
-      assertThat(rowsRead.get()).isBetween(ROWS, ROWS * 3 / 2);
+      assertThat(rowsRead.get()).isBetween(ROWS, ROWS * 5 / 4);
     }
   }
 
@@ -90,7 +90,7 @@ class RepairSweepTest {
       afterRead =
           count -> {
             // The first slice is read twice, so this is the second page of the second.
-            if (count == 22_500) {
+            if (count == 6_500) {
               user.start();
               LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(40));
             }
@@ -121,9 +121,8 @@ class RepairSweepTest {
 
   private void repair(TestDatabase copy) throws InterruptedException {
     Source counted = new Source(counting(Connector.class, Connector.of(source.url())), "");
-    // So short a run has slices of at most 10,000 rows, and only the first is read twice.
     ScheduledRepair.Limits limits =
-        new ScheduledRepair.Limits(Deadline.after(Duration.ofSeconds(10)), 1_000_000);
+        new ScheduledRepair.Limits(Deadline.after(Duration.ofMinutes(1)), 1_000_000);
     try (Engine engine = engine(copy)) {
       new ScheduledRepair(counted, engine, Connector.of(copy.url()), limits).run();
     }
